@@ -1,0 +1,5 @@
+use proc_macro2::TokenStream;
+
+pub fn expand(_: TokenStream, function: TokenStream) -> TokenStream {
+    function
+}

@@ -1,0 +1,18 @@
+//! The `ir!` macro and the `#[ir_test]` attribute. Use them through the `ir-harness` crate.
+
+mod ir;
+mod ir_test;
+
+use proc_macro::TokenStream;
+
+/// Builds IR in a world, and returns a checked handle for each name.
+#[proc_macro]
+pub fn ir(input: TokenStream) -> TokenStream {
+    ir::expand(input.into()).into()
+}
+
+/// Makes a test that takes a fresh `&IrWorld`.
+#[proc_macro_attribute]
+pub fn ir_test(options: TokenStream, function: TokenStream) -> TokenStream {
+    ir_test::expand(options.into(), function.into()).into()
+}

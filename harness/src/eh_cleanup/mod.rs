@@ -1,0 +1,1 @@
+//! The `eh_cleanup` layer.

@@ -1,0 +1,105 @@
+use std::any::Any;
+use std::fmt;
+use std::panic::Location;
+
+/// The result of a test, or of a step in one.
+pub type Result<T = (), E = Error> = std::result::Result<T, E>;
+
+/// A failure, as a message for the person who runs the test.
+///
+/// `?` makes one from any standard error. The `Debug` form is the message and the place in the
+/// test where it arose, because that is what a failing test prints.
+pub struct Error(Box<Failure>);
+
+struct Failure {
+    message: String,
+    location: Option<&'static Location<'static>>,
+    detail: Option<Box<dyn Any + Send + Sync>>,
+}
+
+impl Error {
+    /// An error with this message.
+    pub fn new(message: impl Into<String>) -> Error {
+        Error(Box::new(Failure { message: message.into(), location: None, detail: None }))
+    }
+
+    /// Rewrites the message, and keeps the rest.
+    pub(crate) fn map_message(mut self, rewrite: impl FnOnce(String) -> String) -> Error {
+        self.0.message = rewrite(self.0.message);
+        self
+    }
+
+    /// Attaches data for a layer above, such as the path to mark in a picture.
+    pub(crate) fn with_detail(mut self, detail: impl Any + Send + Sync) -> Error {
+        self.0.detail = Some(Box::new(detail));
+        self
+    }
+
+    pub(crate) fn detail<T: Any>(&self) -> Option<&T> {
+        self.0.detail.as_ref()?.downcast_ref()
+    }
+}
+
+impl<E: std::error::Error> From<E> for Error {
+    #[track_caller]
+    fn from(error: E) -> Error {
+        let causes = std::iter::successors(error.source(), |cause| cause.source());
+        let mut error =
+            Error::new(causes.fold(error.to_string(), |text, cause| format!("{text}: {cause}")));
+        error.0.location = Some(Location::caller());
+        error
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(self.0.message.trim_end())
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{self}")?;
+        self.0.location.map_or(Ok(()), |location| write!(formatter, "\n  at {location}"))
+    }
+}
+
+/// How a public `#[track_caller]` function hands a failure to the user's own line.
+pub(crate) trait Blame<T> {
+    fn at_caller(self) -> Result<T>;
+
+    /// For a failure that can only be a mistake in the test.
+    fn or_panic(self) -> T;
+}
+
+impl<T> Blame<T> for Result<T> {
+    #[track_caller]
+    fn at_caller(mut self) -> Result<T> {
+        if let Err(error) = &mut self {
+            error.0.location = Some(Location::caller());
+        }
+        self
+    }
+
+    #[track_caller]
+    fn or_panic(self) -> T {
+        match self {
+            Ok(value) => value,
+            Err(error) => panic!("{error}"),
+        }
+    }
+}
+
+/// Returns an [`Error`] with a formatted message.
+macro_rules! bail {
+    ($($message:tt)*) => {
+        return Err($crate::Error::new(format!($($message)*)))
+    };
+}
+
+/// The path along which a check failed, as an error's detail.
+pub(crate) struct FailingPath {
+    pub function: String,
+    /// Positions in the function's list of blocks.
+    pub blocks: Vec<usize>,
+}

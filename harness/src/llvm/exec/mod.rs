@@ -1,0 +1,1 @@
+//! LLVM's side of `exec`.

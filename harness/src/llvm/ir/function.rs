@@ -1,0 +1,64 @@
+use std::iter::successors;
+
+use super::{Block, Ctx, Inst, Position, Ty, Val};
+use crate::llvm::ffi::{FromC, ToC, written};
+use crate::llvm::sys::core::*;
+
+pointer_types! {
+    /// An `llvm::Function`.
+    pub struct Func;
+}
+
+c_api! { Func:
+    pub fn signature(self) -> Ty = LLVMGlobalGetValueType;
+    pub fn is_declaration(self) -> bool = LLVMIsDeclaration;
+    pub fn entry(self) -> Option<Block> = LLVMGetFirstBasicBlock;
+    pub fn next(self) -> Option<Func> = LLVMGetNextFunction;
+    /// Of a function that has no uses.
+    pub fn erase(self) = LLVMDeleteFunction;
+}
+
+shim! { Func:
+    /// The argument, block or instruction of that name.
+    pub fn local(self, name: &str) -> Option<Val>;
+    /// The verifier's complaints, about a function that has a body.
+    pub fn verify(self) -> Option<String>;
+    /// Calls of it then return, touch no memory that IR can see, and are never merged or deleted.
+    pub fn make_opaque(self);
+    fn new_call(self, arguments: &[Val]) -> Inst;
+}
+
+impl Func {
+    pub fn arguments(self) -> Vec<Val> {
+        // SAFETY: LLVM writes as many as it counts.
+        unsafe { written(LLVMCountParams(self.to_c()), |out| LLVMGetParams(self.to_c(), out)) }
+    }
+
+    pub fn blocks(self) -> impl Iterator<Item = Block> {
+        successors(self.entry(), |block| block.next())
+    }
+
+    pub fn instructions(self) -> impl Iterator<Item = Inst> {
+        self.blocks().flat_map(Block::instructions)
+    }
+
+    /// Inserts a call of this function, with arguments that fit it.
+    pub fn call_at(self, position: Position, arguments: &[Val]) -> Inst {
+        let call = self.new_call(arguments);
+        call.insert(position.block, position.before);
+        call
+    }
+
+    pub fn append_block(self, name: &str) -> Block {
+        // SAFETY: the function is live, and the name ends in NUL.
+        let block = unsafe {
+            Block::from_c(LLVMAppendBasicBlockInContext(
+                self.context().to_c(),
+                self.to_c(),
+                c"".as_ptr(),
+            ))
+        };
+        block.set_name(name);
+        block
+    }
+}

@@ -1,0 +1,60 @@
+#include "shim.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/AsmParser/LLParser.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/IR/AutoUpgrade.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/SourceMgr.h"
+
+using namespace llvm;
+
+namespace rust {
+using LayoutChooser = const struct TargetOverride *;
+using LayoutChoice = std::optional<std::string> *;
+} // namespace rust
+
+SHIM void irh_choose_layout(rust::LayoutChooser, rust::str Triple, rust::str Written,
+                            rust::LayoutChoice);
+
+SHIM void irh_LayoutChoice_set(rust::LayoutChoice Choice, rust::str Layout) {
+  *Choice = Layout.ref().str();
+}
+
+static auto layoutCallback(rust::LayoutChooser Chooser) {
+  return [=](StringRef Triple, StringRef Written) {
+    std::optional<std::string> Choice;
+    irh_choose_layout(Chooser, lend(Triple), lend(Written), &Choice);
+    return Choice;
+  };
+}
+
+// Leaves out the debug-info upgrade, which is fatal on IR that does not verify.
+SHIM rust::String irh_Mod_parse_text(Module *M, rust::str Name, rust::Slice<uint8_t> Text,
+                                     rust::LayoutChooser Chooser) {
+  SourceMgr Sources;
+  Sources.AddNewSourceBuffer(MemoryBuffer::getMemBufferCopy(toStringRef(Text.ref()), Name.ref()), {});
+  SMDiagnostic Error;
+  LLParser Parser(Sources.getMemoryBuffer(1)->getBuffer(), Sources, Error, M, nullptr, M->getContext());
+  if (!Parser.Run(/*UpgradeDebugInfo=*/false, layoutCallback(Chooser)))
+    return nullptr;
+  return printed([&](raw_ostream &Out) { Error.print(nullptr, Out, /*ShowColors=*/false); });
+}
+
+SHIM Module *irh_Ctx_parse_bitcode(LLVMContext *Context, rust::str Name, rust::Slice<uint8_t> Bytes,
+                                   rust::LayoutChooser Chooser, rust::ErrorSlot Error) {
+  MemoryBufferRef Buffer(toStringRef(Bytes.ref()), Name.ref());
+  auto Parsed = parseBitcodeFile(Buffer, *Context, ParserCallbacks(layoutCallback(Chooser)));
+  if (Parsed)
+    return Parsed->release();
+  *Error = text((Name.ref() + ": error: invalid bitcode: " + toString(Parsed.takeError())).str());
+  return nullptr;
+}
+
+SHIM void irh_Mod_upgrade_debug_info(Module *M) { UpgradeDebugInfo(*M); }
+
+SHIM bool irh_Mod_has_current_debug_info(Module *M) {
+  return getDebugMetadataVersionFromModule(*M) == DEBUG_METADATA_VERSION;
+}

@@ -1,0 +1,40 @@
+//! The boundary: all unsafe code, and the C++ shim.
+//!
+//! A wrapper type such as [`Inst`] says what kind of object a pointer leads to, and its methods
+//! are safe for every object of that kind, within the range that each one documents. As with
+//! inkwell, a wrapper is good only until its object is deleted. That is why none is public: users
+//! get checked handles, and the layers above keep no wrapper across a user's code unwatched.
+//!
+//! Each folder is one C++ translation unit. What differs between LLVM versions stays in here.
+
+#![allow(dead_code, unused_imports, unused_macros)]
+
+#[macro_use]
+mod ffi;
+
+pub mod analysis;
+pub mod check;
+pub mod eh;
+pub mod emit;
+pub mod exec;
+mod ir;
+pub mod pass;
+pub mod process;
+mod runtime;
+
+use inkwell::llvm_sys as sys;
+
+pub use self::ffi::Owned;
+pub use self::ir::*;
+pub use self::runtime::*;
+
+/// The major version of the LLVM in use.
+pub const LLVM_MAJOR: u32 = match u32::from_str_radix(env!("IR_HARNESS_LLVM_MAJOR"), 10) {
+    Ok(major) => major,
+    Err(_) => panic!("the build script sets a number"),
+};
+
+/// The folder with the tools of the LLVM in use, such as `opt` and `llvm-config`.
+pub fn llvm_bin_dir() -> &'static std::path::Path {
+    env!("IR_HARNESS_LLVM_BIN_DIR").as_ref()
+}

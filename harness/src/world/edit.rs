@@ -1,0 +1,129 @@
+use super::{AsValue, IrWorld, label};
+use crate::Result;
+use crate::error::Blame;
+use crate::llvm::Val;
+
+impl IrWorld {
+    /// Deletes an instruction, block or function that nothing else uses.
+    #[track_caller]
+    pub fn erase(&self, value: impl AsValue) -> Result {
+        value.value_in(self).and_then(|value| self.erase_value(value)).at_caller()
+    }
+
+    /// Makes every user of `old` use `new`, which must have the same type.
+    #[track_caller]
+    pub fn replace_uses(&self, old: impl AsValue, new: impl AsValue) -> Result {
+        let replace = || {
+            let (old, new) = (old.value_in(self)?, new.value_in(self)?);
+            check_replaceable(old, new)?;
+            if old.is_constant() && !(old.is_global() && new.is_constant()) {
+                bail!(
+                    "cannot replace {} with {}: of constants only a global can be replaced, and only by a constant\n\
+                     use `set_operand` on the instructions that use it",
+                    label(old),
+                    label(new)
+                );
+            }
+            if old != new {
+                old.replace_uses_with(new);
+            }
+            Ok(())
+        };
+        replace().at_caller()
+    }
+
+    /// Sets one operand of an instruction to a value of the same type.
+    #[track_caller]
+    pub fn set_operand(
+        &self,
+        instruction: impl AsValue,
+        index: usize,
+        value: impl AsValue,
+    ) -> Result {
+        let set = || {
+            let (inst, value) = (self.instruction_of(&instruction)?, value.value_in(self)?);
+            let Some(old) = inst.operands().nth(index) else {
+                bail!(
+                    "{} has {} operands, so none has the index {index}",
+                    label(*inst),
+                    inst.operand_count()
+                );
+            };
+            check_replaceable(old, value)?;
+            if inst.needs_constant_operand(index as u32) && !value.is_constant_int() {
+                bail!(
+                    "operand {index} of {} must stay a constant, and {} is none",
+                    label(*inst),
+                    label(value)
+                );
+            }
+            inst.set_operand(index as u32, value);
+            Ok(())
+        };
+        set().at_caller()
+    }
+
+    fn erase_value(&self, value: Val) -> Result {
+        let inner: Vec<Val> = value
+            .as_block()
+            .iter()
+            .flat_map(|block| block.instructions())
+            .map(|inst| *inst)
+            .collect();
+        let goes_too = |user: Val| {
+            let block = user.as_inst().and_then(|inst| inst.block());
+            user == value
+                || block.as_deref() == Some(&value)
+                || user.function().as_deref() == Some(&value)
+        };
+        for used in inner.iter().copied().chain([value]) {
+            if let Some(user) = used.users().find(|user| !goes_too(*user)) {
+                bail!(
+                    "cannot erase {}, because `{user}` still uses {}\nerase that first, or call `replace_uses`",
+                    label(value),
+                    label(used)
+                );
+            }
+        }
+        self.keeping_builder_seated(|| {
+            if let Some(inst) = value.as_inst() {
+                inst.drop_operands();
+                if inst.block().is_some() { inst.erase() } else { inst.delete() }
+            } else if let Some(block) = value.as_block() {
+                if block.parent().is_some() { block.erase() } else { block.delete() }
+            } else if let Some(function) = value.as_func() {
+                function.erase();
+            } else {
+                bail!(
+                    "cannot erase {}: only an instruction, a block or a function can be",
+                    label(value)
+                );
+            }
+            Ok(())
+        })
+    }
+}
+
+fn check_replaceable(old: Val, new: Val) -> Result {
+    if old.ty() != new.ty() {
+        bail!(
+            "cannot replace {} of type `{}` with {} of type `{}`",
+            label(old),
+            old.ty(),
+            label(new),
+            new.ty()
+        );
+    }
+    if let Some((here, there)) =
+        old.function().zip(new.function()).filter(|(here, there)| here != there)
+    {
+        bail!(
+            "cannot replace {} in {} with {}, which is in {}",
+            label(old),
+            label(*here),
+            label(new),
+            label(*there)
+        );
+    }
+    Ok(())
+}

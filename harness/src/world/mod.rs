@@ -1,0 +1,22 @@
+//! The fixture that owns all IR of a test, and the checked handles into it.
+
+mod builder;
+mod edit;
+mod handle;
+mod load;
+mod lookup;
+mod navigate;
+mod parts;
+mod sequence;
+mod teardown;
+mod verify;
+#[expect(clippy::module_inception, reason = "one noun a file")]
+mod world;
+
+pub(crate) use self::handle::label;
+pub use self::handle::{
+    AsFunction, AsValue, BlockHandle, FunctionHandle, Handle, InstructionHandle, ValueHandle,
+};
+pub(crate) use self::lookup::unknown_name;
+pub(crate) use self::parts::{Part, Stage};
+pub use self::world::IrWorld;

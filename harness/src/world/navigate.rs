@@ -1,0 +1,134 @@
+use super::{
+    BlockHandle, FunctionHandle, Handle, InstructionHandle, ValueHandle, label, unknown_name,
+};
+use crate::error::Blame;
+use crate::llvm::{Block, FromValue, Func, Inst, Val};
+use crate::{Error, Result};
+
+/// Each of these panics if the value was deleted, or is not of the kind that it speaks of.
+impl<'w, T> Handle<'w, T> {
+    /// The value's name now, without `%` or `@`. Empty if it has none.
+    #[track_caller]
+    pub fn name(&self) -> String {
+        self.live().name()
+    }
+
+    /// The instructions that use the value, once for each use.
+    #[track_caller]
+    pub fn users(&self) -> Vec<InstructionHandle<'w>> {
+        self.watch_all(self.live().users().filter(|user| user.as_inst().is_some()))
+    }
+
+    /// An instruction's opcode, as LLVM's text spells it.
+    #[track_caller]
+    pub fn opcode(&self) -> String {
+        self.inst().opcode_name()
+    }
+
+    /// An instruction's operands, in LLVM's order: a call's callee is last.
+    #[track_caller]
+    pub fn operands(&self) -> Vec<ValueHandle<'w>> {
+        self.watch_all(self.inst().operands())
+    }
+
+    /// The block that an instruction is in, unless it is detached.
+    #[track_caller]
+    pub fn parent(&self) -> Option<BlockHandle<'w>> {
+        Some(self.world().watch(*self.inst().block()?))
+    }
+
+    /// The value of an integer constant that fits 64 bits, read as signed.
+    #[track_caller]
+    pub fn as_constant(&self) -> Option<i64> {
+        let value = Some(self.live()).filter(|value| value.is_constant_int())?;
+        inkwell::values::IntValue::from_value(value)?.get_sign_extended_constant()
+    }
+
+    #[track_caller]
+    fn inst(&self) -> Inst {
+        self.world().instruction_of(self).or_panic()
+    }
+
+    fn watch_all<U: FromValue<'w>>(&self, values: impl Iterator<Item = Val>) -> Vec<Handle<'w, U>> {
+        values.map(|value| self.world().watch(value)).collect()
+    }
+}
+
+impl<'w> BlockHandle<'w> {
+    /// The block's instructions, in order.
+    #[track_caller]
+    pub fn instructions(&self) -> Vec<InstructionHandle<'w>> {
+        self.watch_all(self.raw().instructions().map(|inst| *inst))
+    }
+
+    /// The terminator, unless the block is unfinished.
+    #[track_caller]
+    pub fn terminator(&self) -> Option<InstructionHandle<'w>> {
+        Some(self.world().watch(*self.raw().terminator()?))
+    }
+
+    /// The target of each edge that leaves the block.
+    #[track_caller]
+    pub fn successors(&self) -> Vec<BlockHandle<'w>> {
+        self.watch_all(self.raw().successors().map(|block| *block))
+    }
+
+    /// The source of each edge that enters the block.
+    #[track_caller]
+    pub fn predecessors(&self) -> Vec<BlockHandle<'w>> {
+        self.watch_all(self.raw().predecessors().map(|block| *block))
+    }
+
+    #[track_caller]
+    fn raw(&self) -> Block {
+        self.live().as_block().expect("the handle's type says so")
+    }
+}
+
+impl<'w> FunctionHandle<'w> {
+    /// The function's arguments.
+    #[track_caller]
+    pub fn arguments(&self) -> Vec<ValueHandle<'w>> {
+        self.watch_all(self.raw().arguments().into_iter())
+    }
+
+    /// The function's blocks, the entry first.
+    #[track_caller]
+    pub fn blocks(&self) -> Vec<BlockHandle<'w>> {
+        self.watch_all(self.raw().blocks().map(|block| *block))
+    }
+
+    /// All instructions, block by block.
+    #[track_caller]
+    pub fn instructions(&self) -> Vec<InstructionHandle<'w>> {
+        self.instructions_where(|_| true)
+    }
+
+    /// The instructions with an opcode, such as `"load"`. A word that is no opcode panics.
+    #[track_caller]
+    pub fn with_opcode(&self, opcode: &str) -> Vec<InstructionHandle<'w>> {
+        let opcodes = self.world().ctx().opcode_names();
+        if !opcodes.split(' ').any(|known| known == opcode) {
+            let problem = format!("LLVM has no opcode `{opcode}`");
+            panic!("{}", unknown_name(&problem, opcode, opcodes.split(' ').map(str::to_owned)));
+        }
+        self.instructions_where(|inst| inst.opcode_name() == opcode)
+    }
+
+    /// The calls and invokes of a function. A name that the module does not have is an error.
+    #[track_caller]
+    pub fn calls_to(&self, callee: &str) -> Result<Vec<InstructionHandle<'w>>> {
+        let callee = self.world().global(callee)?.live();
+        Ok(self.instructions_where(|inst| inst.callee() == Some(callee)))
+    }
+
+    #[track_caller]
+    fn instructions_where(&self, wanted: impl Fn(&Inst) -> bool) -> Vec<InstructionHandle<'w>> {
+        self.watch_all(self.raw().instructions().filter(wanted).map(|inst| *inst))
+    }
+
+    #[track_caller]
+    fn raw(&self) -> Func {
+        self.live().as_func().expect("the handle's type says so")
+    }
+}

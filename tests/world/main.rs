@@ -1,0 +1,6 @@
+//! The world: loading, handles, look-up, edits, the builder and teardown.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod builder;
