@@ -64,6 +64,43 @@ impl fmt::Debug for Error {
     }
 }
 
+/// What a closure that is given to the harness may return: `()`, or a [`Result`] to use `?`.
+pub trait Outcome {
+    /// What it holds on success.
+    type Value;
+
+    #[doc(hidden)]
+    fn into_result(self) -> Result<Self::Value>;
+
+    #[doc(hidden)]
+    fn from_result(result: Result<Self::Value>) -> Self;
+}
+
+impl Outcome for () {
+    type Value = ();
+
+    fn into_result(self) -> Result {
+        Ok(())
+    }
+
+    #[track_caller]
+    fn from_result(result: Result) {
+        result.or_panic();
+    }
+}
+
+impl<T> Outcome for Result<T> {
+    type Value = T;
+
+    fn into_result(self) -> Result<T> {
+        self
+    }
+
+    fn from_result(result: Result<T>) -> Result<T> {
+        result
+    }
+}
+
 /// How a public `#[track_caller]` function hands a failure to the user's own line.
 pub(crate) trait Blame<T> {
     fn at_caller(self) -> Result<T>;

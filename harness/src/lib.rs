@@ -6,6 +6,7 @@
 
 #[macro_use]
 mod error;
+mod artifacts;
 #[allow(unsafe_code)]
 mod llvm;
 
@@ -24,7 +25,7 @@ pub mod world;
 
 pub use {inkwell, insta, proptest};
 
-pub use crate::error::{Error, Result};
+pub use crate::error::{Error, Outcome, Result};
 pub use crate::llvm::{LLVM_MAJOR, llvm_bin_dir};
 pub use crate::world::IrWorld;
 

@@ -4,3 +4,7 @@
 mod common;
 
 mod builder;
+mod edits;
+mod handles;
+mod loading;
+mod teardown;

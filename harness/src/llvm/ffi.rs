@@ -185,6 +185,15 @@ pub struct RawSlice {
     size: usize,
 }
 
+impl RawSlice {
+    /// # Safety
+    /// The shim lends these bytes, which are not null, for as long as the result is used.
+    pub unsafe fn bytes(&self) -> &[u8] {
+        // SAFETY: the caller's promise.
+        unsafe { slice::from_raw_parts(self.data.cast(), self.size) }
+    }
+}
+
 /// Text that the shim lends to a callback.
 impl FromC<RawSlice> for String {
     unsafe fn from_c(text: RawSlice) -> String {

@@ -157,7 +157,8 @@ impl<'w, T> Handle<'w, T> {
         Ok(Handle { world: self.world, slot: self.slot, inkwell: Some(inkwell) })
     }
 
-    pub(crate) fn world(&self) -> &'w IrWorld {
+    /// The world that the value belongs to.
+    pub fn world(&self) -> &'w IrWorld {
         self.world
     }
 

@@ -83,7 +83,7 @@ impl IrWorld {
         match outcome {
             Ok(parsed) => parsed.map_err(Error::new)?,
             Err(crash) => {
-                trial.release();
+                self.keep_unfreed(trial);
                 return Err(crash);
             }
         }
@@ -98,7 +98,7 @@ impl IrWorld {
         match self.verify_module(*module) {
             Ok(()) => Ok(module),
             Err(error) if self.check_usable().is_err() => {
-                module.release();
+                self.keep_unfreed(module);
                 Err(error)
             }
             Err(error) => Err(point_at_line(error, source)),

@@ -3,14 +3,13 @@ use std::sync::{Mutex, PoisonError};
 use rustc_hash::FxHashSet;
 
 use super::IrWorld;
-use super::world::State;
 use crate::llvm::{Block, Inst, Mod, Val};
 
 impl Drop for IrWorld {
     fn drop(&mut self) {
         let Some(mut state) = self.state.take() else { return };
         if self.abandoned.get().is_some() {
-            return abandon(state);
+            return self.keep_unfreed(state);
         }
         state.parts.free();
         state.owner.drop_builder();
@@ -19,10 +18,16 @@ impl Drop for IrWorld {
     }
 }
 
-/// Keeps the world's address, so that a leak checker sees it as kept and not as lost.
-fn abandon(state: Box<State>) {
-    static ABANDONED: Mutex<Vec<usize>> = Mutex::new(Vec::new());
-    ABANDONED.lock().unwrap_or_else(PoisonError::into_inner).push(Box::into_raw(state) as usize);
+impl IrWorld {
+    /// Never frees something that refers into an abandoned world.
+    ///
+    /// Its address is kept, so that a leak checker sees it as kept and not as lost.
+    pub(crate) fn keep_unfreed<T>(&self, owner: T) {
+        static KEPT: Mutex<Vec<usize>> = Mutex::new(Vec::new());
+        KEPT.lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .push(Box::into_raw(Box::new(owner)) as usize);
+    }
 }
 
 /// Instructions that are in no block and blocks that are in no function, which LLVM never frees.

@@ -1,12 +1,14 @@
 use std::cell::{Cell, OnceCell};
 use std::mem::transmute;
 
+use inkwell::basic_block::BasicBlock;
 use inkwell::builder::Builder;
 use inkwell::context::Context;
 use inkwell::module::Module;
+use inkwell::values::InstructionValue;
 
 use super::context::DiagnosticLog;
-use super::{Block, Ctx, Diagnostic, Inst, Mod};
+use super::{Block, Ctx, Diagnostic, FromValue, Inst, Mod};
 use crate::llvm::Owned;
 use crate::llvm::ffi::{FromC, ToC};
 use crate::llvm::sys::core::*;
@@ -37,8 +39,6 @@ pointer_types! {
 
 c_api! { Cursor:
     fn block(self) -> Option<Block> = LLVMGetInsertBlock;
-    fn move_to(self, block: Block, before: Option<Inst>) = LLVMPositionBuilder;
-    fn clear(self) = LLVMClearInsertionPosition;
 }
 
 shim! { Cursor:
@@ -88,9 +88,8 @@ impl Owner {
         assert!(module.get_context() == self.context, "the module is of another context");
         let vacant = [&self.first, &self.second].into_iter().find(|cell| cell.get().is_none());
         // SAFETY: the module is dropped before its context.
-        vacant.is_some_and(|cell| {
-            cell.set(unsafe { transmute::<Module<'_>, Module<'static>>(module) }).is_ok()
-        })
+        let module = unsafe { transmute::<Module<'_>, Module<'static>>(module) };
+        vacant.is_some_and(|cell| cell.set(module).is_ok())
     }
 
     pub fn wrap(&self, module: Owned<Mod>) -> Module<'_> {
@@ -114,10 +113,15 @@ impl Owner {
         Some(Position { block: cursor.block()?, before: cursor.next_instruction() })
     }
 
+    /// Through inkwell, which keeps its own record of whether the builder has a position.
     pub fn move_builder(&self, position: Option<Position>) {
-        match position {
-            Some(Position { block, before }) => self.cursor().move_to(block, before),
-            None => self.cursor().clear(),
+        let Some(Position { block, before }) = position else {
+            return self.builder().clear_insertion_position();
+        };
+        let block = BasicBlock::from_value(*block).expect("it is a block");
+        match before.and_then(|inst| InstructionValue::from_value(*inst)) {
+            Some(before) => self.builder().position_at(block, &before),
+            None => self.builder().position_at_end(block),
         }
     }
 

@@ -35,9 +35,11 @@ static auto layoutCallback(rust::LayoutChooser Chooser) {
 SHIM rust::String irh_Mod_parse_text(Module *M, rust::str Name, rust::Slice<uint8_t> Text,
                                      rust::LayoutChooser Chooser) {
   SourceMgr Sources;
-  Sources.AddNewSourceBuffer(MemoryBuffer::getMemBufferCopy(toStringRef(Text.ref()), Name.ref()), {});
+  Sources.AddNewSourceBuffer(MemoryBuffer::getMemBufferCopy(toStringRef(Text.ref()), Name.ref()),
+                             {});
   SMDiagnostic Error;
-  LLParser Parser(Sources.getMemoryBuffer(1)->getBuffer(), Sources, Error, M, nullptr, M->getContext());
+  LLParser Parser(Sources.getMemoryBuffer(1)->getBuffer(), Sources, Error, M, nullptr,
+                  M->getContext());
   if (!Parser.Run(/*UpgradeDebugInfo=*/false, layoutCallback(Chooser)))
     return nullptr;
   return printed([&](raw_ostream &Out) { Error.print(nullptr, Out, /*ShowColors=*/false); });

@@ -1,0 +1,49 @@
+//! The files that a failure leaves under `target/`.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs, thread};
+
+/// Writes `target/ir-harness/<program>/<stem>.<extension>`, and says where, or why not.
+pub(crate) fn write(stem: &str, extension: &str, contents: &str) -> String {
+    let path = folder().join(format!("{}.{extension}", file_name(stem)));
+    let written = fs::create_dir_all(folder()).and_then(|()| fs::write(&path, contents));
+    match written {
+        Ok(()) => path.display().to_string(),
+        Err(error) => format!("{} (not written: {error})", path.display()),
+    }
+}
+
+/// libtest names a test's thread after the test.
+pub(crate) fn test_name() -> String {
+    thread::current().name().unwrap_or("unnamed").to_owned()
+}
+
+/// A short file name that is different for each text, and in which nothing has a meaning.
+pub(crate) fn file_name(text: &str) -> String {
+    const MOST_CHARACTERS: usize = 120;
+    let is_plain = |character: char| character.is_ascii_alphanumeric() || character == '_';
+    let kept =
+        text.replace("::", "-").replace(|character| !is_plain(character) && character != '-', "_");
+    if kept.len() <= MOST_CHARACTERS && text.split("::").all(|part| part.chars().all(is_plain)) {
+        return kept;
+    }
+    // FNV-1a, which no release of a library can change under the saved cases that it names.
+    let hash = text
+        .bytes()
+        .fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+    format!("{}-{hash:08x}", &kept[..kept.len().min(MOST_CHARACTERS)])
+}
+
+/// Quotes a word for a command that the user is meant to paste into a shell.
+pub(crate) fn quoted(word: &str) -> String {
+    shlex::try_quote(word).map_or_else(|_| format!("{word:?}"), Into::into)
+}
+
+fn folder() -> PathBuf {
+    let program = env::current_exe().unwrap_or_default();
+    // Cargo marks its target folder, wherever the user has put it.
+    let target = program.ancestors().find(|folder| folder.join("CACHEDIR.TAG").exists());
+    let name = program.file_stem().unwrap_or_default().to_string_lossy();
+    let without_hash = name.rsplit_once('-').map_or(&*name, |(name, _)| name);
+    target.unwrap_or(Path::new("target")).join("ir-harness").join(without_hash)
+}

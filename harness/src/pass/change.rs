@@ -1,0 +1,35 @@
+use similar::TextDiff;
+
+use super::{Pass, Run};
+use crate::error::Blame;
+use crate::{Error, IrWorld, Result};
+
+impl IrWorld {
+    /// Like [`run`](IrWorld::run), and fails if the pass leaves the module's text as it was.
+    #[track_caller]
+    pub fn expect_change<P: Pass>(&self, pass: P) -> Result<Run<P::Output>> {
+        let (name, before) = (pass.name(), self.to_string());
+        let run = self.run(pass)?;
+        if self.to_string() == before {
+            return Err(Error::new(format!("`{name}` was expected to change the IR, and did not")))
+                .at_caller();
+        }
+        Ok(run)
+    }
+
+    /// Like [`run`](IrWorld::run), and fails with the difference if the pass changes the module.
+    #[track_caller]
+    pub fn expect_no_change<P: Pass>(&self, pass: P) -> Result<Run<P::Output>> {
+        let (name, before) = (pass.name(), self.to_string());
+        let run = self.run(pass)?;
+        let after = self.to_string();
+        if after != before {
+            let difference = TextDiff::from_lines(&before, &after).unified_diff().to_string();
+            return Err(Error::new(format!(
+                "`{name}` was expected to leave the IR alone, and made this change:\n{difference}"
+            )))
+            .at_caller();
+        }
+        Ok(run)
+    }
+}

@@ -1,0 +1,55 @@
+use inkwell::module::Module;
+
+use super::Pass;
+use super::run::PerFunction;
+use crate::world::FunctionHandle;
+use crate::{IrWorld, Outcome, Result};
+
+/// A pass that calls `body` on each function that has a body when the pass starts.
+///
+/// [`Handle::world`](crate::world::Handle::world) leads to the analyses and the builder.
+pub fn function_pass<R: Outcome<Value = ()>>(
+    mut body: impl FnMut(FunctionHandle) -> R,
+) -> impl Pass<Output = ()> {
+    FunctionPass(move |function: FunctionHandle| body(function).into_result())
+}
+
+/// A pass that calls `body` on the module.
+pub fn module_pass<R: Outcome<Value = ()>>(
+    mut body: impl FnMut(&Module) -> R,
+) -> impl Pass<Output = ()> {
+    ModulePass(move |module: &Module| body(module).into_result())
+}
+
+struct FunctionPass<F>(F);
+
+impl<F: FnMut(FunctionHandle) -> Result> Pass for FunctionPass<F> {
+    type Output = ();
+
+    fn name(&self) -> String {
+        "function_pass".to_owned()
+    }
+
+    fn apply(&mut self, world: &IrWorld) -> Result {
+        // The pass may delete a function before its turn.
+        world.functions().into_iter().filter(FunctionHandle::is_alive).try_for_each(&mut self.0)
+    }
+
+    fn per_function(&mut self) -> Option<&mut PerFunction<'_>> {
+        Some(&mut self.0)
+    }
+}
+
+struct ModulePass<F>(F);
+
+impl<F: FnMut(&Module) -> Result> Pass for ModulePass<F> {
+    type Output = ();
+
+    fn name(&self) -> String {
+        "module_pass".to_owned()
+    }
+
+    fn apply(&mut self, world: &IrWorld) -> Result {
+        self.0(world.module())
+    }
+}

@@ -1,0 +1,121 @@
+use std::rc::Rc;
+
+use super::Pass;
+use super::registry::Registry;
+use super::supervisor::{Checks, Supervisor};
+use crate::llvm::pass::PipelineRun;
+use crate::llvm::{Machine, Owned};
+use crate::{Error, IrWorld, Result};
+
+/// A pipeline string with those of `opt`'s flags that go with it. A plain `&str` is a pass too.
+#[derive(Clone, Debug)]
+pub struct Pipeline {
+    text: String,
+    alias_pipeline: Option<String>,
+}
+
+impl Pipeline {
+    /// A pipeline as `opt -passes` takes it.
+    pub fn new(text: impl Into<String>) -> Pipeline {
+        Pipeline { text: text.into(), alias_pipeline: None }
+    }
+
+    /// The alias analyses to ask, as `opt -aa-pipeline` takes them.
+    pub fn alias_analyses(self, text: impl Into<String>) -> Pipeline {
+        Pipeline { alias_pipeline: Some(text.into()), ..self }
+    }
+
+    /// Does only what `opt` does between its own two verifications: no more checks, and no remarks
+    /// but those that LLVM's options ask for, which go to `world.take_diagnostics()`.
+    pub(crate) fn apply_as_opt(&self, world: &IrWorld) -> Result {
+        self.apply_with(world, Checks::AsOpt)
+    }
+
+    fn apply_with(&self, world: &IrWorld, checks: Checks) -> Result {
+        let registry = world.part::<Registry>();
+        let plugins: Vec<_> =
+            registry.plugins.borrow().iter().map(|(_, plugin)| **plugin).collect();
+        let rust_passes = registry.rust_passes.borrow().clone();
+        let checks = match checks {
+            Checks::AfterChanges if !plugins.is_empty() => Checks::AfterEveryPass,
+            other => other,
+        };
+        // LLVM wraps a list that starts with a function pass in `function(..)`, where a Rust
+        // module pass cannot stand.
+        let as_module_passes = format!("module({})", self.text);
+        let spellings = [self.text.as_str(), &as_module_passes];
+        let spellings = &spellings[..if rust_passes.is_empty() { 1 } else { 2 }];
+
+        let supervisor = Supervisor::new(world, &self.text, rust_passes, checks);
+        let machine = machine_for(world);
+        let run = PipelineRun {
+            machine: machine.as_ref().map(|machine| ***machine),
+            plugins: &plugins,
+            alias_pipeline: self.alias_pipeline.as_deref(),
+            wants_remarks: checks != Checks::AsOpt,
+            observer: &supervisor,
+        };
+        let module = world.ir();
+        let ended = world.contain(|| supervisor.culprit(), || run.run(module, spellings));
+        supervisor.verdict()?;
+        ended?.map_err(|complaint| {
+            Error::new(format!(
+                "invalid pipeline `{}`: {}\n\
+                 `opt -print-passes` lists LLVM's passes; `load_plugin` and `register_pass` add more",
+                self.text,
+                complaint.trim_end()
+            ))
+        })
+    }
+}
+
+/// Like `opt`, passes go on without a target where the triple names none that LLVM has.
+fn machine_for(world: &IrWorld) -> Option<Rc<Owned<Machine>>> {
+    let triple = world.ir().triple();
+    if triple.is_empty() { None } else { Machine::shared(&triple).ok() }
+}
+
+impl Pass for Pipeline {
+    type Output = ();
+
+    fn name(&self) -> String {
+        self.text.clone()
+    }
+
+    fn apply(&mut self, world: &IrWorld) -> Result {
+        self.apply_with(world, Checks::AfterChanges)
+    }
+
+    fn opt_flags(&self, world: &IrWorld) -> Option<Vec<String>> {
+        world.check_usable().ok()?;
+        let registry = world.part::<Registry>();
+        let plugins = registry.plugins.borrow();
+        let flags = plugins.iter().map(|(path, _)| format!("-load-pass-plugin={path}"));
+        let flags =
+            flags.chain(self.alias_pipeline.iter().map(|text| format!("-aa-pipeline={text}")));
+        let flags = flags.chain([format!("-passes={}", self.text)]);
+        registry.rust_passes.borrow().is_empty().then(|| flags.collect())
+    }
+}
+
+macro_rules! text_is_a_pipeline {
+    ($($text:ty),*) => {$(
+        impl Pass for $text {
+            type Output = ();
+
+            fn name(&self) -> String {
+                self.to_string()
+            }
+
+            fn apply(&mut self, world: &IrWorld) -> Result {
+                Pipeline::new(self.name()).apply(world)
+            }
+
+            fn opt_flags(&self, world: &IrWorld) -> Option<Vec<String>> {
+                Pipeline::new(self.name()).opt_flags(world)
+            }
+        }
+    )*};
+}
+
+text_is_a_pipeline!(&str, String, &String);

@@ -1,0 +1,84 @@
+use std::cell::RefCell;
+use std::path::Path;
+use std::rc::Rc;
+
+use super::Pass;
+use super::run::PerFunction;
+use crate::error::Blame;
+use crate::llvm::Owned;
+use crate::llvm::pass::Plugin;
+use crate::world::{Part, Stage};
+use crate::{Error, IrWorld, Result};
+
+/// The passes that a world's pipelines can name, beyond LLVM's own.
+#[derive(Default)]
+pub(super) struct Registry {
+    pub plugins: RefCell<Vec<(String, Owned<Plugin>)>>,
+    pub rust_passes: RefCell<Vec<RustPass>>,
+}
+
+#[derive(Clone)]
+pub(super) struct RustPass {
+    pub name: String,
+    pub pass: Rc<RefCell<dyn Pass<Output = ()>>>,
+}
+
+impl Part for Registry {
+    const STAGE: Stage = Stage::Other;
+}
+
+impl IrWorld {
+    /// Loads a C++ pass plugin, as `opt -load-pass-plugin` does, so that pipelines can name its passes.
+    #[track_caller]
+    pub fn load_plugin(&self, path: impl AsRef<Path>) -> Result {
+        let path = path.as_ref();
+        // `dlopen` would look for a bare file name everywhere but here.
+        let loaded = path.canonicalize().map_err(|error| error.to_string()).and_then(|path| {
+            let path = path.to_string_lossy().into_owned();
+            self.ctx().load_plugin(&path).map(|plugin| (path, plugin))
+        });
+        let loaded = loaded.map_err(|reason| {
+            Error::new(format!(
+                "cannot load the plugin {}: {reason}\n\
+                 it must be a shared library, built against LLVM {}, that defines `llvmGetPassPluginInfo`",
+                path.display(),
+                crate::LLVM_MAJOR
+            ))
+        });
+        self.part::<Registry>().plugins.borrow_mut().push(loaded.at_caller()?);
+        Ok(())
+    }
+
+    /// Gives a Rust pass a name that pipelines can use, beside LLVM's passes and those of plugins.
+    ///
+    /// LLVM's own names come first. A [`function_pass`](super::function_pass) may also stand inside
+    /// `function(..)`.
+    #[track_caller]
+    pub fn register_pass(&self, name: &str, pass: impl Pass + 'static) {
+        let registry = self.part::<Registry>();
+        let mut passes = registry.rust_passes.borrow_mut();
+        passes.retain(|known| known.name != name);
+        passes.push(RustPass {
+            name: name.to_owned(),
+            pass: Rc::new(RefCell::new(DropsOutput(pass))),
+        });
+    }
+}
+
+struct DropsOutput<P>(P);
+
+impl<P: Pass> Pass for DropsOutput<P> {
+    type Output = ();
+
+    fn name(&self) -> String {
+        self.0.name()
+    }
+
+    fn apply(&mut self, world: &IrWorld) -> Result {
+        self.0.apply(world).map(drop)
+    }
+
+    fn per_function(&mut self) -> Option<&mut PerFunction<'_>> {
+        self.0.per_function()
+    }
+}

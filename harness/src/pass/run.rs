@@ -1,0 +1,182 @@
+use std::cell::{Cell, RefCell};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::{Diagnostic, Remark, Severity};
+use crate::artifacts::{self, quoted};
+use crate::error::Blame;
+use crate::llvm::Capture;
+use crate::world::{FunctionHandle, Part, Stage};
+use crate::{Error, IrWorld, Result};
+
+/// Something that [`IrWorld::run`] can apply to a world's module.
+///
+/// Pipeline strings, [`function_pass`](super::function_pass) and
+/// [`module_pass`](super::module_pass) are passes. Implement it for a pass type of your own.
+pub trait Pass {
+    /// What the pass has to tell, such as the functions that it left alone.
+    type Output;
+
+    /// What messages call the pass.
+    fn name(&self) -> String;
+
+    /// Does the work. The module verifies when this is called.
+    fn apply(&mut self, world: &IrWorld) -> Result<Self::Output>;
+
+    /// The flags with which `opt` does the same, if it can.
+    #[doc(hidden)]
+    fn opt_flags(&self, _: &IrWorld) -> Option<Vec<String>> {
+        None
+    }
+
+    /// The pass's work on one function, if it can stand in a `function(..)` pipeline.
+    #[doc(hidden)]
+    fn per_function(&mut self) -> Option<&mut PerFunction<'_>> {
+        None
+    }
+}
+
+/// Lets a test look at its pass afterwards.
+impl<P: Pass> Pass for &mut P {
+    type Output = P::Output;
+
+    fn name(&self) -> String {
+        P::name(self)
+    }
+
+    fn apply(&mut self, world: &IrWorld) -> Result<P::Output> {
+        P::apply(self, world)
+    }
+
+    fn opt_flags(&self, world: &IrWorld) -> Option<Vec<String>> {
+        P::opt_flags(self, world)
+    }
+}
+
+pub(super) type PerFunction<'a> = dyn FnMut(FunctionHandle) -> Result + 'a;
+
+/// What a pass did and said.
+#[derive(Debug)]
+pub struct Run<T = ()> {
+    /// The pass's own result.
+    pub output: T,
+    /// The optimisation remarks of LLVM's and plugins' passes.
+    pub remarks: Vec<Remark>,
+    /// Warnings and notes. An error diagnostic fails the run.
+    pub diagnostics: Vec<Diagnostic>,
+    printed: Option<String>,
+}
+
+impl<T> Run<T> {
+    /// What the pass wrote to standard output and standard error, as printer passes do.
+    ///
+    /// Those belong to the whole process, so this needs `#[ir_test(isolated)]`.
+    #[track_caller]
+    pub fn printed(&self) -> Result<&str> {
+        let advice = "what a pass prints goes to the whole process's output, so it is not captured here\n\
+                      mark the test `#[ir_test(isolated)]`";
+        self.printed.as_deref().ok_or_else(|| Error::new(advice)).at_caller()
+    }
+}
+
+#[derive(Default)]
+pub(super) struct RunState {
+    pub remarks: RefCell<Vec<Remark>>,
+    /// The pass to blame if the IR does not verify when a pipeline ends.
+    pub last_step: Cell<Option<String>>,
+    skips_reproducers: Cell<bool>,
+}
+
+impl Part for RunState {
+    const STAGE: Stage = Stage::Other;
+}
+
+static CAPTURES_OUTPUT: AtomicBool = AtomicBool::new(false);
+
+/// For a process that runs one test.
+pub(crate) fn capture_printed_output() {
+    CAPTURES_OUTPUT.store(true, Ordering::Relaxed);
+}
+
+/// Saves printing the module before each pass, for a caller that can make the input again.
+pub(crate) fn without_reproducers(world: &IrWorld) {
+    world.part::<RunState>().skips_reproducers.set(true);
+}
+
+impl IrWorld {
+    /// Applies a pass to the module, and verifies the module before and after.
+    ///
+    /// A crash or a fatal error in the pass is an error too. It abandons the world, and leaves the
+    /// pass's input in a file under `target/`.
+    #[track_caller]
+    pub fn run<P: Pass>(&self, mut pass: P) -> Result<Run<P::Output>> {
+        let (name, flags, mut output) = (pass.name(), pass.opt_flags(self), None);
+        let run =
+            self.supervise(&name, flags, &mut || pass.apply(self).map(|done| output = Some(done)));
+        let Run { remarks, diagnostics, printed, .. } = run.at_caller()?;
+        Ok(Run { output: output.expect("the pass has succeeded"), remarks, diagnostics, printed })
+    }
+
+    fn supervise(
+        &self,
+        name: &str,
+        opt_flags: Option<Vec<String>>,
+        apply: &mut dyn FnMut() -> Result,
+    ) -> Result<Run> {
+        self.verify().map_err(|error| {
+            error.map_message(|message| format!("before `{name}` ran, {message}"))
+        })?;
+        let state = self.part::<RunState>();
+        let input = (!state.skips_reproducers.get()).then(|| self.to_string());
+        let with_reproducer = |error: Error| match &input {
+            Some(input) => {
+                error.map_message(|message| format!("{message}\n{}", reproducer(input, opt_flags)))
+            }
+            None => error,
+        };
+
+        let capture = CAPTURES_OUTPUT.load(Ordering::Relaxed).then(Capture::start).transpose()?;
+        let applied =
+            self.keeping_builder_seated(|| self.contain(|| format!("`{name}`"), apply)).flatten();
+        let printed = capture.map(Capture::finish).transpose()?;
+        // Shown if the test fails.
+        eprint!("{}", printed.as_deref().unwrap_or_default());
+
+        let culprit = match state.last_step.take() {
+            Some(step) => step_in(&step, name),
+            None => format!("`{name}`"),
+        };
+        match applied {
+            Err(error) if self.check_usable().is_err() || self.verify().is_err() => {
+                Err(with_reproducer(error))
+            }
+            Err(error) => Err(error),
+            Ok(()) => {
+                self.verify().map_err(|error| with_reproducer(invalid_after(&culprit, error)))
+            }
+        }?;
+        let diagnostics = self.take_diagnostics();
+        if let Some(error) =
+            diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error)
+        {
+            bail!("`{name}` reported an {error}");
+        }
+        Ok(Run { output: (), remarks: state.remarks.take(), diagnostics, printed })
+    }
+}
+
+pub(super) fn step_in(step: &str, pipeline: &str) -> String {
+    format!("`{step}`, in the pipeline `{pipeline}`,")
+}
+
+pub(super) fn invalid_after(culprit: &str, error: Error) -> Error {
+    error.map_message(|message| format!("{culprit} made invalid IR: {message}"))
+}
+
+fn reproducer(input: &str, opt_flags: Option<Vec<String>>) -> String {
+    let file = artifacts::write(&artifacts::test_name(), "input.ll", input);
+    let Some(flags) = opt_flags else { return format!("its input is in {file}") };
+    let opt = crate::llvm_bin_dir().join("opt").display().to_string();
+    let words: Vec<String> =
+        [opt].iter().chain(&flags).chain([&file]).map(|word| quoted(word)).collect();
+    format!("to reproduce: {} -disable-output", words.join(" "))
+}

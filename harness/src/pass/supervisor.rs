@@ -1,0 +1,179 @@
+//! Follows a pipeline pass by pass, so that a failure names the guilty one.
+
+use std::any::Any;
+use std::cell::{Cell, RefCell};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+use super::registry::RustPass;
+use super::run::{RunState, invalid_after, step_in};
+use crate::llvm::pass::{Observer, Remark, Unit};
+use crate::llvm::{Func, Owned, Watch};
+use crate::{Error, IrWorld, Result};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Checks {
+    AsOpt,
+    /// Verifies between two passes if the first says that it changed something.
+    AfterChanges,
+    /// For passes under test, which may be wrong about that too.
+    AfterEveryPass,
+}
+
+pub(super) struct Supervisor<'w> {
+    world: &'w IrWorld,
+    pipeline: &'w str,
+    rust_passes: Vec<RustPass>,
+    checks: Checks,
+    /// The passes that have started and not ended, outermost first.
+    running: RefCell<Vec<Step>>,
+    /// The last pass whose work has not been verified.
+    unverified: Cell<Option<Step>>,
+    failure: RefCell<Option<Failure>>,
+}
+
+struct Step {
+    name: String,
+    scope: Scope,
+    /// A pass manager or an adaptor, whose inner passes have each been checked.
+    is_checked_inside: bool,
+}
+
+enum Scope {
+    Module,
+    Function(Owned<Watch>),
+    /// Verifying a function after each of its loops would be quadratic, so the enclosing step is checked.
+    Part,
+}
+
+enum Failure {
+    Error(Error),
+    Panic(Box<dyn Any + Send>),
+}
+
+impl<'w> Supervisor<'w> {
+    pub fn new(
+        world: &'w IrWorld,
+        pipeline: &'w str,
+        rust_passes: Vec<RustPass>,
+        checks: Checks,
+    ) -> Supervisor<'w> {
+        let (running, unverified, failure) = Default::default();
+        Supervisor { world, pipeline, rust_passes, checks, running, unverified, failure }
+    }
+
+    /// Who was running at a crash.
+    pub fn culprit(&self) -> String {
+        match self.running.try_borrow().ok().as_ref().and_then(|running| running.last()) {
+            Some(step) => step_in(&step.name, self.pipeline),
+            None => format!("the pipeline `{}`", self.pipeline),
+        }
+    }
+
+    /// The first failure, which is also the cause of any crash that followed it.
+    pub fn verdict(self) -> Result {
+        let Supervisor { world, running, unverified, failure, .. } = self;
+        let last = unverified.into_inner();
+        if world.check_usable().is_err() {
+            world.keep_unfreed((running, last));
+        } else {
+            world.part::<RunState>().last_step.set(last.map(|step| step.name));
+        }
+        match failure.into_inner() {
+            Some(Failure::Error(error)) => Err(error),
+            Some(Failure::Panic(payload)) => resume_unwind(payload),
+            None => Ok(()),
+        }
+    }
+
+    fn verify(&self, step: &Step) -> Result {
+        let function = match &step.scope {
+            Scope::Function(watch) => watch.get().and_then(|value| value.as_func()),
+            _ => return self.world.verify(),
+        };
+        function
+            .filter(|function| !function.is_declaration())
+            .map_or(Ok(()), |function| self.world.verify_function(function))
+    }
+
+    fn fail(&self, failure: Failure) {
+        self.failure.borrow_mut().get_or_insert(failure);
+    }
+}
+
+impl Observer for Supervisor<'_> {
+    fn goes_on(&self) -> bool {
+        // Here too, so that the pass which follows a guilty one is skipped if it can be.
+        if let Some(step) = self.unverified.take()
+            && let Err(error) = self.verify(&step)
+        {
+            self.fail(Failure::Error(invalid_after(&step_in(&step.name, self.pipeline), error)));
+        }
+        self.failure.borrow().is_none()
+    }
+
+    fn before_pass(&self, name: &[u8], unit: Unit) {
+        self.goes_on();
+        let scope = match unit {
+            Unit::Module => Scope::Module,
+            Unit::Function(function) => Scope::Function(function.watch()),
+            Unit::Other => Scope::Part,
+        };
+        let mut running = self.running.borrow_mut();
+        if let Some(outer) = running.last_mut() {
+            outer.is_checked_inside |= unit != Unit::Other && !matches!(outer.scope, Scope::Part);
+        }
+        running.push(Step {
+            name: String::from_utf8_lossy(name).into_owned(),
+            scope,
+            is_checked_inside: false,
+        });
+    }
+
+    fn after_pass(&self, claims_change: bool) {
+        let Some(step) = self.running.borrow_mut().pop() else { return };
+        let is_suspect = match self.checks {
+            Checks::AsOpt => false,
+            Checks::AfterChanges => claims_change,
+            Checks::AfterEveryPass => true,
+        };
+        if is_suspect && !step.is_checked_inside && !matches!(step.scope, Scope::Part) {
+            self.goes_on();
+            self.unverified.set(Some(step));
+        }
+    }
+
+    fn remark(&self, remark: Remark) {
+        self.world.part::<RunState>().remarks.borrow_mut().push(remark);
+    }
+
+    fn find_rust_pass(&self, name: &str, on_functions: bool) -> Option<u32> {
+        let fits = |known: &RustPass| {
+            known.name == name && known.pass.borrow_mut().per_function().is_some() == on_functions
+        };
+        self.rust_passes.iter().position(fits).map(|index| index as u32)
+    }
+
+    fn run_rust_pass(&self, index: u32, function: Option<Func>) {
+        let RustPass { name, pass } = &self.rust_passes[index as usize];
+        if let Some(step) = self.running.borrow_mut().last_mut() {
+            step.name.clone_from(name);
+        }
+        if !self.goes_on() {
+            return;
+        }
+        let outcome = catch_unwind(AssertUnwindSafe(|| {
+            let mut pass = pass.borrow_mut();
+            match function.zip(pass.per_function()) {
+                Some((function, body)) => body(self.world.watch(*function)),
+                None => pass.apply(self.world),
+            }
+        }));
+        match outcome {
+            Ok(Ok(())) => {}
+            Ok(Err(error)) => self.fail(Failure::Error(
+                error.map_message(|message| format!("`{name}` failed: {message}")),
+            )),
+            Err(payload) => self.fail(Failure::Panic(payload)),
+        }
+    }
+}

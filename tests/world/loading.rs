@@ -1,0 +1,112 @@
+use ir_harness::prelude::*;
+
+use crate::common::{assert_contains, error_of};
+
+const UNUSED: &str = "declare void @declared()\ndefine internal void @unused() {\n  ret void\n}\n";
+const USE_BEFORE_DEFINITION: &str =
+    "define i32 @f() {\n  %a = add i32 %b, 1\n  %b = add i32 1, 1\n  ret i32 %a\n}\n";
+
+fn load(bytes: &[u8]) -> Result<IrWorld> {
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join("é b.ll");
+    std::fs::write(&path, bytes)?;
+    let world = IrWorld::new();
+    world.load(&path).map(|()| world)
+}
+
+#[test]
+fn a_syntax_error_shows_its_line() {
+    let message = error_of(IrWorld::new().parse("define void @f() {\n  rat void\n}"));
+    assert_eq!(message, "<text>:2:3: error: expected instruction opcode\n  rat void\n  ^");
+}
+
+#[rstest]
+#[case::plain("")]
+#[case::with_debug_info_flag(
+    "!llvm.module.flags = !{!0}\n!0 = !{i32 2, !\"Debug Info Version\", i32 3}"
+)]
+fn invalid_ir_shows_its_line(#[case] tail: &str) {
+    let message = error_of(IrWorld::new().parse(format!("{USE_BEFORE_DEFINITION}{tail}")));
+    assert_contains(
+        &message,
+        "error: `@f` does not verify: Instruction does not dominate all uses!",
+    );
+    assert_contains(&message, "    3 |   %b = add i32 1, 1");
+}
+
+#[test]
+fn a_second_text_adds_and_nothing_is_dropped() -> Result {
+    let world = IrWorld::new();
+    world.parse(UNUSED)?;
+    let unused = world.function("unused")?;
+    world.parse(
+        "declare void @other()\ndefine void @g() {\n  call void @declared()\n  ret void\n}",
+    )?;
+    assert_eq!(world.functions(), [unused, world.function("g")?]);
+    world.function("other")?;
+    world.verify()
+}
+
+#[rstest]
+#[case::syntax("define void @g() {\n  call void @missing()\n  rat")]
+#[case::verifier(USE_BEFORE_DEFINITION)]
+#[case::redefinition(UNUSED)]
+fn a_failed_parse_leaves_the_world_as_it_was(#[case] text: &str) -> Result {
+    let world = IrWorld::new();
+    world.parse(UNUSED)?;
+    let before = world.to_string();
+    assert!(world.parse(text).is_err());
+    assert_eq!(world.to_string(), before);
+    Ok(())
+}
+
+#[rstest]
+#[case::crlf(UNUSED.replace('\n', "\r\n"))]
+#[case::byte_order_mark(format!("\u{feff}{UNUSED}"))]
+#[case::no_final_newline(UNUSED.trim_end().to_owned())]
+fn files_as_people_save_them(#[case] text: String) -> Result {
+    assert_eq!(
+        load(text.as_bytes())?.function("unused")?.to_string(),
+        "define internal void @unused() {\n  ret void\n}"
+    );
+    Ok(())
+}
+
+#[test]
+fn bitcode_loads_and_a_cut_file_is_refused() -> Result {
+    let source = load(UNUSED.as_bytes())?;
+    let bitcode = source.module().write_bitcode_to_memory();
+    let bytes = bitcode.as_slice();
+    let bytes = &bytes[..bytes.len() / 4 * 4];
+    load(bytes)?.function("declared")?;
+    assert_contains(error_of(load(&bytes[..40])), "é b.ll: error: invalid bitcode");
+    assert_contains(error_of(source.load("no such file.ll")), "cannot read no such file.ll");
+    Ok(())
+}
+
+#[test]
+fn adopting_is_refused_where_something_would_be_lost() -> Result {
+    let (world, other) = (IrWorld::new(), IrWorld::new());
+    assert_contains(error_of(world.adopt(other.context().create_module("m"))), "another context");
+    world.parse(UNUSED)?;
+    assert_contains(
+        error_of(world.adopt(world.context().create_module("m"))),
+        "holds `@declared` already",
+    );
+    Ok(())
+}
+
+#[test]
+fn the_target_is_set_and_never_the_hosts() -> Result {
+    let world = IrWorld::new();
+    assert!(!world.to_string().contains("target"));
+    world.set_triple("i686-unknown-linux-gnu")?;
+    world.parse("target datalayout = \"e\"\ndefine ptr @f(ptr %p) {\n  %q = load ptr, ptr %p\n  ret ptr %q\n}")?;
+    assert_contains(world.to_string(), "target triple = \"i686-unknown-linux-gnu\"");
+    assert_contains(world.to_string(), "load ptr, ptr %p, align 4");
+    world.set_data_layout("E")?;
+    assert_contains(world.to_string(), "target datalayout = \"E\"");
+    assert_contains(error_of(world.set_triple("z80-acme")), "unknown triple `z80-acme`");
+    assert_contains(error_of(world.set_data_layout("?")), "invalid data layout `?`");
+    Ok(())
+}
