@@ -1,1 +1,5 @@
-//! LLVM's side of `process`.
+//! What belongs to a whole process: LLVM's options, its streams, and child processes.
+
+mod options;
+
+pub use self::options::set_options;

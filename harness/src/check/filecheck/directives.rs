@@ -1,0 +1,140 @@
+//! Finds what was meant as a directive, but what FileCheck would skip without a word.
+
+use strsim::damerau_levenshtein as distance;
+
+use crate::Result;
+use crate::llvm::check::Request;
+
+const DEFAULT_PREFIX: &str = "CHECK";
+const COMMENT_PREFIXES: [&str; 2] = ["COM", "RUN"];
+const SUFFIXES: [&str; 8] = ["", "-NEXT", "-SAME", "-NOT", "-DAG", "-LABEL", "-EMPTY", "-COUNT-1"];
+
+/// A word of the patterns that may be a directive.
+struct Word<'a> {
+    text: &'a str,
+    before: &'a str,
+    after: &'a str,
+}
+
+pub fn review(patterns: &str, request: &Request) -> Result {
+    let is_default = request.prefixes.is_empty();
+    let prefixes = if is_default { &[DEFAULT_PREFIX.to_owned()][..] } else { &request.prefixes };
+    check_prefixes(prefixes)?;
+    let mut unused: Vec<&String> = prefixes.iter().collect();
+    for (number, line) in (1..).zip(patterns.lines()) {
+        for word in words(line) {
+            if word.has_colon() && COMMENT_PREFIXES.contains(&word.text) {
+                break;
+            }
+            let prefix = prefixes.iter().filter(|prefix| word.is_directive_of(prefix)).max();
+            if prefix.is_some() && word.has_colon() {
+                unused.retain(|other| Some(*other) != prefix);
+                break;
+            }
+            let problem = match prefix {
+                Some(prefix) => word.lacks_colon(prefix),
+                None => prefixes.iter().find_map(|prefix| word.misspells(prefix, is_default)),
+            };
+            if let Some(problem) = problem {
+                bail!(
+                    "line {number} of the patterns would be ignored: {problem}\n{number:>5} | {}",
+                    line.trim()
+                );
+            }
+        }
+    }
+    match unused.first() {
+        Some(_) if is_default && !request.implicit_nots.is_empty() => Ok(()),
+        Some(prefix) => bail!("the patterns have no `{prefix}:` line, so they would check nothing"),
+        None => Ok(()),
+    }
+}
+
+/// The engine would print its own complaint past the test's output.
+fn check_prefixes(prefixes: &[String]) -> Result {
+    for (index, prefix) in prefixes.iter().enumerate() {
+        if prefix.is_empty() || !prefix.chars().all(is_word_part) {
+            bail!("invalid prefix `{prefix}`: a prefix is letters, digits, `-` and `_`");
+        }
+        if prefixes[..index].contains(prefix) || COMMENT_PREFIXES.contains(&prefix.as_str()) {
+            bail!("the prefix `{prefix}` is taken: give each once, and neither `COM` nor `RUN`");
+        }
+    }
+    Ok(())
+}
+
+fn is_word_part(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '-' || character == '_'
+}
+
+fn words(line: &str) -> impl Iterator<Item = Word<'_>> {
+    let mut end = 0;
+    std::iter::from_fn(move || {
+        let start = end + line[end..].find(is_word_part)?;
+        end = line[start..]
+            .find(|next| !is_word_part(next))
+            .map_or(line.len(), |length| start + length);
+        Some(Word { text: &line[start..end], before: &line[..start], after: &line[end..] })
+    })
+}
+
+impl Word<'_> {
+    fn has_colon(&self) -> bool {
+        let modified = self.after.strip_prefix('{').and_then(|rest| rest.split_once("}:"));
+        self.after.starts_with(':')
+            || modified
+                .is_some_and(|(list, _)| list.split(',').all(|item| item.trim() == "LITERAL"))
+    }
+
+    fn is_directive_of(&self, prefix: &str) -> bool {
+        let is_count = |suffix: &str| {
+            suffix.strip_prefix("-COUNT-").is_some_and(|count| count.parse::<u32>().is_ok())
+        };
+        self.text
+            .strip_prefix(prefix)
+            .is_some_and(|suffix| SUFFIXES.contains(&suffix) || is_count(suffix))
+    }
+
+    fn starts_line_or_comment(&self) -> bool {
+        let before = self.before.trim_end();
+        before.is_empty() || before.ends_with([';', '/', '#'])
+    }
+
+    /// Of a directive. In the middle of a line, a bare prefix is just a word.
+    fn lacks_colon(&self, prefix: &str) -> Option<String> {
+        let (text, is_meant) = (self.text, self.starts_line_or_comment() || self.text != prefix);
+        is_meant.then(|| match self.after.starts_with('{') {
+            true => format!("the only modifier is written `{text}{{LITERAL}}:`"),
+            false => format!("`{text}` needs a colon right after it"),
+        })
+    }
+
+    /// Such as `check:` in a file that holds the IR too.
+    fn is_block_label(&self) -> bool {
+        let rest = self.after.split(';').next().unwrap_or_default();
+        self.before.is_empty() && rest.trim() == ":" && self.text.contains(char::is_lowercase)
+    }
+
+    /// Once prefixes are chosen, `CHECK-FAST:` or `CHECK2:` may be the directive of another run,
+    /// so only a very near miss counts.
+    fn misspells(&self, prefix: &str, is_only_prefix: bool) -> Option<String> {
+        let text = self.text;
+        let extends_prefix =
+            text.strip_prefix(prefix).is_some_and(|rest| rest.starts_with(['-', '_']));
+        let is_meant = self.has_colon() || extends_prefix && self.starts_line_or_comment();
+        if !is_meant || self.is_block_label() {
+            return None;
+        }
+        let upper = text.to_uppercase();
+        let directives = SUFFIXES.iter().map(|suffix| format!("{prefix}{suffix}"));
+        let (edits, nearest) =
+            directives.map(|known| (distance(&upper, &known.to_uppercase()), known)).min()?;
+        let is_capitals = text.chars().all(|letter| letter.is_uppercase() || letter == '-');
+        if edits == 0 || edits == 1 && (extends_prefix || prefix == DEFAULT_PREFIX && is_capitals) {
+            return Some(format!("`{text}` is no directive; did you mean `{nearest}:`?"));
+        }
+        (is_only_prefix && extends_prefix && self.has_colon()).then(|| {
+            format!("`{text}` is no directive; write `{nearest}:`, or choose among prefixes with `FileCheck::prefixes`")
+        })
+    }
+}

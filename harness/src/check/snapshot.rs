@@ -1,0 +1,89 @@
+//! [`assert_ir_snapshot!`], and what it expands to.
+
+use std::fmt::Display;
+
+use insta::Settings;
+use insta::internals::SettingsBindDropGuard;
+
+use super::NormalForm;
+
+/// Compares IR, or a report about it, with a snapshot that `cargo insta review` keeps up to date.
+///
+/// A world, a module or a function is stored in its [`NormalForm`]. Anything else is stored as it
+/// displays, so `world.to_string()` gives LLVM's exact text.
+///
+/// ```ignore
+/// assert_ir_snapshot!(world);                    // in a file named after the test and its case
+/// assert_ir_snapshot!("after_gvn", world);       // in a file of that name
+/// assert_ir_snapshot!(world.cfg("f")?, @"%entry: ret");
+/// ```
+#[macro_export]
+macro_rules! assert_ir_snapshot {
+    ($value:expr, @$snapshot:literal $(,)?) => {{
+        let text = $crate::__snapshot_text!($value);
+        // Each case of a parametrised test comes by here.
+        $crate::insta::allow_duplicates! {
+            $crate::insta::assert_snapshot!(text, ::core::stringify!($value), @$snapshot)
+        }
+    }};
+    ($value:expr $(,)?) => {
+        $crate::assert_ir_snapshot!($crate::insta::internals::AutoName, $value)
+    };
+    ($name:expr, $value:expr $(,)?) => {{
+        let text = $crate::__snapshot_text!($value);
+        let _case = $crate::check::snapshot::name_after_case(&|| ());
+        $crate::insta::assert_snapshot!($name, text, ::core::stringify!($value))
+    }};
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __snapshot_text {
+    ($value:expr) => {{
+        #[allow(unused_imports)]
+        use $crate::check::snapshot::{Ir as _, Report as _};
+        (&$crate::check::snapshot::Subject(&$value)).text()
+    }};
+}
+
+/// Method look-up finds [`Ir`] one reference sooner than [`Report`], so the normal form wins.
+pub struct Subject<'a, T: ?Sized>(pub &'a T);
+
+pub trait Ir {
+    fn text(&self) -> String;
+}
+
+impl<T: NormalForm + ?Sized> Ir for Subject<'_, T> {
+    #[track_caller]
+    fn text(&self) -> String {
+        self.0.normal_form()
+    }
+}
+
+pub trait Report {
+    fn text(&self) -> String;
+}
+
+impl<T: Display + ?Sized> Report for &Subject<'_, T> {
+    fn text(&self) -> String {
+        self.0.to_string()
+    }
+}
+
+/// Left alone, insta numbers the snapshots of one function in the order in which tests reach it.
+/// This adds what tells those tests apart: the case, or the whole test if the function is a helper.
+///
+/// `marker` is a closure, whose type is named after the function that it stands in.
+pub fn name_after_case<T>(_marker: &T) -> Option<SettingsBindDropGuard> {
+    let path = std::any::type_name::<T>().trim_end_matches("::{{closure}}");
+    let function = path.rsplit("::").next()?;
+    let thread = std::thread::current();
+    let test: Vec<&str> = thread.name().filter(|name| *name != "main")?.split("::").collect();
+    let case =
+        test.rsplit(|segment| *segment == function).next().filter(|case| !case.is_empty())?;
+
+    let mut settings = Settings::clone_current();
+    let suffix: Vec<&str> = case.iter().copied().chain(settings.snapshot_suffix()).collect();
+    settings.set_snapshot_suffix(suffix.join("-"));
+    Some(settings.bind_to_scope())
+}
