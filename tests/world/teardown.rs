@@ -44,7 +44,8 @@ fn what_only_a_constant_expression_reaches_is_freed() -> Result {
         .unwrap()
         .get_first_instruction();
     first.unwrap().remove_from_basic_block();
-    world.verify()
+    assert!(world.function("f")?.with_opcode("add").is_empty());
+    Ok(())
 }
 
 #[rstest]

@@ -40,8 +40,7 @@ impl<'w, T> Handle<'w, T> {
     /// The value of an integer constant that fits 64 bits, read as signed.
     #[track_caller]
     pub fn as_constant(&self) -> Option<i64> {
-        let value = Some(self.live()).filter(|value| value.is_constant_int())?;
-        inkwell::values::IntValue::from_value(value)?.get_sign_extended_constant()
+        self.live().as_signed()
     }
 
     #[track_caller]

@@ -12,7 +12,6 @@ pub(crate) trait Part: Any + Default {
 /// Parts are freed in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Stage {
-    ExecutedCode,
     Analyses,
     Other,
 }

@@ -81,6 +81,13 @@ impl IrWorld {
         self.state().owner.take_diagnostics()
     }
 
+    /// The first error among what LLVM has reported. The rest is dropped.
+    pub(crate) fn take_error_diagnostic(&self) -> Option<Diagnostic> {
+        self.take_diagnostics()
+            .into_iter()
+            .find(|diagnostic| diagnostic.severity == llvm::Severity::Error)
+    }
+
     /// Runs code that may crash while it changes this world. If it does, the world is abandoned.
     ///
     /// `culprit` starts the message, as in "the parser".

@@ -43,6 +43,7 @@ c_api! { Val:
     pub fn is_global_variable(self) -> bool = LLVMIsAGlobalVariable;
     /// `other` has the same type.
     pub fn replace_uses_with(self, other: Val) = LLVMReplaceAllUsesWith;
+    fn sign_extended(self) -> i64 = LLVMConstIntGetSExtValue;
     fn first_use(self) -> Option<Use> = LLVMGetFirstUse;
     fn argument_parent(self) -> Func = LLVMGetParamParent;
     fn global_parent(self) -> Option<Mod> = LLVMGetGlobalParent;
@@ -77,6 +78,12 @@ impl Val {
             // SAFETY: LLVM copies the bytes.
             unsafe { LLVMSetValueName2(self.to_c(), name.as_ptr().cast(), name.len()) }
         }
+    }
+
+    /// The value of an integer constant of at most 64 bits.
+    pub fn as_signed(self) -> Option<i64> {
+        (self.is_constant_int() && self.ty().is_int() && self.ty().bit_width() <= 64)
+            .then(|| self.sign_extended())
     }
 
     /// One item for each use. A literal such as `i32 1` keeps no list of them.

@@ -1,0 +1,62 @@
+//! What is read and changed in the copy of a module that is about to run.
+
+use std::ffi::CStr;
+
+use super::Address;
+use crate::llvm::ffi::{FromC, ToC, array};
+use crate::llvm::sys::core::*;
+use crate::llvm::sys::debuginfo::LLVMStripModuleDebugInfo;
+use crate::llvm::sys::{LLVMAttributeReturnIndex, LLVMLinkage};
+use crate::llvm::{Ctx, Func, Inst, Mod, Ty, Val};
+
+c_api! { Func:
+    pub fn convention_number(self) -> u32 = LLVMGetFunctionCallConv;
+}
+
+c_api! { Mod:
+    pub fn strip_debug_info(self) -> bool = LLVMStripModuleDebugInfo;
+}
+
+c_api! { Val:
+    /// Of a global.
+    pub fn is_only_declared(self) -> bool = LLVMIsDeclaration;
+    /// Of a global variable.
+    pub fn erase_variable(self) = LLVMDeleteGlobal;
+    fn to_pointer(self, ty: Ty) -> Val = LLVMConstIntToPtr;
+}
+
+shim! { Val:
+    /// Of a global. A definition is hidden, a declaration may be anywhere, and neither is per thread.
+    pub(super) fn privatize(self);
+    /// Of a global.
+    pub fn is_weak_declaration(self) -> bool;
+    /// Of a global variable: the element `index` of its constant array or struct, or of a constant.
+    pub fn constant_element(self, index: u32) -> Option<Val>;
+}
+
+shim! { Func:
+    /// The attributes of a parameter, or of the result, that say how it is passed, as text.
+    pub fn passing_attributes(self, is_result: bool, index: u32) -> String;
+}
+
+shim! { Inst:
+    /// Calls a `void (i64)` function before this instruction.
+    pub fn call_before(self, callee: Val, argument: u64);
+}
+
+impl Ctx {
+    pub fn pointer_to(self, address: Address) -> Val {
+        self.int_type(usize::BITS).const_int(address.0 as u64, false).to_pointer(self.ptr_type(0))
+    }
+}
+
+impl Mod {
+    pub(super) fn add_address_table(self, name: &CStr, functions: &[Func]) {
+        let pointer = self.context().ptr_type(0);
+        // SAFETY: the array holds that many pointer constants.
+        unsafe {
+            let table = LLVMConstArray2(pointer.to_c(), array(functions), functions.len() as u64);
+            LLVMSetInitializer(LLVMAddGlobal(self.to_c(), LLVMTypeOf(table), name.as_ptr()), table);
+        }
+    }
+}
