@@ -27,11 +27,24 @@ impl Pipeline {
 
     /// Does only what `opt` does between its own two verifications: no more checks, and no remarks
     /// but those that LLVM's options ask for, which go to `world.take_diagnostics()`.
-    pub(crate) fn apply_as_opt(&self, world: &IrWorld) -> Result {
-        self.apply_with(world, Checks::AsOpt)
+    ///
+    /// `machine` replaces the triple's plain one. `finish` runs where `opt` writes its output.
+    pub(crate) fn apply_as_opt(
+        &self,
+        world: &IrWorld,
+        machine: Option<Machine>,
+        finish: &mut dyn FnMut(),
+    ) -> Result {
+        self.apply_with(world, Checks::AsOpt, machine, finish)
     }
 
-    fn apply_with(&self, world: &IrWorld, checks: Checks) -> Result {
+    fn apply_with(
+        &self,
+        world: &IrWorld,
+        checks: Checks,
+        machine: Option<Machine>,
+        finish: &mut dyn FnMut(),
+    ) -> Result {
         let registry = world.part::<Registry>();
         let plugins: Vec<_> =
             registry.plugins.borrow().iter().map(|(_, plugin)| **plugin).collect();
@@ -47,16 +60,16 @@ impl Pipeline {
         let spellings = &spellings[..if rust_passes.is_empty() { 1 } else { 2 }];
 
         let supervisor = Supervisor::new(world, &self.text, rust_passes, checks);
-        let machine = machine_for(world);
+        let plain_machine = machine_for(world);
         let run = PipelineRun {
-            machine: machine.as_ref().map(|machine| ***machine),
+            machine: machine.or(plain_machine.as_ref().map(|machine| ***machine)),
             plugins: &plugins,
             alias_pipeline: self.alias_pipeline.as_deref(),
             wants_remarks: checks != Checks::AsOpt,
             observer: &supervisor,
         };
         let module = world.ir();
-        let ended = world.contain(|| supervisor.culprit(), || run.run(module, spellings));
+        let ended = world.contain(|| supervisor.culprit(), || run.run(module, spellings, finish));
         supervisor.verdict()?;
         ended?.map_err(|complaint| {
             Error::new(format!(
@@ -83,7 +96,7 @@ impl Pass for Pipeline {
     }
 
     fn apply(&mut self, world: &IrWorld) -> Result {
-        self.apply_with(world, Checks::AfterChanges)
+        self.apply_with(world, Checks::AfterChanges, None, &mut || {})
     }
 
     fn opt_flags(&self, world: &IrWorld) -> Option<Vec<String>> {

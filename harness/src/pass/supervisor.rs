@@ -108,7 +108,11 @@ impl Observer for Supervisor<'_> {
         {
             self.fail(Failure::Error(invalid_after(&step_in(&step.name, self.pipeline), error)));
         }
-        self.failure.borrow().is_none()
+        !self.has_failed()
+    }
+
+    fn has_failed(&self) -> bool {
+        self.failure.borrow().is_some()
     }
 
     fn before_pass(&self, name: &[u8], unit: Unit) {

@@ -54,7 +54,7 @@ impl Engine {
         // SAFETY: a null builder asks for the defaults, and the JIT is used only once it is made.
         unsafe {
             let triple = String::from_c(LLVMGetDefaultTargetTriple());
-            let machine = Machine::new(&triple, LLVMRelocMode::LLVMRelocPIC)?;
+            let machine = Machine::new(&triple, "", "", LLVMRelocMode::LLVMRelocPIC)?;
             let mut jit = ptr::null_mut();
             checked(LLVMOrcCreateLLJIT(&mut jit, ptr::null_mut()))?;
             let session = LLVMOrcLLJITGetExecutionSession(jit);

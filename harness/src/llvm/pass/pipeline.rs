@@ -51,6 +51,7 @@ pub enum Unit {
 pub trait Observer {
     /// Whether to run a pass that the pass manager could skip.
     fn goes_on(&self) -> bool;
+    fn has_failed(&self) -> bool;
     fn before_pass(&self, name: &[u8], unit: Unit);
     fn after_pass(&self, claims_change: bool);
     fn remark(&self, remark: Remark);
@@ -95,7 +96,14 @@ impl Free for Manager {
 
 impl PipelineRun<'_> {
     /// Runs the first of `spellings` that parses. Fails with the complaint about the first.
-    pub fn run(&self, module: Mod, spellings: &[&str]) -> Result<(), String> {
+    ///
+    /// `finish` is called before the passes are destroyed, which is when some of them print.
+    pub fn run(
+        &self,
+        module: Mod,
+        spellings: &[&str],
+        finish: &mut dyn FnMut(),
+    ) -> Result<(), String> {
         let manager =
             module.new_manager(self.machine, Listener(NonNull::from(&self.observer).cast()));
         self.plugins.iter().for_each(|plugin| manager.add_plugin(*plugin));
@@ -111,6 +119,9 @@ impl PipelineRun<'_> {
             return Err(complaint);
         }
         manager.run(self.wants_remarks);
+        if !self.observer.has_failed() {
+            finish();
+        }
         Ok(())
     }
 }

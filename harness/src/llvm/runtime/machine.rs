@@ -43,7 +43,7 @@ impl Machine {
         if let Some((_, machine)) = known {
             return Ok(machine);
         }
-        let machine = Rc::new(Machine::new(triple, LLVMRelocMode::LLVMRelocDefault)?);
+        let machine = Rc::new(Machine::new(triple, "", "", LLVMRelocMode::LLVMRelocDefault)?);
         MACHINES.with_borrow_mut(|all| all.push((triple.to_owned(), machine.clone())));
         Ok(machine)
     }
@@ -51,10 +51,13 @@ impl Machine {
     /// Its code generator does not optimise.
     pub(in crate::llvm) fn new(
         triple: &str,
+        cpu: &str,
+        features: &str,
         relocation: LLVMRelocMode,
     ) -> Result<Owned<Machine>, String> {
         initialize_targets();
-        let triple = CString::new(triple).map_err(|error| error.to_string())?;
+        let c_string = |text: &str| CString::new(text).map_err(|error| error.to_string());
+        let (triple, cpu, features) = (c_string(triple)?, c_string(cpu)?, c_string(features)?);
         let (mut target, mut error) = (ptr::null_mut(), ptr::null_mut());
         // SAFETY: the strings end in NUL, and LLVM sets either the target or the error.
         unsafe {
@@ -66,8 +69,8 @@ impl Machine {
                 Option::from_c(LLVMCreateTargetMachine(
                     target,
                     triple,
-                    c"".as_ptr(),
-                    c"".as_ptr(),
+                    cpu.as_ptr(),
+                    features.as_ptr(),
                     LLVMCodeGenOptLevel::LLVMCodeGenLevelNone,
                     relocation,
                     LLVMCodeModel::LLVMCodeModelDefault,
