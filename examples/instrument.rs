@@ -1,0 +1,62 @@
+//! Applies the EH-cleanup transform to a file.
+
+mod common;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use ir_harness::prelude::*;
+
+/// Makes each function call one hook when it is entered, and another when it is left in any way.
+#[derive(clap::Parser)]
+struct Args {
+    /// Text IR or bitcode
+    file: PathBuf,
+    /// Where to write the result: bitcode if it ends in .bc, else text; - is standard output
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    /// The function to call on entry
+    #[arg(long, value_name = "NAME")]
+    entry: String,
+    /// The function to call on exit
+    #[arg(long, value_name = "NAME")]
+    exit: String,
+    /// Pass the return address to the entry hook
+    #[arg(long)]
+    return_address: bool,
+    /// The personality for functions that have none [default: the module's, or the target's]
+    #[arg(long, value_name = "NAME")]
+    personality: Option<String>,
+}
+
+fn main() -> ExitCode {
+    common::main(run)
+}
+
+fn run(args: Args) -> Result {
+    let mut pass = EhCleanup::new(&args.entry, &args.exit);
+    if args.return_address {
+        pass = pass.with_return_address();
+    }
+    if let Some(name) = &args.personality {
+        pass = pass.with_personality(name);
+    }
+    let world = IrWorld::new();
+    world.load(&args.file)?;
+    let report = world.run(pass)?.output;
+    write(&world, &args.output)
+        .map_err(|error| Error::new(format!("cannot write {}: {error}", args.output.display())))?;
+    eprintln!("{report}");
+    Ok(())
+}
+
+fn write(world: &IrWorld, path: &Path) -> std::io::Result<()> {
+    if path == "-" {
+        std::io::stdout().write_all(world.to_string().as_bytes())
+    } else if path.extension().is_some_and(|extension| extension == "bc") {
+        std::fs::write(path, world.module().write_bitcode_to_memory().as_slice())
+    } else {
+        std::fs::write(path, world.to_string())
+    }
+}

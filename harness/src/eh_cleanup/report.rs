@@ -1,0 +1,50 @@
+use std::fmt;
+
+/// What [`EhCleanup`](super::EhCleanup) did with each function that has a body, in the module's order.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct EhReport {
+    /// The names of the functions that now call the hooks.
+    pub instrumented: Vec<String>,
+    /// The names of the others, each with the reason.
+    pub left_alone: Vec<(String, LeftAlone)>,
+}
+
+/// Why [`EhCleanup`](super::EhCleanup) did not change a function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LeftAlone {
+    /// It is `naked`, and has no frame from which to call.
+    Naked,
+    /// It is one of the hooks.
+    Hook,
+    /// A hook calls it, directly or not, so the two would call each other without end.
+    CalledByHook,
+    /// It is a coroutine that has yet to be split into the functions that are entered and left.
+    UnsplitCoroutine,
+    /// It calls the entry hook.
+    AlreadyInstrumented,
+}
+
+impl fmt::Display for LeftAlone {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(match self {
+            LeftAlone::Naked => "it is naked",
+            LeftAlone::Hook => "it is a hook",
+            LeftAlone::CalledByHook => "a hook calls it",
+            LeftAlone::UnsplitCoroutine => "it is a coroutine that is not yet split",
+            LeftAlone::AlreadyInstrumented => "it is already instrumented",
+        })
+    }
+}
+
+/// A line of counts, and a line for each function that was left alone.
+impl fmt::Display for EhReport {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let (done, left) = (self.instrumented.len(), self.left_alone.len());
+        write!(formatter, "instrumented {done} of {} functions", done + left)?;
+        self.left_alone
+            .iter()
+            .try_for_each(|(name, reason)| write!(formatter, "\nleft `@{name}` alone: {reason}"))
+    }
+}

@@ -1,0 +1,93 @@
+use super::hooks::HookNames;
+use super::personality::DefaultPersonality;
+use super::plan::Plan;
+use super::rewrite::Rewriter;
+use super::{EhReport, LeftAlone};
+use crate::llvm::Func;
+use crate::pass::Pass;
+use crate::world::label;
+use crate::{Error, IrWorld, Result};
+
+/// A pass that calls an entry hook once when a function is entered, and an exit hook once when it
+/// is left, by a return or by an exception.
+///
+/// Hooks that the module lacks are declared. They must not throw. If a function cannot be done
+/// correctly, the pass fails with its name and the reason, and changes nothing.
+#[derive(Clone, Debug)]
+pub struct EhCleanup {
+    hooks: HookNames,
+    personality: Option<String>,
+}
+
+impl EhCleanup {
+    /// With the names of the two hooks, which take no arguments.
+    pub fn new(entry: &str, exit: &str) -> EhCleanup {
+        let hooks =
+            HookNames { entry: bare(entry), exit: bare(exit), passes_return_address: false };
+        EhCleanup { hooks, personality: None }
+    }
+
+    /// Passes the function's return address to the entry hook, as ThreadSanitizer expects.
+    pub fn with_return_address(mut self) -> EhCleanup {
+        self.hooks.passes_return_address = true;
+        self
+    }
+
+    /// Names the personality for functions that need one and have none.
+    ///
+    /// The default is the C++ or Rust personality that the module uses, or else the target's.
+    pub fn with_personality(mut self, name: &str) -> EhCleanup {
+        self.personality = Some(bare(name));
+        self
+    }
+}
+
+fn bare(name: &str) -> String {
+    name.strip_prefix('@').unwrap_or(name).to_owned()
+}
+
+impl Pass for EhCleanup {
+    type Output = EhReport;
+
+    fn name(&self) -> String {
+        "EhCleanup".to_owned()
+    }
+
+    fn apply(&mut self, world: &IrWorld) -> Result<EhReport> {
+        let module = world.ir();
+        let existing = self.hooks.find(module)?;
+        let personality =
+            DefaultPersonality::new(module, self.personality.as_deref(), &self.hooks)?;
+        let (mut report, mut plans) = (EhReport::default(), Vec::new());
+        for function in module.functions().filter(|function| !function.is_declaration()) {
+            match existing.exemption(function).or_else(|| exemption(function)) {
+                Some(reason) => report.left_alone.push((function.name(), reason)),
+                None => {
+                    plans.push(Plan::new(function).map_err(|reason| refusal(function, &reason))?);
+                    report.instrumented.push(function.name());
+                }
+            }
+        }
+        if let Some(plan) = plans.iter().find(|plan| existing.calls_exit(plan.function)) {
+            let reason = format!(
+                "it calls the exit hook `@{}` but not the entry hook, so the two could not pair up",
+                self.hooks.exit
+            );
+            return Err(refusal(plan.function, &reason));
+        }
+        let mut rewriter = Rewriter::new(module, self.hooks.declare(module), personality);
+        plans.iter().for_each(|plan| rewriter.carry_out(plan));
+        Ok(report)
+    }
+}
+
+fn exemption(function: Func) -> Option<LeftAlone> {
+    if function.is_naked() {
+        return Some(LeftAlone::Naked);
+    }
+    function.is_unsplit_coroutine().then_some(LeftAlone::UnsplitCoroutine)
+}
+
+fn refusal(function: Func, reason: &str) -> Error {
+    Error::new(format!("cannot instrument {}: {reason}\nthe module is unchanged", label(*function)))
+}

@@ -1,0 +1,82 @@
+use super::{Intrinsic, ScopePad};
+use crate::llvm::sys::LLVMTailCallKind;
+use crate::llvm::sys::core::*;
+use crate::llvm::{Block, Func, Inst, Val};
+
+pointer_types! {
+    /// A `call`, `invoke` or `callbr`.
+    pub struct CallSite;
+    struct Assembly;
+}
+
+plain_types!(LLVMTailCallKind);
+
+c_api! { CallSite:
+    fn called(self) -> Val = LLVMGetCalledValue;
+    fn tail_kind(self) -> LLVMTailCallKind = LLVMGetTailCallKind;
+    fn convention(self) -> u32 = LLVMGetInstructionCallConv;
+    pub(super) fn set_convention(self, convention: u32) = LLVMSetInstructionCallConv;
+}
+
+c_api! { Assembly:
+    fn can_unwind(self) -> bool = LLVMGetInlineAsmCanUnwind;
+}
+
+c_api! { Val:
+    fn as_assembly(self) -> Option<Assembly> = LLVMIsAInlineAsm;
+}
+
+shim! { CallSite:
+    /// What is called, behind any casts and aliases.
+    pub fn target(self) -> Val;
+    /// By an attribute of the call or of the callee.
+    pub fn is_nounwind(self) -> bool;
+    /// By an attribute of the call or of the callee.
+    pub fn is_noreturn(self) -> bool;
+    /// What the `funclet` bundle names.
+    pub fn funclet(self) -> Option<ScopePad>;
+    /// Of a `call` that ends its block. The `invoke` has all of it that an `invoke` may have.
+    pub fn become_invoke(self, normal: Block, unwind: Block) -> Inst;
+    pub fn forget_memory_effects(self);
+    /// Sets `nounwind`, and `strictfp` if the function around the call has it.
+    pub(super) fn mark_as_hook_call(self);
+    fn called_intrinsic(self) -> Option<Func>;
+}
+
+impl CallSite {
+    /// `inst` is a call site.
+    #[inline(always)]
+    pub fn of(inst: Inst) -> CallSite {
+        CallSite(inst.0)
+    }
+
+    #[inline(always)]
+    pub fn inst(self) -> Inst {
+        Inst(self.0)
+    }
+
+    #[inline(always)]
+    pub fn intrinsic(self) -> Option<Intrinsic> {
+        self.called_intrinsic().map(Intrinsic::of)
+    }
+
+    /// Inline assembly without the `unwind` keyword.
+    #[inline(always)]
+    pub fn is_assembly_that_stays(self) -> bool {
+        matches!(self.called().as_assembly(), Some(assembly) if !assembly.can_unwind())
+    }
+
+    /// Of a `call`.
+    pub fn is_musttail(self) -> bool {
+        matches!(self.tail_kind(), LLVMTailCallKind::LLVMTailCallKindMustTail)
+    }
+
+    /// Of a `call`: it is marked `tail`, under a convention that turns the hint into a promise.
+    pub fn is_promised_tail(self, caller: Func) -> bool {
+        // llvm-sys names neither `tailcc` nor `swifttailcc`.
+        const PROMISING: [u32; 2] = [18, 20];
+        matches!(self.tail_kind(), LLVMTailCallKind::LLVMTailCallKindTail)
+            && PROMISING.contains(&self.convention())
+            && self.convention() == caller.own_convention()
+    }
+}

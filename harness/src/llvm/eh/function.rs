@@ -1,0 +1,122 @@
+use std::ptr;
+
+use crate::llvm::ffi::{FromC, ToC, copy_text};
+use crate::llvm::sys::core::*;
+use crate::llvm::sys::debuginfo::*;
+use crate::llvm::{Func, Inst, Mod, Val};
+
+/// What LLVM knows of a personality function, by its name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(u32)]
+#[allow(dead_code, reason = "the shim makes the values")]
+pub enum Personality {
+    /// Unknown, or one that works as the language reference says.
+    Other,
+    GnuC,
+    GnuCxx,
+    Rust,
+    MsvcCxx,
+    MsvcSeh,
+    CoreClr,
+    Wasm,
+}
+
+/// Targets, as far as they differ in how they unwind.
+#[derive(Clone, Copy)]
+#[repr(u32)]
+#[allow(dead_code, reason = "the shim makes the values")]
+pub enum Platform {
+    Other,
+    Msvc,
+    /// MinGW and Cygwin, except on 32-bit x86.
+    GnuOnSeh,
+    /// Apple's 32-bit ARM, except watchOS.
+    SetJump,
+    Wasm,
+    Ps5,
+    Aix,
+    Zos,
+}
+
+plain_types!(Personality, Platform);
+
+pointer_types! {
+    /// An `llvm::DILocation`.
+    pub struct SourceLocation;
+    struct Subprogram;
+}
+
+c_api! { Func:
+    pub fn use_personality(self, personality: Val) = LLVMSetPersonalityFn;
+    pub(super) fn own_convention(self) -> u32 = LLVMGetFunctionCallConv;
+    fn names_personality(self) -> bool = LLVMHasPersonalityFn;
+    fn named_personality(self) -> Val = LLVMGetPersonalityFn;
+    fn subprogram(self) -> Option<Subprogram> = LLVMGetSubprogram;
+}
+
+c_api! { Inst:
+    pub fn source_location(self) -> Option<SourceLocation> = LLVMInstructionGetDebugLoc;
+}
+
+shim! { Func:
+    pub fn is_nounwind(self) -> bool;
+    pub fn is_naked(self) -> bool;
+    pub fn is_unsplit_coroutine(self) -> bool;
+    pub fn mark_nounwind(self);
+    pub fn forget_memory_effects(self);
+}
+
+shim! { Val:
+    pub fn personality_kind(self) -> Personality;
+    /// Also behind pointer casts.
+    pub fn behind_aliases(self) -> Val;
+}
+
+shim! { Mod:
+    pub fn platform(self) -> Platform;
+}
+
+impl Func {
+    pub fn personality_used(self) -> Option<Val> {
+        self.names_personality().then(|| self.named_personality())
+    }
+
+    /// The line on which the function starts, if it has debug info.
+    pub fn opening_location(self) -> Option<SourceLocation> {
+        // SAFETY: the subprogram is live.
+        self.location_at(unsafe { LLVMDISubprogramGetLine(self.subprogram()?.to_c()) })
+    }
+
+    /// Line zero, which marks code that the compiler made up, if the function has debug info.
+    pub fn artificial_location(self) -> Option<SourceLocation> {
+        self.location_at(0)
+    }
+
+    fn location_at(self, line: u32) -> Option<SourceLocation> {
+        let (scope, context) = (self.subprogram()?, self.context());
+        // SAFETY: a subprogram is a scope, and the location is not inlined.
+        unsafe {
+            FromC::from_c(LLVMDIBuilderCreateDebugLocation(
+                context.to_c(),
+                line,
+                0,
+                scope.to_c(),
+                ptr::null_mut(),
+            ))
+        }
+    }
+}
+
+impl Inst {
+    /// `file:line`, if debug info gives one.
+    pub fn source_line(self) -> Option<String> {
+        self.source_location()?;
+        let mut size = 0;
+        // SAFETY: the instruction has a location, and LLVM lends `size` bytes.
+        let (file, line) = unsafe {
+            let file = LLVMGetDebugLocFilename(self.to_c(), &mut size);
+            (copy_text(file, size as usize), LLVMGetDebugLocLine(self.to_c()))
+        };
+        (line != 0).then(|| format!("{file}:{line}"))
+    }
+}
