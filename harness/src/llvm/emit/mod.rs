@@ -1,1 +1,9 @@
-//! LLVM's side of `emit`.
+//! Making IR. Nothing here folds, and a new instruction is in no block.
+
+mod flags;
+mod global;
+mod instruction;
+mod types;
+
+pub use self::flags::{Flags, Ordering, Predicate, Tail};
+pub use self::global::{AttributeSite, Linkage};

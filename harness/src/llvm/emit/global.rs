@@ -1,0 +1,79 @@
+//! Functions, global variables and their attributes.
+
+use crate::llvm::ffi::{FromC, ToC, array};
+pub use crate::llvm::sys::LLVMLinkage as Linkage;
+use crate::llvm::sys::core::*;
+use crate::llvm::{Block, Func, Mod, Ty, Val};
+
+plain_types!(Linkage);
+
+/// What an attribute of a function or call site speaks of.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum AttributeSite {
+    Function,
+    Result,
+    Parameter(u32),
+}
+
+impl AttributeSite {
+    fn index(self) -> u32 {
+        match self {
+            AttributeSite::Function => u32::MAX,
+            AttributeSite::Result => 0,
+            AttributeSite::Parameter(position) => position + 1,
+        }
+    }
+}
+
+c_api! { Func:
+    pub fn convention(self) -> u32 = LLVMGetFunctionCallConv;
+    pub fn set_convention(self, convention: u32) = LLVMSetFunctionCallConv;
+    /// `position` is below the number of parameters.
+    pub fn parameter(self, position: u32) -> Val = LLVMGetParam;
+    pub fn address_of(self, block: Block) -> Val = LLVMBlockAddress;
+}
+
+shim! { Func:
+    /// Whether it is `nounwind` or an intrinsic, so that a call of it need not be an invoke.
+    pub fn never_unwinds(self) -> bool;
+}
+
+c_api! { Val:
+    /// Of a global.
+    pub fn link_as(self, linkage: Linkage) = LLVMSetLinkage;
+    /// Of a global variable; `value` is a constant of its type.
+    pub fn initialize(self, value: Val) = LLVMSetInitializer;
+    /// Of a global variable.
+    pub fn set_read_only(self, read_only: bool) = LLVMSetGlobalConstant;
+    /// Of a function, a global variable or an instruction that accesses memory; a power of two.
+    pub fn align_to(self, bytes: u32) = LLVMSetAlignment;
+}
+
+shim! { Val:
+    fn add_plain_attribute(self, index: u32, name: &str) -> bool;
+}
+
+shim! { Mod:
+    /// Declares an external global variable.
+    pub fn new_variable(self, ty: Ty, name: &str) -> Val;
+}
+
+impl Val {
+    /// Of a function or call site. False unless LLVM has such an attribute that takes no value.
+    pub fn mark(self, site: AttributeSite, attribute: &str) -> bool {
+        self.add_plain_attribute(site.index(), attribute)
+    }
+}
+
+impl Mod {
+    /// Declares an intrinsic that exists. `overloads` are ignored if this LLVM has only one form.
+    pub fn declare_intrinsic(self, name: &str, overloads: &[Ty]) -> Func {
+        // SAFETY: the name and the array have those lengths, and the id is an intrinsic's.
+        unsafe {
+            let id = LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len());
+            assert!(id != 0, "LLVM has no intrinsic `{name}`");
+            let count = if LLVMIntrinsicIsOverloaded(id) == 0 { 0 } else { overloads.len() };
+            Func::from_c(LLVMGetIntrinsicDeclaration(self.to_c(), id, array(overloads), count))
+        }
+    }
+}
