@@ -1,0 +1,70 @@
+use ir_harness::prelude::*;
+
+use crate::{MSVC, function, instrumented};
+
+#[track_caller]
+fn check(body: &str, expected: &str) -> Result {
+    instrumented(&function(MSVC, body)).filecheck(expected)
+}
+
+#[test]
+fn every_edge_to_the_caller_goes_through_one_pad() -> Result {
+    check(
+        r#"entry:   invoke void @g() to label %ok unwind label %dispatch
+           ok:      ret void
+           dispatch: %s = catchswitch within none [label %handler] unwind to caller, !kept !{}
+           handler: %h = catchpad within %s [ptr @_ZTIi, i32 0, ptr null]
+                    call void @g() ["funclet"(token %h)]
+                    invoke void @g() ["funclet"(token %h)] to label %done unwind label %dtor
+           done:    catchret from %h to label %ok
+           dtor:    %d = cleanuppad within %h []  cleanupret from %d unwind to caller"#,
+        r#"CHECK: %s = catchswitch within none [label %handler] unwind label %eh.exit, !kept
+           CHECK: invoke void @g() [ "funclet"(token %h) ]
+           CHECK-NEXT: unwind label %eh.exit
+           CHECK: cleanupret from %d unwind label %eh.exit
+           CHECK: [[PAD:%.*]] = cleanuppad within none []
+           CHECK-NEXT: call void @leave() {{.*}} [ "funclet"(token [[PAD]]) ]
+           CHECK-NEXT: cleanupret from [[PAD]] unwind to caller"#,
+    )
+}
+
+#[test]
+fn a_funclet_that_unwinds_to_a_pad_gets_no_second_destination() -> Result {
+    check(
+        r#"entry: invoke void @g() to label %ok unwind label %outer
+           ok:    ret void
+           outer: %o = cleanuppad within none []
+                  call void @g() ["funclet"(token %o)]
+                  invoke void @g() ["funclet"(token %o)] to label %dead unwind label %dispatch
+           dead:  unreachable
+           dispatch: %s = catchswitch within %o [label %handler] unwind to caller
+           handler: %h = catchpad within %s [ptr @_ZTIi, i32 0, ptr null]
+                  call void @g() ["funclet"(token %h)]
+                  catchret from %h to label %more
+           more:  invoke void @g() ["funclet"(token %o)] to label %dead unwind label %inner
+           inner: %i = cleanuppad within %o []  cleanupret from %i unwind label %last
+           last:  %l = cleanuppad within none []  cleanupret from %l unwind to caller"#,
+        r#"CHECK: call void @g() [ "funclet"(token %o) ]
+           CHECK: catchswitch within %o [label %handler] unwind to caller
+           CHECK: call void @g() [ "funclet"(token %h) ]
+           CHECK: cleanupret from %l unwind label %eh.exit"#,
+    )
+}
+
+#[test]
+fn a_call_in_a_handler_unwinds_as_its_catchswitch_does() -> Result {
+    check(
+        r#"entry:   invoke void @g() to label %ok unwind label %dispatch
+           ok:      ret void
+           dispatch: %s = catchswitch within none [label %handler] unwind label %dtor
+           handler: %h = catchpad within %s [ptr @_ZTIi, i32 0, ptr null]
+                    call void @g() ["funclet"(token %h)]
+                    call void @g() ["funclet"(token %h)]
+                    catchret from %h to label %ok
+           dtor:    %p = phi i32 [7, %dispatch]
+                    %d = cleanuppad within none []  cleanupret from %d unwind to caller"#,
+        "CHECK: handler:
+         CHECK-COUNT-2: unwind label %dtor
+         CHECK: %p = phi i32 [ 7, %dispatch ], [ 7, {{.*}} ], [ 7, {{.*}} ]",
+    )
+}

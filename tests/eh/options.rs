@@ -1,0 +1,119 @@
+//! Hooks, personalities, and the functions that are left alone or refused.
+
+use ir_harness::prelude::*;
+
+use crate::common::{assert_contains, error_of};
+use crate::{CXX, cleanup, function, instrumented, parsed};
+
+const THROWS: &str = "define void @throws() { call void @g()  ret void }";
+
+#[rstest]
+#[case("x86_64-unknown-linux-gnu", "__gcc_personality_v0", "landingpad")]
+#[case("x86_64-pc-windows-msvc", "__CxxFrameHandler3", "cleanuppad")]
+#[case("x86_64-w64-windows-gnu", "__gcc_personality_seh0", "landingpad")]
+#[case("i686-w64-windows-gnu", "__gcc_personality_v0", "landingpad")]
+#[case("armv7-apple-ios", "__gcc_personality_sj0", "landingpad")]
+#[case("wasm32-unknown-unknown", "__gxx_wasm_personality_v0", "cleanuppad")]
+fn the_personality_suits_the_target(
+    #[case] triple: &str,
+    #[case] personality: &str,
+    #[case] pad: &str,
+) -> Result {
+    instrumented(&format!("target triple = \"{triple}\"\n{THROWS}"))
+        .filecheck(format!("CHECK: personality ptr @{personality}\nCHECK: = {pad}"))
+}
+
+#[test]
+fn the_personality_is_the_one_in_use_unless_it_is_set() -> Result {
+    let text = format!("{THROWS}\n{}", function(CXX, "ret void"));
+    instrumented(&text).filecheck("CHECK: @throws() personality ptr @__gxx_personality_v0")?;
+    let world = parsed(&text);
+    world.run(cleanup().with_personality("mine"))?;
+    world.filecheck("CHECK: @throws() personality ptr @mine\nCHECK: @f({{.*}}@__gxx_personality_v0")
+}
+
+#[test]
+fn the_entry_hook_can_take_the_return_address() -> Result {
+    let world = parsed(&format!("{THROWS}\ndeclare preserve_mostcc void @out()"));
+    world.run(EhCleanup::new("in", "out").with_return_address())?;
+    world.filecheck(
+        "CHECK: [[ADDRESS:%.*]] = call ptr @llvm.returnaddress{{.*}}(i32 0)
+         CHECK-NEXT: call void @in(ptr [[ADDRESS]])
+         CHECK: call preserve_mostcc void @out()",
+    )
+}
+
+#[test]
+fn what_is_left_alone_is_listed() -> Result {
+    let world = parsed(
+        "define void @in() { call void @helper()  ret void }
+         define void @helper() { call void @deeper()  ret void }
+         define void @deeper() { ret void }
+         define void @bare() naked { unreachable }
+         define void @coroutine() presplitcoroutine { ret void }
+         define void @done() { call void @in()  call void @out()  ret void }
+         define void @plain() { ret void }
+         declare void @out()",
+    );
+    let report = world.run(EhCleanup::new("in", "out"))?.output;
+    assert_eq!(report.instrumented, ["plain"]);
+    let expected = [
+        ("in", LeftAlone::Hook),
+        ("helper", LeftAlone::CalledByHook),
+        ("deeper", LeftAlone::CalledByHook),
+        ("bare", LeftAlone::Naked),
+        ("coroutine", LeftAlone::UnsplitCoroutine),
+        ("done", LeftAlone::AlreadyInstrumented),
+    ];
+    assert_eq!(report.left_alone, expected.map(|(name, reason)| (name.to_owned(), reason)));
+    assert_eq!(world.check_module_balance("in", "out")?, 2);
+    Ok(())
+}
+
+#[test]
+fn hooks_in_the_module_make_a_pure_function_impure() -> Result {
+    let world = parsed(
+        "@entries = global i32 0
+         define void @in() {
+           %old = load i32, ptr @entries  %new = add i32 %old, 1  store i32 %new, ptr @entries
+           ret void }
+         define void @out() { ret void }
+         define void @pure() noinline nounwind willreturn memory(none) { ret void }
+         define i32 @f() { call void @pure() memory(none)  %n = load i32, ptr @entries  ret i32 %n }",
+    );
+    world.run(EhCleanup::new("in", "out"))?;
+    world.run("default<O2>")?;
+    assert_eq!(world.jit().compile()?.call::<i32>("f", ())?, 2);
+    Ok(())
+}
+
+fn with_pad(pad: &str) -> String {
+    let body = "call void @g()  invoke void @g() to label %ok unwind label %pad  ok: ret void";
+    function(CXX, &format!("{body}  pad: %e = landingpad {pad}  ret void"))
+}
+
+#[rstest]
+#[case::no_selector(&with_pad("i8 catch ptr @_ZTIi"), cleanup(), "`@f`: exceptions can skip")]
+#[case::token_pad(&with_pad("token cleanup"), cleanup(), "`@f`: a call may throw")]
+#[case::both_kinds_of_pad(
+    &with_pad("{ptr, i32} cleanup  ret void  other: cleanuppad within none []"),
+    cleanup(),
+    "`@f`: it mixes"
+)]
+#[case::stray_exit(&function("", "call void @leave()  ret void"), cleanup(), "`@f`: it calls the exit")]
+#[case::one_hook("", EhCleanup::new("hook", "@hook"), "both `@hook`")]
+#[case::variable("", EhCleanup::new("new", "_ZTIi"), "exit hook `@_ZTIi` is not a function")]
+#[case::intrinsic("", EhCleanup::new("llvm.trap", "new"), "cannot name the entry hook")]
+#[case::no_name("", EhCleanup::new("new", ""), "cannot name the exit hook")]
+#[case::wrong_type("", cleanup().with_return_address(), "would be called as `void (ptr)`")]
+#[case::hook_as_personality("", cleanup().with_personality("enter"), "cannot be both")]
+fn a_refusal_gives_the_reason_and_changes_nothing(
+    #[case] text: &str,
+    #[case] pass: EhCleanup,
+    #[case] reason: &str,
+) {
+    let world = parsed(&format!("{THROWS}\n{text}"));
+    let before = world.to_string();
+    assert_contains(error_of(world.run(pass)), reason);
+    assert_eq!(world.to_string(), before);
+}

@@ -1,0 +1,64 @@
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use ir_harness::prelude::*;
+use tempfile::tempdir;
+
+use crate::common::{assert_contains, example, stdout_of};
+
+const THROWS: &str = "declare void @g()\ndefine void @f() {\n  call void @g()\n  ret void\n}\n";
+
+fn program(name: &str, file: &Path) -> Command {
+    let mut command = example(name);
+    command.arg(file).args(["--entry", "enter", "--exit", "leave"]);
+    command
+}
+
+#[track_caller]
+fn failure_of(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    String::from_utf8(output.stderr).unwrap()
+}
+
+#[rstest]
+#[case::text(THROWS, "résumé out.ll", "1 of 1")]
+#[case::bitcode(THROWS, "out.bc", "1 of 1")]
+#[case::nothing_to_instrument("define void @f() naked { unreachable }", "out.ll", "0 of 0")]
+fn what_is_instrumented_balances(
+    #[case] text: &str,
+    #[case] name: &str,
+    #[case] count: &str,
+) -> Result {
+    let folder = tempdir()?;
+    let (input, output) = (folder.path().join("in.ll"), folder.path().join(name));
+    fs::write(&input, text)?;
+    assert_contains(failure_of(&mut program("balance", &input)), "nothing to check");
+    stdout_of(program("instrument", &input).arg("--return-address").arg("-o").arg(&output));
+    assert_eq!(fs::read(&output)?.starts_with(b"BC"), name.ends_with(".bc"));
+    assert_contains(stdout_of(&mut program("balance", &output)), count);
+    Ok(())
+}
+
+#[test]
+fn balance_prints_the_path() -> Result {
+    let folder = tempdir()?;
+    let input = folder.path().join("in.ll");
+    fs::write(&input, THROWS.replace("@g", "@enter"))?;
+    assert_contains(failure_of(&mut program("balance", &input)), "%0  calls `@enter`");
+    Ok(())
+}
+
+#[rstest]
+#[case::no_ir("hello", "in.ll:1")]
+#[case::refused(&THROWS.replace("@g", "@leave"), "cannot instrument `@f`")]
+fn bad_input_leaves_the_output_untouched(#[case] text: &str, #[case] reason: &str) -> Result {
+    let folder = tempdir()?;
+    let (input, output) = (folder.path().join("in.ll"), folder.path().join("out.ll"));
+    fs::write(&input, text)?;
+    fs::write(&output, "before")?;
+    assert_contains(failure_of(program("instrument", &input).arg("-o").arg(&output)), reason);
+    assert_eq!(fs::read_to_string(output)?, "before");
+    Ok(())
+}
