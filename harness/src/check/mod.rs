@@ -1,6 +1,7 @@
 //! Snapshots and FileCheck patterns.
 
 mod cfg;
+mod diff;
 mod filecheck;
 mod normal;
 #[doc(hidden)]
@@ -8,5 +9,7 @@ pub mod snapshot;
 
 pub(crate) use self::cfg::graphviz;
 pub use self::filecheck::FileCheck;
+#[cfg(feature = "lit")]
+pub(crate) use self::filecheck::with_excerpt;
 pub use self::normal::NormalForm;
 pub use crate::assert_ir_snapshot;

@@ -1,1 +1,25 @@
-//! The `lit` layer.
+//! Runs the `RUN:` lines of `.ll` files, as LLVM's `lit` does, with each file a test of its own.
+//!
+//! There are three kinds of process. The program itself only reports, on libtest's threads. Each
+//! thread has a *worker*, which reads a file, splits its lines into commands and keeps the time.
+//! A worker runs no pass, so it cannot crash, and each *tool host* that it forks starts clean.
+//! A host is `opt` and `FileCheck` under one set of LLVM's options, which it never changes.
+
+mod command;
+mod condition;
+mod filecheck;
+mod flags;
+mod host;
+mod line;
+mod opt;
+mod script;
+mod server;
+mod shell;
+mod substitution;
+mod suite;
+mod worker;
+
+/// libtest's flags, for a program that parses its own command line with clap.
+pub use libtest_mimic::Arguments;
+
+pub use self::suite::Suite;

@@ -37,7 +37,8 @@ impl<T: AsRef<str>> From<T> for FileCheck {
 impl FileCheck {
     /// Text with `CHECK:` lines in it, such as a whole `.ll` file.
     pub fn new(patterns: impl AsRef<str>) -> FileCheck {
-        FileCheck { patterns: patterns.as_ref().to_owned(), request: Request::default() }
+        // The engine misreads a directive that ends the text.
+        FileCheck { patterns: format!("{}\n", patterns.as_ref()), request: Request::default() }
     }
 
     /// `--check-prefixes`: the directives to use, in place of `CHECK`. Each must occur.
@@ -90,9 +91,8 @@ impl FileCheck {
         }
         if outcome.messages.is_empty() {
             bail!(
-                "FileCheck refused one of the definitions {:?}\n\
-                 a name is letters, digits and `_`, and one that starts with `#` takes a number",
-                self.request.definitions
+                "FileCheck could not read a `[[variable]]` of the patterns, or a definition\n\
+                 it has printed which to standard error"
             );
         }
         Err(Error::new(format!("FileCheck failed\n{}", with_excerpt(outcome.messages, input))))

@@ -27,6 +27,17 @@ pub struct Function<'a> {
     pub lines: Vec<Cow<'a, str>>,
 }
 
+fn function_named_in(header: &str) -> Option<&str> {
+    let name = references(header).find(|name| header[name.clone()].starts_with('@'))?;
+    // In the normal form a name may go on with `#`.
+    Some(&header[name.start..name.end + header[name.end..].find('(')?])
+}
+
+/// The `@f` of a line that starts the body of `@f`.
+pub fn defined_function(line: &str) -> Option<&str> {
+    function_named_in(line.strip_prefix("define ")?)
+}
+
 const LEFT_OUT: [&str; 3] = ["source_filename = ", "target ", "!llvm.ident = "];
 
 impl<'a> Listing<'a> {
@@ -40,10 +51,7 @@ impl<'a> Listing<'a> {
                 continue;
             }
             let mut function = Function {
-                reference: references(line)
-                    .map(|reference| &line[reference])
-                    .find(|reference| reference.starts_with('@'))
-                    .expect("a function has a name or a number"),
+                reference: function_named_in(line).expect("a function has a name or a number"),
                 is_intrinsic: functions
                     .next()
                     .is_some_and(|function| function.is_known_intrinsic()),

@@ -11,6 +11,7 @@ use inkwell::module::Module;
 use inkwell::values::FunctionValue;
 
 use self::listing::Listing;
+pub(super) use self::listing::defined_function;
 pub(super) use self::locals::{UNNAMED_ENTRY, label_of};
 use self::writer::Writer;
 use crate::error::Blame;

@@ -9,6 +9,7 @@
 using namespace llvm;
 
 namespace rust {
+using Listener = void *;
 using RawSlice = str;
 struct Switches {
   bool AllowUnusedPrefixes, AllowDagOverlap, EnableVarScope, IgnoreCase, MatchFullLines,
@@ -35,10 +36,19 @@ static StringRef addFile(FileCheck &Engine, SourceMgr &Sources, rust::str Name, 
   return Sources.getMemoryBuffer(File)->getBuffer();
 }
 
+SHIM void irh_filecheck_message(rust::Listener, rust::str Message);
+
+static void tell(const SMDiagnostic &Message, rust::Listener Listener) {
+  SmallString<256> Text;
+  raw_svector_ostream Out(Text);
+  Message.print(nullptr, Out, /*ShowColors=*/false);
+  irh_filecheck_message(Listener, lend(Text));
+}
+
 // `Files` is the name and text of the patterns, then those of the input.
 SHIM bool irh_Switches_run(rust::Switches Switches, Texts Prefixes, Texts CommentPrefixes,
                            Texts ImplicitNots, Texts Definitions, Texts Files,
-                           rust::ErrorSlot Messages) {
+                           rust::Listener Listener) {
   FileCheckRequest Request;
   Request.CheckPrefixes = refs(Prefixes);
   Request.CommentPrefixes = refs(CommentPrefixes);
@@ -51,20 +61,19 @@ SHIM bool irh_Switches_run(rust::Switches Switches, Texts Prefixes, Texts Commen
   Request.MatchFullLines = Switches.MatchFullLines;
   Request.NoCanonicalizeWhiteSpace = Switches.StrictWhitespace;
 
-  bool Matched = false;
-  *Messages = printed([&](raw_ostream &Out) {
-    SourceMgr Sources;
-    Sources.setDiagHandler(
-        [](const SMDiagnostic &Message, void *Out) {
-          Message.print(nullptr, *static_cast<raw_ostream *>(Out), /*ShowColors=*/false);
-        },
-        &Out);
-    FileCheck Engine(Request);
-    Matched =
-        Engine.ValidateCheckPrefixes() &&
-        !Engine.readCheckFile(Sources, addFile(Engine, Sources, Files.Data[0], Files.Data[1])) &&
-        Engine.checkInput(Sources, addFile(Engine, Sources, Files.Data[2], Files.Data[3]));
-  });
+  SourceMgr Sources;
+  Sources.setDiagHandler(tell, Listener);
+  FileCheck Engine(Request);
+  std::vector<FileCheckDiag> Findings;
+  bool Matched =
+      Engine.ValidateCheckPrefixes() &&
+      !Engine.readCheckFile(Sources, addFile(Engine, Sources, Files.Data[0], Files.Data[1])) &&
+      Engine.checkInput(Sources, addFile(Engine, Sources, Files.Data[2], Files.Data[3]), &Findings);
+  // The engine prints these, such as an undefined variable, past its handler.
+  for (const FileCheckDiag &Finding : Findings)
+    if (!Finding.Note.empty() && (Finding.MatchTy == FileCheckDiag::MatchNoneForInvalidPattern ||
+                                  Finding.MatchTy == FileCheckDiag::MatchFoundErrorNote))
+      Sources.PrintMessage(Finding.CheckLoc, SourceMgr::DK_Error, Finding.Note);
   return Matched;
 }
 

@@ -1,5 +1,7 @@
+use std::ptr::NonNull;
+
 use crate::llvm::Source;
-use crate::llvm::ffi::{ErrorSlot, RawSlice, ToC, fallible};
+use crate::llvm::ffi::{FromC, RawSlice, ToC};
 
 /// What `FileCheck`'s flags ask of the engine.
 #[derive(Clone, Debug, Default)]
@@ -25,8 +27,15 @@ pub struct Switches {
 
 pub struct Outcome {
     pub matched: bool,
-    /// Complaints about prefixes and definitions go to standard error instead.
+    /// Complaints about prefixes and the syntax of variables go to standard error instead.
     pub messages: String,
+}
+
+type Listen<'a> = dyn FnMut(&str) + 'a;
+
+pointer_types! {
+    /// A `&mut &mut Listen`.
+    struct Listener;
 }
 
 plain_types!(Switches);
@@ -39,26 +48,32 @@ shim! { Switches:
         implicit_nots: &[RawSlice],
         definitions: &[RawSlice],
         files: &[RawSlice],
-        messages: ErrorSlot,
+        listener: Listener,
     ) -> bool;
 }
 
 impl Request {
     pub fn run(&self, patterns: Source, input: Source) -> Outcome {
-        let lend = |texts: &[String]| {
-            texts.iter().map(|text| text.as_str().to_c()).collect::<Vec<RawSlice>>()
-        };
-        let [prefixes, comments, nots, definitions] =
+        let mut messages = String::new();
+        let matched = self.run_and_tell(patterns, input, &mut |message| messages += message);
+        Outcome { matched, messages }
+    }
+
+    /// `listener` gets each message as it arises. It must not unwind.
+    pub fn run_and_tell(&self, patterns: Source, input: Source, mut listener: &mut Listen) -> bool {
+        let lend = |texts: &Vec<String>| texts.iter().map(|text| text.as_str().to_c()).collect();
+        let [prefixes, comments, nots, definitions]: [Vec<RawSlice>; 4] =
             [&self.prefixes, &self.comment_prefixes, &self.implicit_nots, &self.definitions]
-                .map(|texts| lend(texts));
+                .map(lend);
         let files =
             [patterns.name.to_c(), patterns.bytes.to_c(), input.name.to_c(), input.bytes.to_c()];
-        let mut matched = false;
-        let messages = fallible(|messages| {
-            matched =
-                self.switches.run(&prefixes, &comments, &nots, &definitions, &files, messages);
-            None::<()>
-        });
-        Outcome { matched, messages: messages.err().unwrap_or_default() }
+        let listener = Listener(NonNull::from(&mut listener).cast());
+        self.switches.run(&prefixes, &comments, &nots, &definitions, &files, listener)
     }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn irh_filecheck_message(listener: &mut &mut Listen, message: RawSlice) {
+    // SAFETY: the shim lends the message for this call.
+    listener(&unsafe { String::from_c(message) });
 }

@@ -1,6 +1,6 @@
 use std::ffi::{CString, c_char, c_void};
 
-use crate::llvm::ffi::FromC;
+use crate::llvm::ffi::{FromC, RawSlice, ToC};
 use crate::llvm::{guarded, initialize_targets};
 
 /// LLVM answers these by ending the process.
@@ -9,14 +9,12 @@ const QUESTIONS: [&str; 6] =
 
 unsafe extern "C" {
     fn irh_parse_options(count: i32, words: *const *const c_char) -> *mut c_void;
+    safe fn irh_is_option(name: RawSlice) -> bool;
 }
 
 /// Sets LLVM's command-line options for the rest of the process, while no other thread uses LLVM.
 pub fn set_options(options: &[String]) -> Result<(), String> {
-    let name = |option: &str| option.trim_start_matches('-').split('=').next().map(str::to_owned);
-    let is_question =
-        |option: &&String| name(option).is_some_and(|name| QUESTIONS.contains(&&*name));
-    if let Some(question) = options.iter().find(is_question) {
+    if let Some(question) = options.iter().find(|option| QUESTIONS.contains(&name_of(option))) {
         return Err(format!("`{question}` sets nothing: ask `opt {question}` instead"));
     }
     let words = ["opt"].into_iter().chain(options.iter().map(String::as_str)).map(CString::new);
@@ -32,4 +30,14 @@ pub fn set_options(options: &[String]) -> Result<(), String> {
         Ok(Some(complaint)) => Err(format!("LLVM refused `{}`\n{complaint}", options.join(" "))),
         Err(crash) => Err(format!("setting `{}` {crash}", options.join(" "))),
     }
+}
+
+/// Whether [`set_options`] knows the name in a word such as `-inline-threshold=5`.
+#[cfg(feature = "lit")]
+pub fn is_option(word: &str) -> bool {
+    irh_is_option(name_of(word).to_c())
+}
+
+fn name_of(word: &str) -> &str {
+    word.trim_start_matches('-').split('=').next().unwrap_or_default()
 }

@@ -1,5 +1,7 @@
 #include "shim.h"
 
+#include "llvm/IR/LLVMContext.h"
+#include "llvm/IR/Module.h"
 #include "llvm/Support/CommandLine.h"
 
 using namespace llvm;
@@ -9,4 +11,33 @@ SHIM rust::String irh_parse_options(int32_t Count, const char *const *Words) {
   std::string Complaints;
   raw_string_ostream Out(Complaints);
   return cl::ParseCommandLineOptions(Count, Words, "", &Out) ? nullptr : text(Complaints);
+}
+
+SHIM bool irh_is_option(rust::str Name) { return cl::getRegisteredOptions().count(Name.ref()); }
+
+SHIM void irh_flush_outputs();
+
+SHIM void irh_buffer_errors() { errs().SetBufferSize(1 << 16); }
+
+SHIM void irh_flush_errors() {
+  errs().flush();
+  irh_flush_outputs();
+}
+
+SHIM rust::String irh_built_targets() {
+  return text(
+#define LLVM_TARGET(Name) #Name " "
+#include "llvm/Config/Targets.def"
+  );
+}
+
+SHIM void irh_Ctx_set_up_as_opt(LLVMContext *Context) {
+  Context->enableDebugTypeODRUniquing();
+  Context->setDiagnosticHandlerCallBack(nullptr);
+}
+
+SHIM void irh_Mod_print_to_output(Module *M) {
+  errs().flush();
+  M->print(outs(), nullptr);
+  outs().flush();
 }

@@ -1,0 +1,72 @@
+use rustc_hash::FxHashSet;
+use similar::{Algorithm, DiffOp, capture_diff_slices};
+
+use super::NormalForm;
+use super::normal::defined_function;
+use crate::error::Blame;
+use crate::pass::Pass;
+use crate::{IrWorld, Result};
+
+const CONTEXT_LINES: usize = 3;
+
+impl IrWorld {
+    /// Runs a pass as [`run`](IrWorld::run) does, and gives the difference that it made to the
+    /// module's [normal form](NormalForm), for a snapshot. That is `no change` if there is none.
+    #[track_caller]
+    pub fn diff(&self, pass: impl Pass) -> Result<String> {
+        self.check_usable().at_caller()?;
+        let before = self.normal_form();
+        self.run(pass)?;
+        Ok(difference(&before, &self.normal_form()))
+    }
+}
+
+/// A unified diff whose hunks are headed by their function, since line numbers would shift.
+fn difference(before: &str, after: &str) -> String {
+    let lines =
+        marked_lines(&before.lines().collect::<Vec<_>>(), &after.lines().collect::<Vec<_>>());
+    let (mut text, mut function, mut is_in_hunk) = (String::new(), None, false);
+    for (index, &(mark, line)) in lines.iter().enumerate() {
+        function = defined_function(line).or(function);
+        let near =
+            &lines[index.saturating_sub(CONTEXT_LINES)..lines.len().min(index + CONTEXT_LINES + 1)];
+        let is_shown = near.iter().any(|(mark, _)| *mark != ' ');
+        if is_shown && !is_in_hunk {
+            text += &function.map_or("@@\n".to_owned(), |name| format!("@@ in {name}\n"));
+        }
+        if is_shown {
+            text += format!("{mark}{line}").trim_end();
+            text.push('\n');
+        }
+        is_in_hunk = is_shown;
+        function = function.filter(|_| line != "}");
+    }
+    if text.is_empty() { "no change".to_owned() } else { text }
+}
+
+/// All the lines of both texts, each after `-`, `+` or a space.
+fn marked_lines<'a>(old: &[&'a str], new: &[&'a str]) -> Vec<(char, &'a str)> {
+    let (mut lines, mut done) = (Vec::new(), (0, 0));
+    for (in_old, in_new) in common_lines(old, new).into_iter().chain([(old.len(), new.len())]) {
+        lines.extend(old[done.0..in_old].iter().map(|line| ('-', *line)));
+        lines.extend(new[done.1..in_new].iter().map(|line| ('+', *line)));
+        lines.extend(old.get(in_old).map(|line| (' ', *line)));
+        done = (in_old + 1, in_new + 1);
+    }
+    lines
+}
+
+/// Pairs of positions. The search takes time for each difference, so it does not get to see the
+/// lines that only one side has.
+fn common_lines(old: &[&str], new: &[&str]) -> Vec<(usize, usize)> {
+    fn shared<'a>(lines: &[&'a str], others: &[&str]) -> (Vec<usize>, Vec<&'a str>) {
+        let others: FxHashSet<&str> = others.iter().copied().collect();
+        lines.iter().enumerate().filter(|(_, line)| others.contains(*line)).unzip()
+    }
+    let ((old_positions, old_lines), (new_positions, new_lines)) =
+        (shared(old, new), shared(new, old));
+    let steps = capture_diff_slices(Algorithm::Myers, &old_lines, &new_lines);
+    let runs = steps.iter().filter(|step| matches!(step, DiffOp::Equal { .. }));
+    let pairs = runs.flat_map(|run| run.old_range().zip(run.new_range()));
+    pairs.map(|(old, new)| (old_positions[old], new_positions[new])).collect()
+}

@@ -1,0 +1,194 @@
+//! The processes that stand in for `opt` and `FileCheck`.
+
+use std::time::Instant;
+use std::{env, fs, io};
+
+use super::Suite;
+use super::filecheck::FileCheck;
+use super::opt::Opt;
+use super::server::{Server, Silence};
+use crate::llvm::Source;
+use crate::llvm::process::{
+    MemoryFile, buffer_errors, flush_streams, redirect_streams, set_options,
+};
+use crate::{Error, IrWorld, Result};
+
+/// A call that a host can answer.
+pub enum Tool<'a> {
+    Opt(Opt<'a>),
+    FileCheck(FileCheck<'a>),
+}
+
+impl<'a> Tool<'a> {
+    pub fn parse(words: &'a [String]) -> Option<Tool<'a>> {
+        match words.split_first()? {
+            (program, arguments) if program == "opt" => Opt::parse(arguments).map(Tool::Opt),
+            (program, arguments) if program == "FileCheck" => {
+                FileCheck::parse(arguments).map(Tool::FileCheck)
+            }
+            _ => None,
+        }
+    }
+}
+
+/// What a worker's commands read and write in place of pipes.
+pub struct Streams {
+    pub input: MemoryFile,
+    pub output: MemoryFile,
+    pub errors: MemoryFile,
+}
+
+/// One command, as a host gets it.
+pub struct Job<'a> {
+    pub words: &'a [String],
+    pub folder: &'a str,
+    pub standard_input: &'a str,
+    /// Standard error goes to the output stream.
+    pub merges_streams: bool,
+    pub deadline: Instant,
+}
+
+/// The hosts that are warm, the most recently used last.
+#[derive(Default)]
+pub struct Hosts(Vec<WarmHost>);
+
+struct WarmHost {
+    server: Server,
+    options: Vec<String>,
+    jobs_left: usize,
+}
+
+const PASSED: &str = "passed";
+const MOST_HOSTS: usize = 6;
+/// Bounds the memory that passes and a stopped FileCheck leave behind.
+const JOBS_OF_A_HOST: usize = 500;
+
+impl Hosts {
+    /// Whether the tool succeeded.
+    pub fn run(
+        &mut self,
+        tool: &Tool,
+        job: &Job,
+        suite: &Suite,
+        streams: &Streams,
+    ) -> io::Result<Result<bool, Silence>> {
+        let (options, is_reused) = match tool {
+            // Code under test may count in a static variable, so it gets a process to itself.
+            Tool::Opt(opt) => (
+                opt.options.clone(),
+                opt.plugins.is_empty() && suite.plugins.is_empty() && !opt.names_rust_pass(suite),
+            ),
+            Tool::FileCheck(_) => {
+                (self.0.last().map(|last| last.options.clone()).unwrap_or_default(), true)
+            }
+        };
+        let mut host = match self.0.iter().position(|host| is_reused && host.options == options) {
+            Some(index) => self.0.remove(index),
+            None => {
+                let mut host = Host { suite, streams, is_reused, has_options: false };
+                let server = Server::start(move |request| host.answer(request))?;
+                WarmHost { server, options, jobs_left: if is_reused { JOBS_OF_A_HOST } else { 1 } }
+            }
+        };
+        let head = [job.folder, job.standard_input, if job.merges_streams { "merged" } else { "" }];
+        let request: Vec<&str> =
+            head.into_iter().chain(job.words.iter().map(String::as_str)).collect();
+        let reply =
+            host.server.ask(&request.join("\0"), Some(job.deadline)).map(|reply| reply == PASSED);
+        host.jobs_left -= 1;
+        // An `opt` that failed may have set only some of its options.
+        if host.jobs_left > 0
+            && matches!((tool, &reply), (Tool::FileCheck(_), Ok(_)) | (_, Ok(true)))
+        {
+            self.0.push(host);
+            self.0.drain(..self.0.len().saturating_sub(MOST_HOSTS));
+        }
+        Ok(reply)
+    }
+}
+
+impl Drop for Hosts {
+    fn drop(&mut self) {
+        self.0.iter().for_each(|host| host.server.dismiss());
+    }
+}
+
+struct Host<'a> {
+    suite: &'a Suite,
+    streams: &'a Streams,
+    is_reused: bool,
+    has_options: bool,
+}
+
+impl Host<'_> {
+    fn answer(&mut self, request: &str) -> String {
+        let fields: Vec<String> = request.split('\0').map(str::to_owned).collect();
+        let [folder, standard_input, merged, words @ ..] = &fields[..] else {
+            unreachable!("`Hosts::run` sends these")
+        };
+        let Streams { output, errors, .. } = self.streams;
+        redirect_streams(output, if merged.is_empty() { errors } else { output });
+        let outcome = env::set_current_dir(folder).map_err(Error::from).and_then(|()| {
+            match Tool::parse(words).expect("the worker has parsed the same words") {
+                Tool::Opt(opt) => self.run_opt(&opt, standard_input),
+                Tool::FileCheck(filecheck) => {
+                    filecheck.run(standard_input, self.suite.runs_many_files)
+                }
+            }
+        });
+        flush_streams();
+        outcome
+            .inspect_err(|error| eprintln!("{error}"))
+            .map_or(String::new(), |()| PASSED.to_owned())
+    }
+
+    fn run_opt(&mut self, opt: &Opt, standard_input: &str) -> Result {
+        let world = IrWorld::new();
+        self.suite.plugins.iter().try_for_each(|plugin| world.load_plugin(plugin))?;
+        opt.plugins.iter().try_for_each(|plugin| world.load_plugin(plugin))?;
+        if !std::mem::replace(&mut self.has_options, true) {
+            if !opt.options.is_empty() {
+                set_options(&opt.options).map_err(Error::new)?;
+            }
+            if self.is_reused {
+                buffer_errors();
+            }
+        }
+        if opt.names_rust_pass(self.suite) {
+            self.suite.passes.iter().for_each(|(name, register)| register(&world, name));
+        }
+        match opt.run(&world, standard_input) {
+            Err(crash) if world.check_usable().is_err() => die(crash.to_string()),
+            outcome => outcome,
+        }
+    }
+}
+
+/// Ends the host, since a crash leaves it unfit and is not the failure that `not` expects.
+pub fn die(reason: String) -> ! {
+    flush_streams();
+    eprintln!("{reason}");
+    std::panic::resume_unwind(Box::new(()))
+}
+
+/// A file that a tool reads, under the name that the real tool would give it.
+pub struct Input<'a> {
+    pub name: &'a str,
+    pub bytes: Vec<u8>,
+}
+
+impl<'a> Input<'a> {
+    pub fn read(argument: Option<&'a str>, standard_input: &str) -> Result<Input<'a>> {
+        let (name, path) = match argument {
+            None | Some("-") => ("<stdin>", standard_input),
+            Some(path) => (path, path),
+        };
+        let bytes =
+            fs::read(path).map_err(|error| Error::new(format!("cannot read {path}: {error}")))?;
+        Ok(Input { name, bytes })
+    }
+
+    pub fn source(&self) -> Source<'_> {
+        Source { name: self.name, bytes: &self.bytes }
+    }
+}

@@ -1,0 +1,178 @@
+use inkwell::attributes::AttributeLoc;
+
+use super::Suite;
+use super::command::is_special_file;
+use super::flags::{Argument, Flags};
+use super::host::Input;
+use crate::llvm::process::is_option;
+use crate::llvm::{Machine, Owned, TargetOverride};
+use crate::pass::Pipeline;
+use crate::{Error, IrWorld, Result};
+
+/// A call of `opt` that needs only the pass manager.
+#[derive(Default)]
+pub struct Opt<'a> {
+    pipeline: Option<String>,
+    alias_pipeline: Option<&'a str>,
+    target: TargetOverride,
+    cpu: &'a str,
+    features: Vec<&'a str>,
+    input: Option<&'a str>,
+    output: Option<&'a str>,
+    prints_text: bool,
+    is_output_disabled: bool,
+    pub plugins: Vec<&'a str>,
+    /// The rest, which LLVM's library must know.
+    pub options: Vec<String>,
+}
+
+/// How the options of the library start that count across runs, that print when the process ends,
+/// or that the `opt` program itself acts on.
+const LEFT_TO_THE_TOOL: [&str; 14] = [
+    "color",
+    "debug",
+    "disable-auto-upgrade",
+    "dropped-variable",
+    "experimental-debuginfo",
+    "info-output-file",
+    "load",
+    "opt-",
+    "preserve-",
+    "print-",
+    "stats",
+    "time-",
+    "whole-program-visibility",
+    "write-experimental",
+];
+
+impl<'a> Opt<'a> {
+    pub fn parse(arguments: &'a [String]) -> Option<Opt<'a>> {
+        let (mut call, mut flags) = (Opt::default(), Flags::new(arguments));
+        while let Some(argument) = flags.next() {
+            let flag = match argument {
+                Argument::File(path) if call.input.replace(path).is_none() => continue,
+                Argument::File(_) => return None,
+                Argument::Flag(flag) => flag,
+            };
+            let mut value = || flags.value_of(&flag).filter(|value| !value.is_empty());
+            match flag.name {
+                "passes" | "p" | "O0" | "O1" | "O2" | "O3" | "Os" | "Oz"
+                    if call.pipeline.is_some() =>
+                {
+                    return None;
+                }
+                "passes" | "p" => call.pipeline = Some(value()?.to_owned()),
+                "O0" | "O1" | "O2" | "O3" | "Os" | "Oz" => {
+                    call.pipeline =
+                        Some(flag.as_switch()?.then(|| format!("default<{}>", flag.name))?);
+                }
+                "aa-pipeline" => call.alias_pipeline = Some(flags.value_of(&flag)?),
+                "mtriple" => call.target.triple = Some(value()?.to_owned()),
+                "data-layout" => call.target.data_layout = Some(value()?.to_owned()),
+                "mcpu" => call.cpu = value().filter(|cpu| !["native", "help"].contains(cpu))?,
+                "mattr" => call.features.extend(value()?.split(',')),
+                "load-pass-plugin" => call.plugins.push(value()?),
+                "o" => call.output = Some(value().filter(|path| !is_special_file(path))?),
+                "S" => call.prints_text = flag.as_switch()?,
+                "disable-output" => call.is_output_disabled = flag.as_switch()?,
+                name if name.is_empty()
+                    || LEFT_TO_THE_TOOL.iter().any(|start| name.starts_with(start)) =>
+                {
+                    return None;
+                }
+                _ => call.options.push(flag.word.to_owned()),
+            }
+        }
+        let is_output_modelled = match call.output {
+            // `opt` warns of this pair.
+            Some(_) if call.is_output_disabled => false,
+            output => call.prints_text || call.is_output_disabled || output == Some("/dev/null"),
+        };
+        let are_signed = call
+            .features
+            .iter()
+            .all(|feature| feature.starts_with(['+', '-']) && *feature != "+help");
+        let is_idle_flag = call.alias_pipeline.is_some() && call.pipeline.is_none();
+        (is_output_modelled && are_signed && !is_idle_flag).then_some(call)
+    }
+
+    /// Whether it may have a flag of `opt`'s own, or the name of a legacy pass.
+    pub fn has_unknown_option(&self) -> bool {
+        self.plugins.is_empty() && !self.options.iter().all(|option| is_option(option))
+    }
+
+    /// Whether the real `opt` could not run it.
+    pub fn names_rust_pass(&self, suite: &Suite) -> bool {
+        names_rust_pass(self.pipeline.as_deref().unwrap_or_default(), suite)
+    }
+
+    pub fn run(&self, world: &IrWorld, standard_input: &str) -> Result {
+        let input = Input::read(self.input, standard_input)?;
+        world.ctx().set_up_as_opt();
+        world.override_target(self.target.clone());
+        world.read(input.source())?;
+        let machine = self.choose_machine(world)?;
+
+        // Passes may print as they are freed, which `opt` does after it has printed the module.
+        let mut written = Ok(());
+        let mut finish = || written = world.verify().and_then(|()| self.write(world));
+        match self.pipeline.as_deref().map(Pipeline::new) {
+            Some(mut pipeline) => {
+                if let Some(analyses) = self.alias_pipeline {
+                    pipeline = pipeline.alias_analyses(analyses);
+                }
+                pipeline.apply_as_opt(world, machine.as_deref().copied(), &mut finish)?;
+            }
+            None => finish(),
+        }
+        written
+    }
+
+    /// Applies `-mcpu` and `-mattr`. Without them the machine is the one that the triple implies.
+    fn choose_machine(&self, world: &IrWorld) -> Result<Option<Owned<Machine>>> {
+        let (triple, features) = (world.ir().triple(), self.features.join(",").to_lowercase());
+        let has_target = !["", "unknown"].contains(&triple.split('-').next().unwrap_or_default());
+        if !has_target {
+            return Ok(None);
+        }
+        Machine::shared(&triple).map_err(Error::new)?;
+        if self.cpu.is_empty() && features.is_empty() {
+            return Ok(None);
+        }
+        for function in world.module().get_functions() {
+            let get = |name| function.get_string_attribute(AttributeLoc::Function, name);
+            let set = |name, value: &str| {
+                function.add_attribute(
+                    AttributeLoc::Function,
+                    world.context().create_string_attribute(name, value),
+                );
+            };
+            if !self.cpu.is_empty() && get("target-cpu").is_none() {
+                set("target-cpu", self.cpu);
+            }
+            if !features.is_empty() {
+                let own = get("target-features")
+                    .map(|own| own.get_string_value().to_string_lossy().into_owned());
+                set(
+                    "target-features",
+                    format!("{},{features}", own.unwrap_or_default()).trim_start_matches(','),
+                );
+            }
+        }
+        Machine::with_cpu(&triple, self.cpu, &features).map(Some).map_err(Error::new)
+    }
+
+    fn write(&self, world: &IrWorld) -> Result {
+        match self.output {
+            _ if self.is_output_disabled => {}
+            None | Some("-") => world.ir().print_to_output(),
+            Some(path) => std::fs::write(path, world.to_string())?,
+        }
+        Ok(())
+    }
+}
+
+pub fn names_rust_pass(text: &str, suite: &Suite) -> bool {
+    let mut names = text.split([',', '(', ')', '=', ' ', '"', '\'']);
+    names.any(|name| suite.passes.iter().any(|(known, _)| known == name))
+}

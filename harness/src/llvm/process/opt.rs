@@ -1,0 +1,35 @@
+//! What the `opt` program does around a pipeline.
+
+use std::ffi::c_void;
+
+use crate::llvm::ffi::FromC;
+use crate::llvm::sys::target_machine::LLVMRelocMode;
+use crate::llvm::{Ctx, Machine, Mod, Owned};
+
+unsafe extern "C" {
+    safe fn irh_built_targets() -> *mut c_void;
+}
+
+shim! { Ctx:
+    /// Merges debug types by their identifiers, and prints each diagnostic as it arises. An error
+    /// diagnostic then ends the process with status 1.
+    pub fn set_up_as_opt(self);
+}
+
+shim! { Mod:
+    /// To LLVM's standard output, after what waits for standard error.
+    pub fn print_to_output(self);
+}
+
+impl Machine {
+    /// For `-mcpu` and `-mattr`.
+    pub fn with_cpu(triple: &str, cpu: &str, features: &str) -> Result<Owned<Machine>, String> {
+        Machine::new(triple, cpu, features, LLVMRelocMode::LLVMRelocDefault)
+    }
+}
+
+/// As `llvm-config --targets-built` prints them.
+pub fn built_targets() -> String {
+    // SAFETY: the shim returns a string.
+    unsafe { String::from_c(irh_built_targets()) }
+}

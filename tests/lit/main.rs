@@ -1,0 +1,75 @@
+//! The `lit` program. `suite.rs` is a test binary of its own, for what only a `main` can set up.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod conventions;
+mod isolation;
+mod program;
+mod tools;
+
+use std::fs;
+use std::process::{Command, Output};
+
+use tempfile::TempDir;
+
+/// IR that `instsimplify` changes, with patterns for before (`KEPT`) and after (`CHECK`).
+const BODY: &str = "
+; CHECK: ret i32 %x
+; KEPT: ret i32 %y
+define i32 @f(i32 %x) {
+  %y = add i32 %x, 0
+  ret i32 %y
+}
+";
+
+/// A folder whose name a shell would misread.
+struct Folder(TempDir);
+
+impl Folder {
+    fn of<Name: AsRef<str>, Text: AsRef<[u8]>>(
+        files: impl IntoIterator<Item = (Name, Text)>,
+    ) -> Folder {
+        let folder = tempfile::Builder::new().prefix("é a'b\"$(c);*%s|").tempdir().unwrap();
+        for (name, text) in files {
+            let path = folder.path().join(name.as_ref());
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, text).unwrap();
+        }
+        Folder(folder)
+    }
+
+    /// One file, in which each of the lines is a comment above [`BODY`].
+    fn with_script(lines: &str) -> Folder {
+        Folder::of([("test.ll", script(lines))])
+    }
+
+    fn lit(&self) -> Command {
+        let mut lit = common::example("lit");
+        lit.arg(self.0.path()).env_remove("FILECHECK_OPTS");
+        lit
+    }
+}
+
+fn script(lines: &str) -> String {
+    lines.lines().map(|line| format!("; {}\n", line.trim())).collect::<String>() + BODY
+}
+
+/// All that a run printed, which must have ended with this status.
+#[track_caller]
+fn report(lit: &mut Command, expected_status: i32) -> String {
+    let Output { status, stdout, stderr } = lit.output().unwrap();
+    let report = String::from_utf8_lossy(&[stdout, stderr].concat()).into_owned();
+    assert_eq!(status.code(), Some(expected_status), "{report}");
+    report
+}
+
+#[track_caller]
+fn assert_passes(lit: &mut Command) {
+    common::assert_contains(report(lit, 0), " 0 failed; 0 ignored");
+}
+
+#[track_caller]
+fn assert_fails(lit: &mut Command, message: &str) {
+    common::assert_contains(report(lit, 1), message);
+}

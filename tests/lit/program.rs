@@ -1,0 +1,37 @@
+use rstest::rstest;
+
+use crate::common::{assert_contains, example};
+use crate::{Folder, assert_fails, assert_passes, report, script};
+
+#[test]
+fn libtests_flags_select_files() {
+    let folder = Folder::of([("a/good.ll", script("RUN: true")), ("bad.ll", script("RUN: false"))]);
+    assert_eq!(report(folder.lit().arg("--list"), 0), "a/good.ll: test\nbad.ll: test\n");
+    assert_fails(&mut folder.lit(), "1 passed; 1 failed");
+    assert_contains(report(folder.lit().args(["--exact", "a/good.ll"]), 0), "1 filtered out");
+    assert_passes(example("lit").arg(folder.0.path().join("a/good.ll")));
+}
+
+#[test]
+fn flags_add_substitutions_and_features() {
+    let folder = Folder::with_script("REQUIRES: mine\n RUN: %simplify | FileCheck %s");
+    let flags = ["--feature=mine", "--substitute", "%simplify=opt -S -passes=instsimplify %s"];
+    assert_passes(folder.lit().args(flags));
+}
+
+#[rstest]
+#[case("--no-such-flag", "unexpected argument")]
+#[case("--test-threads=0", "at least 1")]
+#[case("--timeout=0", "more than zero")]
+#[case("--substitute=%a", "expected NAME=TEXT")]
+#[case("--substitute==a", "needs a name")]
+#[case("--load-pass-plugin=nothing.so", "cannot load the plugin nothing.so")]
+fn a_bad_flag_is_refused(#[case] flag: &str, #[case] message: &str) {
+    assert_fails(Folder::with_script("RUN: true").lit().arg(flag), message);
+}
+
+#[test]
+fn a_folder_without_tests_fails() {
+    assert_fails(&mut Folder::of([("Inputs/a.ll", "")]).lit(), "there is no `.ll` file");
+    assert_fails(example("lit").arg("no/such/folder"), "cannot read no/such/folder");
+}

@@ -1,0 +1,25 @@
+//! A suite as a user writes it, with Rust passes.
+
+use std::process::ExitCode;
+
+use ir_harness::lit::Suite;
+use ir_harness::prelude::*;
+
+fn number_functions() -> impl Pass {
+    let mut count = 0;
+    function_pass(move |function| {
+        count += 1;
+        eprintln!("numbering {}", function.name());
+        function.as_global_value().set_name(&format!("f{count}"));
+    })
+}
+
+fn main() -> ExitCode {
+    Suite::new("tests/lit/suite")
+        .pass("number", number_functions)
+        .pass("refuse", || module_pass(|_| -> Result { Err(Error::new("not today")) }))
+        .pass("panic", || module_pass(|_| -> Result { panic!("on purpose") }))
+        .pass("abort", || module_pass(|_| -> Result { std::process::abort() }))
+        .substitute("%opt", "opt -S < %s")
+        .run()
+}

@@ -1,0 +1,154 @@
+use rstest::rstest;
+
+use crate::common::assert_contains;
+use crate::{BODY, Folder, assert_fails, assert_passes, report, script};
+
+/// With no `bash` to find, a line that would start a process fails.
+fn without_shell(folder: &Folder) -> std::process::Command {
+    let mut lit = folder.lit();
+    lit.env("PATH", "/nowhere");
+    lit
+}
+
+#[rstest]
+#[case::standard_input("opt < %s -passes=instsimplify -S | FileCheck %s")]
+#[case::other_spellings("opt --p instsimplify -o - %s --S|FileCheck %s --dump-input fail")]
+#[case::level("opt -O1 -S %s | FileCheck %s")]
+#[case::parentheses("opt -passes=function(instsimplify) -S %s | FileCheck %s")]
+#[case::two_in_a_row("opt -S %s | opt -S -passes=instsimplify | FileCheck %s")]
+#[case::not("opt -S %s | not FileCheck %s")]
+#[case::printer("opt -passes=print -disable-output %s 2>&1 | FileCheck %s -check-prefix KEPT")]
+#[case::errors_stay_apart(
+    "opt -passes=print,instsimplify -S %s | FileCheck %s --implicit-check-not=add"
+)]
+#[case::only_errors("opt -passes=print,instsimplify -S %s 2>&1 >/dev/null | not FileCheck %s")]
+#[case::input_file(
+    "opt -S %s > %t && FileCheck %s --input-file=%t --check-prefixes=KEPT,NONE --allow-unused-prefixes"
+)]
+#[case::empty(
+    "opt -disable-output %s | FileCheck /dev/null --allow-empty --implicit-check-not=a -DA=1"
+)]
+#[case::option("opt -passes=instsimplify -inline-threshold=1 -S %s | FileCheck %s")]
+fn needs_no_process(#[case] line: &str) {
+    assert_passes(&mut without_shell(&Folder::with_script(&format!("RUN: {line}"))));
+}
+
+#[rstest]
+#[case::other_tool("opt -passes=instsimplify -S %s | grep ret | FileCheck %s")]
+#[case::bitcode("opt -passes=instsimplify %s | llvm-dis | FileCheck %s")]
+#[case::flag_of_the_program("opt -strip-debug -passes=instsimplify -S %s | FileCheck %s")]
+#[case::counts_across_runs("opt -opt-bisect-limit=0 -passes=instsimplify -S %s | not FileCheck %s")]
+#[case::variable("P=instsimplify; opt -passes=$P -S %s | grep 'ret i32 .x'")]
+#[case::glob("opt -passes=instsimplify -S %S/te*.ll | FileCheck %s")]
+#[case::negated_pipeline("! opt -S %s | grep mul")]
+#[case::appending("opt -S %s >> %t && opt -S %s >> %t && grep -c define %t | grep 2")]
+fn goes_to_the_shell(#[case] line: &str) {
+    let folder = Folder::with_script(&format!("RUN: {line}"));
+    assert_passes(&mut folder.lit());
+    assert_fails(&mut without_shell(&folder), "needs bash");
+}
+
+#[rstest]
+#[case::no_match("opt -S %s | FileCheck %s", "CHECK: expected string not found")]
+#[case::empty_input("opt -disable-output %s | FileCheck %s", "<stdin> is empty")]
+#[case::unused_prefix(
+    "opt -S %s | FileCheck %s --check-prefixes=KEPT,NONE",
+    "no check strings found with prefix 'NONE:'"
+)]
+#[case::not(
+    "opt -S %s | not FileCheck %s --check-prefix=KEPT",
+    "succeeded, but `not` expects it to fail"
+)]
+#[case::unknown_pass("opt -S -passes=nothing %s", "unknown pass name 'nothing'")]
+#[case::unknown_flag("opt -S -no-such-flag %s", "Unknown command line argument")]
+#[case::bad_value("opt -S -inline-threshold=x %s", "invalid for integer")]
+#[case::bad_triple("opt -S -mtriple=nothing %s", "unrecognized architecture")]
+#[case::bad_alias_pipeline("opt -S -aa-pipeline=nothing %s", "unknown alias analysis")]
+#[case::missing_file("opt -S %S/nothing.ll", "No such file")]
+#[case::missing_input("not FileCheck %s < nothing", "No such file")]
+#[case::invalid_ir("echo define | opt -S", "error: expected")]
+fn fails(#[case] line: &str, #[case] message: &str) {
+    assert_fails(&mut Folder::with_script(&format!("RUN: {line}")).lit(), message);
+}
+
+/// conda-forge's LLVM has neither `not` nor `FileCheck`.
+#[cfg(feature = "llvm22-1")]
+#[rstest]
+#[case::message_of_opt("RUN: not opt -passes=x %s -S 2>&1 | grep \"^opt: unknown pass\"")]
+#[case::message_of_filecheck("RUN: echo a | not FileCheck %s 2>&1 | grep 'Input was'")]
+#[case::environment(
+    "RUN: export FILECHECK_OPTS=-check-prefix=KEPT\n RUN: opt -S %s | FileCheck %s"
+)]
+fn the_real_tool_answers(#[case] lines: &str) {
+    assert_passes(&mut Folder::with_script(lines).lit());
+}
+
+const LOOP: &str = r#"
+define void @g(ptr %a, ptr noalias %b) "target-features"="+cx16" {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %p = getelementptr i32, ptr %a, i64 %i
+  %x = load i32, ptr %b
+  %y = call i32 @f(i32 %x)
+  store i32 %y, ptr %p
+  %next = add i64 %i, 1
+  %more = icmp ult i64 %next, 1024
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}"#;
+
+#[rstest]
+#[case("-O2 -mtriple=x86_64-linux -mcpu=haswell -mattr=-fma -mattr=+bmi")]
+#[case("-O2 -mtriple=x86_64-linux")]
+#[case("-passes=instcombine -data-layout=p:32:32")]
+#[case("-passes=aa-eval -aa-pipeline=")]
+#[case("-passes='inline,print<scalar-evolution>' -pass-remarks=inline")]
+fn prints_what_the_real_opt_prints(#[case] flags: &str) {
+    let file = |line: String| format!("; RUN: {line}\n{BODY}{LOOP}");
+    let folder = Folder::of([
+        ("ours.ll", file(format!("opt -S {flags} < %s > %S/ours 2>&1"))),
+        ("real.ll", file(format!("command opt -S {flags} < %s > %S/real 2>&1"))),
+    ]);
+    assert_passes(without_shell(&folder).arg("ours"));
+    assert_passes(folder.lit().arg("real"));
+    let [ours, real] =
+        ["ours", "real"].map(|name| std::fs::read_to_string(folder.0.path().join(name)).unwrap());
+    assert_eq!(ours, real);
+}
+
+#[test]
+fn a_failure_shows_the_line_the_message_and_the_output() {
+    let failing = script("RUN: true\n RUN: opt -S < %s | FileCheck %s");
+    let folder = Folder::of([("a.ll", &failing), ("b.ll", &failing)]);
+    let path = format!("{}/a.ll", folder.0.path().canonicalize().unwrap().display());
+    let alone = report(folder.lit().arg("a.ll"), 1).replace(&path, "a.ll");
+    let failure = alone.split("----\n").nth(1).unwrap().split("\nfailures:").next().unwrap();
+    let (head, rest) = failure.split_once("RUN: opt -S < ").unwrap();
+    insta::assert_snapshot!(format!("{head}RUN: ..\n{}", rest.split_once('\n').unwrap().1), @r#"
+    a.ll:2: `FileCheck` failed
+    RUN: ..
+
+    a.ll:4:10: error: CHECK: expected string not found in input
+    ; CHECK: ret i32 %x
+             ^
+    <stdin>:1:1: note: scanning from here
+    ; ModuleID = '<stdin>'
+    ^
+    <stdin>:6:2: note: possible intended match here
+     ret i32 %y
+     ^
+
+    the input near line 1:
+    >    1 | ; ModuleID = '<stdin>'
+         2 | source_filename = "<stdin>"
+         3 |
+         4 | define i32 @f(i32 %x) {
+         5 |   %y = add i32 %x, 0
+         6 |   ret i32 %y
+         7 | }
+    "#);
+    assert_contains(report(&mut folder.lit(), 1), "run this file alone");
+}
