@@ -78,3 +78,36 @@ fn a_diff_shows_what_a_rust_pass_renamed() -> Result {
     assert_contains(error_of(world.diff("no-such-pass")), "invalid pipeline");
     Ok(())
 }
+
+#[test]
+fn a_diff_shows_a_moved_line_twice_and_the_rest_once() -> Result {
+    let world = parsed(
+        "define void @f(ptr %p) {
+           store i8 1, ptr %p
+           fence acquire
+           store i8 2, ptr %p
+           fence acquire
+           store i8 3, ptr %p
+           ret void
+         }",
+    );
+    let sink_first = function_pass(|f| {
+        let (instructions, builder) = (f.instructions(), world.context().create_builder());
+        instructions[0].remove_from_basic_block();
+        builder.position_before(&instructions[5]);
+        builder.insert_instruction(&instructions[0], None);
+    });
+    assert_ir_snapshot!(world.diff(sink_first)?, @"
+    @@ in @f
+     define void @f(ptr %p) {
+    -  store i8 1, ptr %p, align 1
+       fence acquire
+       store i8 2, ptr %p, align 1
+       fence acquire
+       store i8 3, ptr %p, align 1
+    +  store i8 1, ptr %p, align 1
+       ret void
+     }
+    ");
+    Ok(())
+}

@@ -1,4 +1,6 @@
-use rustc_hash::FxHashSet;
+use std::iter::successors;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
 use super::NormalForm;
@@ -47,7 +49,7 @@ fn difference(before: &str, after: &str) -> String {
 /// All the lines of both texts, each after `-`, `+` or a space.
 fn marked_lines<'a>(old: &[&'a str], new: &[&'a str]) -> Vec<(char, &'a str)> {
     let (mut lines, mut done) = (Vec::new(), (0, 0));
-    for (in_old, in_new) in common_lines(old, new).into_iter().chain([(old.len(), new.len())]) {
+    for (in_old, in_new) in common_lines(old, new) {
         lines.extend(old[done.0..in_old].iter().map(|line| ('-', *line)));
         lines.extend(new[done.1..in_new].iter().map(|line| ('+', *line)));
         lines.extend(old.get(in_old).map(|line| (' ', *line)));
@@ -56,17 +58,49 @@ fn marked_lines<'a>(old: &[&'a str], new: &[&'a str]) -> Vec<(char, &'a str)> {
     lines
 }
 
-/// Pairs of positions. The search takes time for each difference, so it does not get to see the
-/// lines that only one side has.
+/// Pairs of positions, and last the pair of ends. Myers's search is quadratic in the differences,
+/// so it only fills the gaps between anchors.
 fn common_lines(old: &[&str], new: &[&str]) -> Vec<(usize, usize)> {
-    fn shared<'a>(lines: &[&'a str], others: &[&str]) -> (Vec<usize>, Vec<&'a str>) {
-        let others: FxHashSet<&str> = others.iter().copied().collect();
-        lines.iter().enumerate().filter(|(_, line)| others.contains(*line)).unzip()
+    let (mut pairs, mut done) = (Vec::new(), (0, 0));
+    for anchor in anchors(old, new).into_iter().chain([(old.len(), new.len())]) {
+        let (old_gap, new_gap) = (&old[done.0..anchor.0], &new[done.1..anchor.1]);
+        let ((in_old, old_lines), (in_new, new_lines)) = (shared(old_gap, new_gap), shared(new_gap, old_gap));
+        let steps = capture_diff_slices(Algorithm::Myers, &old_lines, &new_lines);
+        let runs = steps.iter().filter(|step| matches!(step, DiffOp::Equal { .. }));
+        let found = runs.flat_map(|run| run.old_range().zip(run.new_range()));
+        pairs.extend(found.map(|(old, new)| (done.0 + in_old[old], done.1 + in_new[new])));
+        pairs.push(anchor);
+        done = (anchor.0 + 1, anchor.1 + 1);
     }
-    let ((old_positions, old_lines), (new_positions, new_lines)) =
-        (shared(old, new), shared(new, old));
-    let steps = capture_diff_slices(Algorithm::Myers, &old_lines, &new_lines);
-    let runs = steps.iter().filter(|step| matches!(step, DiffOp::Equal { .. }));
-    let pairs = runs.flat_map(|run| run.old_range().zip(run.new_range()));
-    pairs.map(|(old, new)| (old_positions[old], new_positions[new])).collect()
+    pairs
+}
+
+/// The lines that the other side has too, and their positions.
+fn shared<'a>(lines: &[&'a str], others: &[&str]) -> (Vec<usize>, Vec<&'a str>) {
+    let others: FxHashSet<&str> = others.iter().copied().collect();
+    lines.iter().enumerate().filter(|(_, line)| others.contains(*line)).unzip()
+}
+
+/// The longest chain, in the order of both sides, of lines that each side has exactly once.
+fn anchors(old: &[&str], new: &[&str]) -> Vec<(usize, usize)> {
+    let mut places = FxHashMap::<&str, [Vec<usize>; 2]>::default();
+    for (side, lines) in [old, new].into_iter().enumerate() {
+        (0..).zip(lines).for_each(|(at, line)| places.entry(line).or_default()[side].push(at));
+    }
+    let unique = old.iter().filter_map(|line| match places[line].each_ref().map(Vec::as_slice) {
+        [&[in_old], &[in_new]] => Some((in_old, in_new)),
+        _ => None,
+    });
+    let unique: Vec<(usize, usize)> = unique.collect();
+
+    // `ends[n]` is the pair that ends a chain of `n + 1` earliest on the new side.
+    let (mut ends, mut previous) = (Vec::<usize>::new(), Vec::new());
+    for (index, (_, in_new)) in unique.iter().enumerate() {
+        let length = ends.partition_point(|end| unique[*end].1 < *in_new);
+        previous.push(ends[..length].last().copied());
+        ends.splice(length..ends.len().min(length + 1), [index]);
+    }
+    let mut chain: Vec<_> = successors(ends.last().copied(), |at| previous[*at]).map(|at| unique[at]).collect();
+    chain.reverse();
+    chain
 }
