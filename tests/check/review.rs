@@ -38,7 +38,7 @@ fn cargo_insta_accepts_a_file_and_an_inline_snapshot() -> Result {
     assert!(!run_in(workspace.path(), "no"));
     assert!(run_in(workspace.path(), "new"));
     let mut accept = Command::new(env!("CARGO"));
-accept.env_remove("LD_PRELOAD");
+    accept.env_remove("LD_PRELOAD");
     stdout_of(
         accept
             .args(["insta", "accept", "--workspace-root"])

@@ -40,6 +40,7 @@ fn needs_no_process(#[case] line: &str) {
 #[case::counts_across_runs("opt -opt-bisect-limit=0 -passes=instsimplify -S %s | not FileCheck %s")]
 #[case::variable("P=instsimplify; opt -passes=$P -S %s | grep 'ret i32 .x'")]
 #[case::glob("opt -passes=instsimplify -S %S/te*.ll | FileCheck %s")]
+#[case::own_file("opt -passes=instsimplify -S /dev/stdin < %s | FileCheck %s")]
 #[case::negated_pipeline("! opt -S %s | grep mul")]
 #[case::appending("opt -S %s >> %t && opt -S %s >> %t && grep -c define %t | grep 2")]
 fn goes_to_the_shell(#[case] line: &str) {

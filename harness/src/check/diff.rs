@@ -64,7 +64,8 @@ fn common_lines(old: &[&str], new: &[&str]) -> Vec<(usize, usize)> {
     let (mut pairs, mut done) = (Vec::new(), (0, 0));
     for anchor in anchors(old, new).into_iter().chain([(old.len(), new.len())]) {
         let (old_gap, new_gap) = (&old[done.0..anchor.0], &new[done.1..anchor.1]);
-        let ((in_old, old_lines), (in_new, new_lines)) = (shared(old_gap, new_gap), shared(new_gap, old_gap));
+        let ((in_old, old_lines), (in_new, new_lines)) =
+            (shared(old_gap, new_gap), shared(new_gap, old_gap));
         let steps = capture_diff_slices(Algorithm::Myers, &old_lines, &new_lines);
         let runs = steps.iter().filter(|step| matches!(step, DiffOp::Equal { .. }));
         let found = runs.flat_map(|run| run.old_range().zip(run.new_range()));
@@ -100,7 +101,8 @@ fn anchors(old: &[&str], new: &[&str]) -> Vec<(usize, usize)> {
         previous.push(ends[..length].last().copied());
         ends.splice(length..ends.len().min(length + 1), [index]);
     }
-    let mut chain: Vec<_> = successors(ends.last().copied(), |at| previous[*at]).map(|at| unique[at]).collect();
+    let mut chain: Vec<_> =
+        successors(ends.last().copied(), |at| previous[*at]).map(|at| unique[at]).collect();
     chain.reverse();
     chain
 }

@@ -43,6 +43,9 @@ pub fn parse(line: &str) -> Option<Vec<Vec<Command>>> {
     }
 }
 
+/// These are other files in each process.
+const OWN_FILES: [&str; 3] = ["/dev/std", "/dev/fd/", "/proc/self/"];
+
 struct Lexer<'a> {
     characters: Peekable<Chars<'a>>,
     command: Command,
@@ -77,7 +80,7 @@ impl Lexer<'_> {
             std::iter::from_fn(|| self.take_if(|next| "<>&".contains(next))).collect();
         self.skip_blanks();
         let (target, command) = (self.word()?, &mut self.command);
-        command.is_opaque |= is_special_file(&target);
+
         match (stream, &*operator, &*target) {
             ("" | "0", "<", _) => command.input = Some(target),
             ("" | "1", ">", _) => command.output = Sink::File(target),
@@ -117,6 +120,7 @@ impl Lexer<'_> {
                 _ => word.push(next),
             }
         }
+        self.command.is_opaque |= OWN_FILES.iter().any(|path| word.contains(path));
         open_quote.is_none().then_some(word)
     }
 
@@ -129,10 +133,4 @@ impl Lexer<'_> {
             .next_if(|next| is_wanted(*next))
             .inspect(|next| self.command.text.push(*next))
     }
-}
-
-/// Such as `/dev/stdout`, which is another file in each process.
-pub fn is_special_file(path: &str) -> bool {
-    path != "/dev/null"
-        && ["/dev/std", "/dev/fd/", "/proc/"].iter().any(|start| path.starts_with(start))
 }

@@ -1,8 +1,8 @@
 //! Runs one `RUN:` line: in a host what is fully modelled, and the rest in the shell.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
+use std::{fs, slice};
 
 use super::Suite;
 use super::command::{self, Command, Sink};
@@ -74,18 +74,7 @@ impl Lines<'_> {
                     let next_modelled =
                         (1..commands.len()).find(|at| self.modelled(&commands[*at..]).is_some());
                     let (others, rest) = commands.split_at(next_modelled.unwrap_or(commands.len()));
-                    let texts: Vec<&str> =
-                        others.iter().map(|command| command.text.trim_start()).collect();
-                    let programs: Vec<&str> =
-                        others.iter().map(|command| &*command.words[0]).collect();
-                    (
-                        self.in_shell(
-                            &texts.join("| "),
-                            &format!("`{}`", programs.join(" | ")),
-                            &piped,
-                        )?,
-                        rest,
-                    )
+                    (self.all_in_shell(others, &piped)?, rest)
                 }
             };
         }
@@ -106,7 +95,7 @@ impl Lines<'_> {
         // Where a failure's message may be read, it must be the real tool's.
         let is_faithful = match &tool {
             Tool::Opt(opt) => {
-                !(is_negated || opt.has_unknown_option()) || opt.names_rust_pass(self.suite)
+                !(is_negated || opt.prefers_real_tool()) || opt.names_rust_pass(self.suite)
             }
             Tool::FileCheck(_) => {
                 commands.len() == 1 && command.output == Sink::Pipe && command.errors == Sink::Usual
@@ -132,7 +121,7 @@ impl Lines<'_> {
             Ok(passed) if passed != is_negated => return self.deliver(command, output, errors),
             Err(Silence::OutOfTime) => Failure::OutOfTime,
             // The real one has the last word on input that ours refuses.
-            _ if has_real_tool => return self.in_shell(&command.text, "`opt`", input),
+            _ if has_real_tool => return self.all_in_shell(slice::from_ref(command), input),
             Ok(true) => {
                 Failure::Command(format!("`{program}` succeeded, but `not` expects it to fail"))
             }
@@ -161,7 +150,23 @@ impl Lines<'_> {
         Path::new(&self.shell.folder).join(path)
     }
 
+    fn all_in_shell(&mut self, commands: &[Command], input: &[u8]) -> Piped {
+        let texts: Vec<&str> = commands.iter().map(|command| command.text.trim_start()).collect();
+        let programs: Vec<&str> = commands.iter().map(|command| &*command.words[0]).collect();
+        self.in_shell(&texts.join("| "), &format!("`{}`", programs.join(" | ")), input)
+    }
+
     fn in_shell(&mut self, text: &str, subject: &str, input: &[u8]) -> Piped {
+        // The real `opt` would fail, which under `not` would pass for the wrong reason.
+        let mut pipelines =
+            text.split("-passes=").skip(1).filter_map(|rest| rest.split(' ').next());
+        if pipelines.any(|pipeline| names_rust_pass(pipeline, self.suite)) {
+            return Err(Failure::Command(
+                "this names a Rust pass, but needs the real `opt`, which knows none\n\
+                 use only the flags that the runner models, and join commands with `|` and `&&`"
+                    .to_owned(),
+            ));
+        }
         self.streams.input.replace(input)?;
         let status = self.shell.run(text, self.streams, self.deadline)?;
         let (output, errors) = (self.streams.output.take()?, self.streams.errors.take()?);
@@ -170,13 +175,8 @@ impl Lines<'_> {
             return Ok(output);
         }
         self.transcript.extend([output, errors].concat());
-        let mut problem =
-            format!("{subject} ended with status {}", status.ok_or(Failure::OutOfTime)?);
-        if names_rust_pass(text, self.suite) {
-            problem += "\nthis went to the real tools, which know no Rust pass: \
-                        give `opt` -S or -disable-output, and join commands with only `|` and `&&`";
-        }
-        Err(Failure::Command(problem))
+        let status = status.ok_or(Failure::OutOfTime)?;
+        Err(Failure::Command(format!("{subject} ended with status {status}")))
     }
 }
 

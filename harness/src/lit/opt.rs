@@ -1,7 +1,10 @@
+use std::fs;
+use std::io::{self, Write};
+
 use inkwell::attributes::AttributeLoc;
 
 use super::Suite;
-use super::command::is_special_file;
+
 use super::flags::{Argument, Flags};
 use super::host::Input;
 use crate::llvm::process::is_option;
@@ -72,7 +75,7 @@ impl<'a> Opt<'a> {
                 "mcpu" => call.cpu = value().filter(|cpu| !["native", "help"].contains(cpu))?,
                 "mattr" => call.features.extend(value()?.split(',')),
                 "load-pass-plugin" => call.plugins.push(value()?),
-                "o" => call.output = Some(value().filter(|path| !is_special_file(path))?),
+                "o" => call.output = Some(value()?),
                 "S" => call.prints_text = flag.as_switch()?,
                 "disable-output" => call.is_output_disabled = flag.as_switch()?,
                 name if name.is_empty()
@@ -83,22 +86,23 @@ impl<'a> Opt<'a> {
                 _ => call.options.push(flag.word.to_owned()),
             }
         }
-        let is_output_modelled = match call.output {
-            // `opt` warns of this pair.
-            Some(_) if call.is_output_disabled => false,
-            output => call.prints_text || call.is_output_disabled || output == Some("/dev/null"),
-        };
         let are_signed = call
             .features
             .iter()
             .all(|feature| feature.starts_with(['+', '-']) && *feature != "+help");
-        let is_idle_flag = call.alias_pipeline.is_some() && call.pipeline.is_none();
-        (is_output_modelled && are_signed && !is_idle_flag).then_some(call)
+        // `opt` has something to say about a flag that can have no effect.
+        let has_idle_flag = call.alias_pipeline.is_some() && call.pipeline.is_none()
+            || call.output.is_some() && call.is_output_disabled;
+        (are_signed && !has_idle_flag).then_some(call)
     }
 
-    /// Whether it may have a flag of `opt`'s own, or the name of a legacy pass.
-    pub fn has_unknown_option(&self) -> bool {
-        self.plugins.is_empty() && !self.options.iter().all(|option| is_option(option))
+    /// An option that the library lacks may be `opt`'s own, or a legacy pass. And `opt`'s bitcode
+    /// keeps the order of uses, which ours does not.
+    pub fn prefers_real_tool(&self) -> bool {
+        let writes_bitcode =
+            !self.prints_text && !self.is_output_disabled && self.output != Some("/dev/null");
+        writes_bitcode
+            || self.plugins.is_empty() && !self.options.iter().all(|option| is_option(option))
     }
 
     /// Whether the real `opt` could not run it.
@@ -163,16 +167,20 @@ impl<'a> Opt<'a> {
     }
 
     fn write(&self, world: &IrWorld) -> Result {
-        match self.output {
+        let bitcode = || world.module().write_bitcode_to_memory();
+        match (self.output.filter(|path| *path != "-"), self.prints_text) {
             _ if self.is_output_disabled => {}
-            None | Some("-") => world.ir().print_to_output(),
-            Some(path) => std::fs::write(path, world.to_string())?,
+            (None, true) => world.ir().print_to_output(),
+            (None, false) => io::stdout().write_all(bitcode().as_slice())?,
+            (Some(path), true) => fs::write(path, world.to_string())?,
+            (Some(path), false) => fs::write(path, bitcode().as_slice())?,
         }
         Ok(())
     }
 }
 
-pub fn names_rust_pass(text: &str, suite: &Suite) -> bool {
-    let mut names = text.split([',', '(', ')', '=', ' ', '"', '\'']);
+/// Of a pipeline that may still have the shell's quotes.
+pub fn names_rust_pass(pipeline: &str, suite: &Suite) -> bool {
+    let mut names = pipeline.split([',', '(', ')', '"', '\'', '\\']);
     names.any(|name| suite.passes.iter().any(|(known, _)| known == name))
 }
