@@ -3,9 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, thread};
 
-/// Writes `target/ir-harness/<program>/<stem>.<extension>`, and says where, or why not.
+/// `target/ir-harness/<program>/<stem>.<extension>`.
+pub(crate) fn path(stem: &str, extension: &str) -> PathBuf {
+    folder().join(format!("{}.{extension}", file_name(stem)))
+}
+
+/// Writes the file at [`path`], and says where that is, or why it is not there.
 pub(crate) fn write(stem: &str, extension: &str, contents: &str) -> String {
-    let path = folder().join(format!("{}.{extension}", file_name(stem)));
+    let path = path(stem, extension);
     let written = fs::create_dir_all(folder()).and_then(|()| fs::write(&path, contents));
     match written {
         Ok(()) => path.display().to_string(),

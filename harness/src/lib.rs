@@ -40,6 +40,7 @@ pub mod prelude {
     pub use crate::eh_cleanup::*;
     pub use crate::exec::*;
     pub use crate::pass::*;
+    pub use crate::runner::Fuzz;
     pub use crate::shape::*;
     pub use crate::world::*;
     pub use crate::{Error, Result};
@@ -49,5 +50,5 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __support {
     pub use crate::emit::*;
-    pub use crate::runner::*;
+    pub use crate::runner::support::*;
 }

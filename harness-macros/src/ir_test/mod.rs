@@ -1,5 +1,12 @@
+//! `#[ir_test]`: parse, check, render.
+
+mod check;
+mod parse;
+mod render;
+
 use proc_macro2::TokenStream;
 
-pub fn expand(_: TokenStream, function: TokenStream) -> TokenStream {
-    function
+pub fn expand(options: TokenStream, function: TokenStream) -> TokenStream {
+    let checked = parse::test(options, function).and_then(check::test);
+    checked.map_or_else(syn::Error::into_compile_error, render::test)
 }

@@ -181,9 +181,11 @@ fn add_guards(function: Func, traps: &mut Vec<String>) {
             .filter(|end| end.opcode() == Opcode::LLVMRet)
             .and_then(Inst::previous)
             .filter(|inst| inst.is_call_site());
-        // Each cycle has a tail call, or an edge that goes back in the order of the blocks.
-        let may_repeat =
-            tail_call.is_some() || block.successors().any(|next| earlier.contains(&next));
+        // Each cycle has a tail call, or an edge that goes back in the order of the blocks. Or it has
+        // a `resume`: after a pad has caught an exception, resuming it enters that pad again.
+        let may_repeat = tail_call.is_some()
+            || end.opcode() == Opcode::LLVMResume
+            || block.successors().any(|next| earlier.contains(&next));
         if end.opcode() == Opcode::LLVMUnreachable {
             end.call_before(trap, traps.len() as u64);
             traps.push(format!(

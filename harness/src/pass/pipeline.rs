@@ -53,11 +53,11 @@ impl Pipeline {
             Checks::AfterChanges if !plugins.is_empty() => Checks::AfterEveryPass,
             other => other,
         };
-        // LLVM wraps a list that starts with a function pass in `function(..)`, where a Rust
-        // module pass cannot stand.
-        let as_module_passes = format!("module({})", self.text);
-        let spellings = [self.text.as_str(), &as_module_passes];
-        let spellings = &spellings[..if rust_passes.is_empty() { 1 } else { 2 }];
+        // LLVM guesses the level of a list from its first name, which a Rust pass can mislead.
+        let mut spellings = vec![self.text.clone()];
+        if !rust_passes.is_empty() {
+            spellings.extend(["module", "function"].map(|level| format!("{level}({})", self.text)));
+        }
 
         let supervisor = Supervisor::new(world, &self.text, rust_passes, checks);
         let plain_machine = machine_for(world);
@@ -69,7 +69,7 @@ impl Pipeline {
             observer: &supervisor,
         };
         let module = world.ir();
-        let ended = world.contain(|| supervisor.culprit(), || run.run(module, spellings, finish));
+        let ended = world.contain(|| supervisor.culprit(), || run.run(module, &spellings, finish));
         supervisor.verdict()?;
         ended?.map_err(|complaint| {
             Error::new(format!(

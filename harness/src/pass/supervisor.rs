@@ -152,7 +152,8 @@ impl Observer for Supervisor<'_> {
 
     fn find_rust_pass(&self, name: &str, on_functions: bool) -> Option<u32> {
         let fits = |known: &RustPass| {
-            known.name == name && known.pass.borrow_mut().per_function().is_some() == on_functions
+            known.name == name
+                && (!on_functions || known.pass.borrow_mut().per_function().is_some())
         };
         self.rust_passes.iter().position(fits).map(|index| index as u32)
     }

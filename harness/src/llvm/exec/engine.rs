@@ -1,6 +1,7 @@
-use std::cell::{OnceCell, RefCell};
-use std::ffi::CString;
+use std::cell::{Cell, OnceCell, RefCell};
+use std::ffi::{CStr, CString, c_void};
 use std::rc::Rc;
+use std::sync::mpsc::{Sender, channel};
 use std::{ptr, slice};
 
 use super::Address;
@@ -11,6 +12,8 @@ use crate::llvm::sys::orc2::*;
 use crate::llvm::sys::target_machine::*;
 use crate::llvm::{Machine, Mod, Owned, initialize_targets};
 
+const EXPORTS: &CStr = c"ir_harness.exports";
+
 /// An ORC JIT with a code generator for this machine. It takes longer to make than to use.
 pub struct Engine {
     jit: LLVMOrcLLJITRef,
@@ -19,15 +22,17 @@ pub struct Engine {
     data_layout: String,
     /// Why linking failed. The look-up that fails with it says only that it did.
     complaints: Box<RefCell<Vec<String>>>,
-    /// Symbol names are used again, because ORC keeps each one that it has seen.
-    names_in_use: RefCell<Vec<bool>>,
+    /// Each module has a library to itself, or modules would share weak symbols such as
+    /// `DW.ref.__gxx_personality_v0`, and lose them when the first is unloaded. These are empty.
+    spare_libraries: RefCell<Vec<LLVMOrcJITDylibRef>>,
+    library_count: Cell<usize>,
 }
 
 /// A module's machine code, which is unloaded when this is dropped.
 pub struct Code {
     engine: Rc<Engine>,
     tracker: LLVMOrcResourceTrackerRef,
-    name_index: usize,
+    library: LLVMOrcJITDylibRef,
     /// The functions that were asked for, in their order.
     pub exports: Vec<Address>,
 }
@@ -41,7 +46,7 @@ impl Engine {
     }
 
     fn new() -> Result<Engine, String> {
-        extern "C" fn complain(complaints: *mut std::ffi::c_void, error: LLVMErrorRef) {
+        extern "C" fn complain(complaints: *mut c_void, error: LLVMErrorRef) {
             // SAFETY: the list is boxed in the engine, and ORC gives the error away.
             unsafe {
                 (*complaints.cast::<RefCell<Vec<String>>>())
@@ -70,7 +75,8 @@ impl Engine {
                 triple,
                 data_layout,
                 complaints,
-                names_in_use: RefCell::default(),
+                spare_libraries: RefCell::default(),
+                library_count: Cell::new(0),
             })
         }
     }
@@ -81,7 +87,7 @@ impl Engine {
 
     /// Compiles and links a module that verifies, and leaves it fit only to be freed.
     ///
-    /// Its definitions become private, so that modules with the same names can be loaded together.
+    /// Its definitions become private, so that none clashes with a symbol of the process.
     pub fn load(
         self: &Rc<Engine>,
         module: Mod,
@@ -90,20 +96,13 @@ impl Engine {
         module.set_triple(&self.triple);
         module.set_data_layout(&self.data_layout);
         module.globals().into_iter().for_each(|global| global.privatize());
-        // SAFETY: the JIT is live.
-        let tracker =
-            unsafe { LLVMOrcJITDylibCreateResourceTracker(LLVMOrcLLJITGetMainJITDylib(self.jit)) };
-        let mut code = Code {
-            engine: self.clone(),
-            tracker,
-            name_index: self.take_name(),
-            exports: Vec::new(),
-        };
-        let name =
-            CString::new(format!("ir_harness.exports.{}", code.name_index)).expect("it has no NUL");
-        module.add_address_table(&name, exports);
+        module.add_address_table(EXPORTS, exports);
+        let library = self.take_library()?;
+        // SAFETY: the library lives as long as the JIT.
+        let tracker = unsafe { LLVMOrcJITDylibCreateResourceTracker(library) };
+        let mut code = Code { engine: self.clone(), tracker, library, exports: Vec::new() };
 
-        let (mut object, mut complaint, mut table) = (ptr::null_mut(), ptr::null_mut(), 0);
+        let (mut object, mut complaint) = (ptr::null_mut(), ptr::null_mut());
         // SAFETY: the JIT takes the object file, whose table holds one address for each export.
         unsafe {
             let kind = LLVMCodeGenFileType::LLVMObjectFile;
@@ -118,21 +117,81 @@ impl Engine {
                 return Err(String::from_c(complaint));
             }
             checked(LLVMOrcLLJITAddObjectFileWithRT(self.jit, tracker, object))?;
-            checked(LLVMOrcLLJITLookup(self.jit, &mut table, name.as_ptr()))
+            let table = self
+                .link(library)
                 .map_err(|failure| self.complaints.take().into_iter().next().unwrap_or(failure))?;
             code.exports = slice::from_raw_parts(table as *const Address, exports.len()).to_vec();
         }
         Ok(code)
     }
 
-    fn take_name(&self) -> usize {
-        let mut in_use = self.names_in_use.borrow_mut();
-        let index = in_use.iter().position(|in_use| !in_use).unwrap_or_else(|| {
-            in_use.push(false);
-            in_use.len() - 1
-        });
-        in_use[index] = true;
-        index
+    fn take_library(&self) -> Result<LLVMOrcJITDylibRef, String> {
+        if let Some(spare) = self.spare_libraries.borrow_mut().pop() {
+            return Ok(spare);
+        }
+        let number = self.library_count.replace(self.library_count.get() + 1);
+        let name = CString::new(format!("module {number}")).expect("it has no NUL");
+        let mut process_symbols = ptr::null_mut();
+        // SAFETY: the name is new, and the library takes the generator.
+        unsafe {
+            let prefix = LLVMOrcLLJITGetGlobalPrefix(self.jit);
+            checked(LLVMOrcCreateDynamicLibrarySearchGeneratorForProcess(
+                &mut process_symbols,
+                prefix,
+                None,
+                ptr::null_mut(),
+            ))?;
+            let library = LLVMOrcExecutionSessionCreateBareJITDylib(
+                LLVMOrcLLJITGetExecutionSession(self.jit),
+                name.as_ptr(),
+            );
+            LLVMOrcJITDylibAddGenerator(library, process_symbols);
+            Ok(library)
+        }
+    }
+
+    /// Links the library's object file, and gives the address of its exports.
+    fn link(&self, library: LLVMOrcJITDylibRef) -> Result<u64, String> {
+        type Reply = Sender<Result<u64, String>>;
+        extern "C" fn reply(
+            error: LLVMErrorRef,
+            found: LLVMOrcCSymbolMapPairs,
+            _: usize,
+            sender: *mut c_void,
+        ) {
+            // SAFETY: ORC calls this once, with our sender, and with an error or the one symbol.
+            let _ = unsafe {
+                Box::from_raw(sender.cast::<Reply>())
+                    .send(checked(error).map(|()| (*found).Sym.Address))
+            };
+        }
+        let (sender, receiver): (Reply, _) = channel();
+        let mut place = LLVMOrcCJITDylibSearchOrderElement {
+            JD: library,
+            JDLookupFlags: LLVMOrcJITDylibLookupFlags::LLVMOrcJITDylibLookupFlagsMatchAllSymbols,
+        };
+        // SAFETY: the look-up copies the two arrays of one element, and takes the interned name.
+        unsafe {
+            let mut wanted = LLVMOrcCLookupSetElement {
+                Name: LLVMOrcLLJITMangleAndIntern(self.jit, EXPORTS.as_ptr()),
+                LookupFlags: LLVMOrcSymbolLookupFlags::LLVMOrcSymbolLookupFlagsRequiredSymbol,
+            };
+            let (session, kind) = (
+                LLVMOrcLLJITGetExecutionSession(self.jit),
+                LLVMOrcLookupKind::LLVMOrcLookupKindStatic,
+            );
+            LLVMOrcExecutionSessionLookup(
+                session,
+                kind,
+                &mut place,
+                1,
+                &mut wanted,
+                1,
+                reply,
+                Box::into_raw(Box::new(sender)).cast(),
+            );
+        }
+        receiver.recv().map_err(|error| error.to_string())?
     }
 }
 
@@ -151,7 +210,7 @@ impl Drop for Code {
             LLVMOrcReleaseResourceTracker(self.tracker);
             removed
         };
-        self.engine.names_in_use.borrow_mut()[self.name_index] = removed.is_err();
+        self.engine.spare_libraries.borrow_mut().extend(removed.ok().map(|()| self.library));
     }
 }
 

@@ -1,8 +1,8 @@
 #include "shim.h"
 
 #include "llvm/IR/Constants.h"
-#include "llvm/IR/GlobalVariable.h"
 #include "llvm/IR/Function.h"
+#include "llvm/IR/GlobalVariable.h"
 #include "llvm/IR/Instructions.h"
 
 using namespace llvm;
@@ -19,7 +19,9 @@ SHIM void irh_Val_privatize(Value *V) {
     Global->setLinkage(GlobalValue::InternalLinkage);
 }
 
-SHIM bool irh_Val_is_weak_declaration(Value *V) { return cast<GlobalValue>(V)->hasExternalWeakLinkage(); }
+SHIM bool irh_Val_is_weak_declaration(Value *V) {
+  return cast<GlobalValue>(V)->hasExternalWeakLinkage();
+}
 
 SHIM Value *irh_Val_constant_element(Value *V, uint32_t Index) {
   auto *Variable = dyn_cast<GlobalVariable>(V);

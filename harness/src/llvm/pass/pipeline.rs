@@ -101,7 +101,7 @@ impl PipelineRun<'_> {
     pub fn run(
         &self,
         module: Mod,
-        spellings: &[&str],
+        spellings: &[String],
         finish: &mut dyn FnMut(),
     ) -> Result<(), String> {
         let manager =
@@ -113,7 +113,7 @@ impl PipelineRun<'_> {
             return Err(complaint);
         }
         manager.register_analyses();
-        if let Some(complaint) = manager.parse(spellings[0])
+        if let Some(complaint) = manager.parse(&spellings[0])
             && spellings[1..].iter().all(|text| manager.parse(text).is_some())
         {
             return Err(complaint);

@@ -1,0 +1,84 @@
+//! A property's parameters, with their types erased so that the runner is compiled once.
+
+use std::any::Any;
+use std::fmt::Debug;
+
+use proptest::strategy::{BoxedStrategy, Just, NewTree, Strategy};
+use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
+
+use crate::shape::{Random, Shape};
+
+pub(super) trait Value: Any + Debug {}
+
+impl<T: Any + Debug> Value for T {}
+
+/// A parameter and its strategy.
+pub struct Parameter {
+    pub(super) name: &'static str,
+    strategy: BoxedStrategy<Box<dyn Value>>,
+}
+
+/// The values of one case, in the order of the parameters.
+pub struct Arguments(pub(super) std::vec::IntoIter<Box<dyn Value>>);
+
+/// A parameter's strategy with its own random numbers, which a change to another does not shift.
+#[derive(Debug)]
+pub(super) struct Seeded {
+    strategy: BoxedStrategy<Box<dyn Value>>,
+    seed: u64,
+}
+
+impl Parameter {
+    /// A parameter of the type `T`.
+    pub fn new<T: Debug + 'static>(
+        name: &'static str,
+        strategy: impl Strategy<Value = T> + 'static,
+    ) -> Parameter {
+        Parameter {
+            name,
+            strategy: strategy.prop_map(|value| Box::new(value) as Box<dyn Value>).boxed(),
+        }
+    }
+
+    pub(super) fn seeded(&self, seed: u64) -> Seeded {
+        Seeded { strategy: self.strategy.clone(), seed }
+    }
+
+    pub(super) fn fixed(&self, shape: Shape) -> Seeded {
+        Parameter::new(self.name, Just(shape)).seeded(0)
+    }
+}
+
+impl Arguments {
+    /// The next value.
+    pub fn take<T: 'static>(&mut self) -> T {
+        let value: Box<dyn Any> = self.0.next().expect("each parameter has a value");
+        *value.downcast().expect("a value has its parameter's type")
+    }
+}
+
+impl dyn Value {
+    pub fn as_shape(&self) -> Option<&Shape> {
+        (self as &dyn Any).downcast_ref()
+    }
+}
+
+impl Strategy for Seeded {
+    type Tree = <BoxedStrategy<Box<dyn Value>> as Strategy>::Tree;
+    type Value = Box<dyn Value>;
+
+    fn new_tree(&self, _: &mut TestRunner) -> NewTree<Seeded> {
+        self.strategy.new_tree(&mut runner(self.seed))
+    }
+}
+
+pub(super) fn runner(seed: u64) -> TestRunner {
+    let mut random = Random(seed);
+    let bytes = [random.next().to_le_bytes(), random.next().to_le_bytes()];
+    let config =
+        Config { failure_persistence: None, max_shrink_iters: 100_000, ..Config::default() };
+    TestRunner::new_with_rng(
+        config,
+        TestRng::from_seed(RngAlgorithm::XorShift, bytes.as_flattened()),
+    )
+}
