@@ -15,7 +15,10 @@ pub fn example(name: &str) -> Command {
     let test = std::env::current_exe().unwrap();
     let program: PathBuf = test.ancestors().nth(2).unwrap().join("examples").join(name);
     assert!(program.exists(), "run `cargo build --example {name}` first");
-    Command::new(program)
+    let mut command = Command::new(program);
+    // `just leaks` keeps LeakSanitizer out of child processes, except our own.
+    command.envs(std::env::var_os("LEAK_CHECK_PRELOAD").map(|libraries| ("LD_PRELOAD", libraries)));
+    command
 }
 
 /// Standard output of a command that must succeed.

@@ -1,0 +1,114 @@
+//! Fuzzes a pipeline with control-flow shapes, on every core.
+
+mod common;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use ir_harness::prelude::*;
+
+/// Checks that a pipeline keeps shapes valid and does not change what they do.
+#[derive(clap::Parser)]
+struct Args {
+    /// The pipeline, as `opt -passes` takes it. With hooks, it may name `eh-cleanup`.
+    #[arg(long)]
+    passes: String,
+    /// With --exit: also check that the calls of the two hooks pair up.
+    #[arg(long, requires = "exit")]
+    entry: Option<String>,
+    #[arg(long, requires = "entry")]
+    exit: Option<String>,
+    #[arg(long, default_value_t = 256)]
+    cases: u64,
+    /// Give each machine its own.
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// A C++ plugin whose passes the pipeline may name.
+    #[arg(long)]
+    load_pass_plugin: Vec<PathBuf>,
+    /// Check the IR only, which is much quicker.
+    #[arg(long)]
+    no_execution: bool,
+    /// Print how often the cases reach each feature.
+    #[arg(long)]
+    coverage: bool,
+}
+
+fn main() -> ExitCode {
+    common::main(run)
+}
+
+fn run(args: Args) -> Result {
+    // A bad pipeline is bad input, and no failing case.
+    transform(&IrWorld::new(), &args)?;
+    let name = [Some(&args.passes), args.entry.as_ref(), args.exit.as_ref()].into_iter().flatten();
+    let fuzz = Fuzz::new(shapes().with_exceptions())
+        .named(&name.map(String::as_str).collect::<Vec<_>>().join(" "))
+        .cases(args.cases)
+        .seed(args.seed)
+        .on_progress(|done| {
+            if done % (args.cases / 20).clamp(100, 20_000) == 0 {
+                eprintln!("{done} of {} cases", args.cases);
+            }
+        });
+    let saw_a_hook = AtomicBool::new(false);
+    fuzz.run(|world, shape| check(world, &shape, &args, &saw_a_hook))?;
+    if let Some((entry, exit)) = args.hooks().filter(|_| !saw_a_hook.load(Relaxed)) {
+        return Err(Error::new(format!(
+            "no case calls `@{entry}` or `@{exit}`, so no balance was checked\nare those the hooks' names?"
+        )));
+    }
+    println!("{} cases from seed {} passed", args.cases, args.seed);
+    if args.coverage {
+        print!("{}", fuzz.coverage()?);
+    }
+    Ok(())
+}
+
+fn transform(world: &IrWorld, args: &Args) -> Result {
+    args.load_pass_plugin.iter().try_for_each(|path| world.load_plugin(path))?;
+    if let Some((entry, exit)) = args.hooks().filter(|_| args.passes.contains("eh-cleanup")) {
+        world.register_pass("eh-cleanup", EhCleanup::new(entry, exit));
+    }
+    world.run(&args.passes).map(drop)
+}
+
+fn check(world: &IrWorld, shape: &Shape, args: &Args, saw_a_hook: &AtomicBool) -> Result {
+    let f = shape.build(world);
+    let before = (!args.no_execution).then(|| shape.execute(world, f)).transpose()?;
+    let names = || {
+        world
+            .module()
+            .get_functions()
+            .map(|function| function.get_name().to_string_lossy().into_owned())
+    };
+    let own: Vec<String> = names().collect();
+    transform(world, args)?;
+
+    if let Some((entry, exit)) = args.hooks() {
+        // A pass may see no need to instrument a function.
+        let calls = |f: FunctionHandle, hook| f.calls_to(hook).is_ok_and(|calls| !calls.is_empty());
+        for f in world.functions().into_iter().filter(|f| calls(*f, entry) || calls(*f, exit)) {
+            saw_a_hook.store(true, Relaxed);
+            world.check_balance(f, entry, exit)?;
+        }
+    }
+    let Some(before) = before else { return Ok(()) };
+    let after = shape.execute(world, "shape")?;
+    args.hooks().map_or(Ok(()), |(entry, exit)| after.check_balance(entry, exit))?;
+    let after = after.without(names().filter(|name| !own.contains(name)));
+    if after != before {
+        return Err(Error::new(format!(
+            "the pipeline changed what the shape does\nbefore: {before:?}\nafter: {after:?}"
+        )));
+    }
+    Ok(())
+}
+
+impl Args {
+    fn hooks(&self) -> Option<(&str, &str)> {
+        self.entry.as_deref().zip(self.exit.as_deref())
+    }
+}

@@ -1,0 +1,8 @@
+//! Running passes, and what happens when one goes wrong.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod crashes;
+mod plugins;
+mod running;

@@ -1,0 +1,7 @@
+use ir_harness::prelude::*;
+
+#[rstest]
+#[ir_test]
+fn test(world: &IrWorld) {}
+
+fn main() {}
