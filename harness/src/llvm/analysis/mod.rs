@@ -1,1 +1,33 @@
-//! LLVM's side of `analysis`.
+//! LLVM's analyses of one function, made by hand, and the means to tell when they are out of date.
+//!
+//! Each analysis borrows the function and the analyses that it was made from. It may be asked only
+//! while the function verifies and is unchanged, and must be freed before those analyses are.
+
+/// Makes wrappers ownable, given a `delete` method.
+macro_rules! freed_by_delete {
+    ($($name:ident),*) => {$(
+        impl $crate::llvm::ffi::Free for $name {
+            fn free(self) {
+                self.delete();
+            }
+        }
+    )*};
+}
+
+mod alias;
+mod dominators;
+mod evolution;
+mod fingerprint;
+mod library;
+mod loops;
+mod node;
+mod stack;
+
+pub use self::alias::{AliasStack, Extent};
+pub use self::dominators::{DomTree, PostDomTree, Tree};
+pub use self::evolution::{CountKind, Evolution};
+pub use self::fingerprint::{Fingerprint, Tripwire};
+pub use self::library::Library;
+pub use self::loops::{LoopForest, LoopNode};
+pub use self::node::{ExprKind, Node, RawExpr};
+pub use self::stack::with_stack_for;

@@ -1,0 +1,86 @@
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
+use crate::llvm::analysis::{Fingerprint, Tripwire};
+use crate::llvm::{Func, Owned, Val};
+
+/// The IR that a session's answers rest on, as it was when they were given.
+pub(super) struct Evidence {
+    function: Record,
+    /// Globals and constant expressions that were asked about, which the function may not mention.
+    constants: RefCell<FxHashMap<Val, Record>>,
+}
+
+struct Record {
+    fingerprint: Owned<Fingerprint>,
+    tripwire: Owned<Tripwire>,
+}
+
+/// How a function differs from its [`Evidence`].
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Change {
+    Nothing,
+    /// Only its last instruction gave way to more.
+    Growth,
+    Edit,
+}
+
+impl Record {
+    fn new(fingerprint: Owned<Fingerprint>) -> Record {
+        Record { tripwire: fingerprint.tripwire(), fingerprint }
+    }
+
+    fn holds_for(&self, constant: Val, scratch: Fingerprint) -> bool {
+        if self.tripwire.is_tripped() {
+            return false;
+        }
+        scratch.take_constant(constant);
+        scratch.matches(*self.fingerprint)
+    }
+}
+
+impl Evidence {
+    /// From a fingerprint of the function as it is now.
+    pub fn new(fingerprint: Owned<Fingerprint>) -> Evidence {
+        Evidence { function: Record::new(fingerprint), constants: RefCell::default() }
+    }
+
+    pub fn add_constant(&self, constant: Val) {
+        self.constants.borrow_mut().entry(constant).or_insert_with(|| {
+            let fingerprint = constant.context().new_fingerprint();
+            fingerprint.take_constant(constant);
+            Record::new(fingerprint)
+        });
+    }
+
+    pub fn value_count(&self) -> usize {
+        self.function.fingerprint.value_count()
+    }
+
+    /// Whether a value of the function was deleted or replaced. Takes constant time.
+    pub fn lost_a_value(&self) -> bool {
+        self.function.tripwire.is_tripped()
+    }
+
+    pub fn change(&self, function: Func, scratch: Fingerprint) -> Change {
+        if self.lost_a_value() {
+            return Change::Edit;
+        }
+        let constants = self.constants.borrow();
+        if !constants.is_empty()
+            && !constants.iter().all(|(constant, record)| record.holds_for(*constant, scratch))
+        {
+            return Change::Edit;
+        }
+        scratch.take_function(function);
+        let before = *self.function.fingerprint;
+        if scratch.matches(before) {
+            Change::Nothing
+        } else if scratch.continues(before) {
+            Change::Growth
+        } else {
+            Change::Edit
+        }
+    }
+}

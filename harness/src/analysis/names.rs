@@ -1,0 +1,62 @@
+//! LLVM numbers a whole function each time it prints one unnamed value, which makes a report
+//! quadratic. So the values are numbered once, and go by those numbers as names while it prints.
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
+use super::session::Session;
+use crate::llvm::{Func, Val};
+
+/// A name that is all digits would be printed in quotes.
+const PREFIX: &str = "__ir_harness_slot_";
+
+/// The numbers of a function's unnamed values. A fingerprint leaves names out, so these are good
+/// only until the user's code runs again.
+#[derive(Default)]
+pub(super) struct Numbering(RefCell<Option<FxHashMap<Val, usize>>>);
+
+impl Numbering {
+    pub fn forget(&self) {
+        self.0.take();
+    }
+}
+
+impl Session {
+    /// The text that `print` makes, in which `values` are the function's own values that occur.
+    pub fn printed(&self, values: Vec<Val>, print: impl FnOnce() -> String) -> String {
+        let unnamed: Vec<Val> = values.into_iter().filter(is_unnamed).collect();
+        if unnamed.is_empty() {
+            return print();
+        }
+        let mut numbers = self.numbering.0.borrow_mut();
+        let numbers = numbers.get_or_insert_with(|| {
+            local_values(self.function).into_iter().filter(is_unnamed).zip(0..).collect()
+        });
+        for (value, number) in unnamed.iter().filter_map(|value| numbers.get_key_value(value)) {
+            value.set_name(&format!("{PREFIX}{number}"));
+        }
+        let text = print();
+        unnamed.iter().for_each(|value| value.set_name(""));
+        text.replace(PREFIX, "")
+    }
+
+    /// The same, for a text in which any of them may occur.
+    pub fn printed_whole(&self, print: impl FnOnce() -> String) -> String {
+        self.printed(local_values(self.function), print)
+    }
+}
+
+fn is_unnamed(value: &Val) -> bool {
+    !value.is_constant() && value.name().is_empty()
+}
+
+/// Arguments, blocks and results, in the order in which LLVM numbers them.
+pub(super) fn local_values(function: Func) -> Vec<Val> {
+    let mut values = function.arguments();
+    for block in function.blocks() {
+        values.push(*block);
+        values.extend(block.instructions().map(|inst| *inst).filter(|value| !value.ty().is_void()));
+    }
+    values
+}

@@ -1,0 +1,57 @@
+use std::ffi::c_void;
+
+use super::query::Query;
+use super::{Expr, Loop, RawExpr, Scev};
+use crate::error::Blame;
+
+/// LLVM's own objects, lent to a user's C++ for the length of [`Scev::with_raw`].
+///
+/// The C++ must be built against the LLVM in use, and must keep none of the pointers.
+pub struct RawAnalyses<'s, 'w> {
+    query: &'s Query<'s, 'w>,
+}
+
+impl<'w> Scev<'w> {
+    /// Lends the analyses of the function as it is now. A crash in `body` fails only this test.
+    #[track_caller]
+    pub fn with_raw<T>(self, body: impl FnOnce(&RawAnalyses<'_, 'w>) -> T) -> T {
+        let world = self.subject.world;
+        self.subject
+            .ask(|query| Ok(world.keeping_builder_seated(|| body(&RawAnalyses { query }))))
+            .or_panic()
+    }
+}
+
+impl<'w> RawAnalyses<'_, 'w> {
+    /// An `llvm::ScalarEvolution *`.
+    pub fn scalar_evolution(&self) -> *mut c_void {
+        self.query.evolution().address()
+    }
+
+    /// An `llvm::LoopInfo *`.
+    pub fn loop_info(&self) -> *mut c_void {
+        self.query.session.loops().address()
+    }
+
+    /// An `llvm::DominatorTree *`.
+    pub fn dominator_tree(&self) -> *mut c_void {
+        self.query.session.dominators().address()
+    }
+
+    /// The `const llvm::SCEV *` of an expression.
+    #[track_caller]
+    pub fn expr(&self, expr: Expr<'w>) -> *const c_void {
+        self.query.node(expr).or_panic().address()
+    }
+
+    /// The `llvm::Loop *` of a loop.
+    #[track_caller]
+    pub fn natural_loop(&self, natural_loop: Loop<'w>) -> *mut c_void {
+        self.query.loop_node(natural_loop).or_panic().address()
+    }
+
+    /// Makes a checked expression of what the C++ returned, unless that is no expression.
+    pub fn adopt(&self, expr: RawExpr) -> Option<Expr<'w>> {
+        expr.0.map(|node| self.query.expr(node))
+    }
+}

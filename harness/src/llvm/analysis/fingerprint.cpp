@@ -1,0 +1,189 @@
+#include "shim.h"
+
+#include "llvm-c/Core.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/ValueHandle.h"
+
+#include <deque>
+
+using namespace llvm;
+
+namespace {
+// An instruction keeps its predicate, alignment, ordering and the like in this protected field.
+struct SubclassData : Value {
+  static unsigned of(const Value &V) { return (V.*&SubclassData::getSubclassDataFromValue)(); }
+};
+} // namespace
+
+// Copies out each field that an analysis can read. It compares nothing and decides nothing.
+struct Fingerprint {
+  SmallVector<uintptr_t, 256> Words;
+  SmallVector<Value *, 32> Values;
+  size_t WordsBeforeEnd = 0;
+  Instruction *Stray = nullptr;
+
+  SmallVector<PointerUnion<Constant *, MDTuple *>> Pending;
+  SmallPtrSet<void *, 16> Seen;
+
+  void clear() { Words.clear(), Values.clear(), Seen.clear(), WordsBeforeEnd = 0, Stray = nullptr; }
+
+  template <class... Fields> void put(Fields... Field) { (Words.push_back(uintptr_t(Field)), ...); }
+  void putText(StringRef Text) { put(size_t(hash_value(Text))); }
+
+  void refer(Value *V) {
+    put(V);
+    if (auto *C = dyn_cast_or_null<Constant>(V);
+        C && !isa<ConstantData>(C) && Seen.insert(C).second)
+      Pending.push_back(C);
+  }
+
+  void refer(Metadata *Data) {
+    put(Data);
+    if (auto *Tuple = dyn_cast_or_null<MDTuple>(Data); Tuple && Seen.insert(Tuple).second)
+      Pending.push_back(Tuple);
+  }
+
+  template <class Holder> void putAttachments(Holder &H) {
+    SmallVector<std::pair<unsigned, MDNode *>, 4> Attachments;
+    H.getAllMetadata(Attachments);
+    for (auto [Kind, Node] : Attachments)
+      if (Kind != LLVMContext::MD_dbg)
+        put(Kind), refer(Node);
+  }
+
+  void putGlobal(GlobalValue &G) {
+    put(G.getLinkage(), G.getVisibility(), G.getUnnamedAddr(), G.isDSOLocal(), G.isDeclaration(),
+        G.getThreadLocalMode(), G.getValueType());
+    putText(G.getName());
+    if (auto *F = dyn_cast<Function>(&G))
+      put(F->getAttributes().getRawPointer(), F->getCallingConv(), encode(F->getAlign()));
+    if (auto *V = dyn_cast<GlobalVariable>(&G))
+      put(V->isConstant(), V->isExternallyInitialized(), encode(V->getAlign()), V->hasSection());
+    if (auto *Object = dyn_cast<GlobalObject>(&G))
+      putAttachments(*Object);
+  }
+
+  void putConstant(Constant &C) {
+    Values.push_back(&C);
+    if (auto *G = dyn_cast<GlobalValue>(&C))
+      putGlobal(*G);
+    if (auto *V = dyn_cast<GlobalVariable>(&C); !V || V->isConstant())
+      for (Value *Operand : C.operands())
+        refer(Operand);
+  }
+
+  void putPending() {
+    while (!Pending.empty())
+      if (auto Next = Pending.pop_back_val(); auto *C = dyn_cast<Constant *>(Next))
+        putConstant(*C);
+      else
+        for (Metadata *Operand : cast<MDTuple *>(Next)->operands())
+          refer(Operand);
+  }
+
+  void putLocal(Value &V, Function &F) {
+    put(&V, V.getType());
+    // No analysis holds on to a `ret`, and a proxy sequence replaces its own.
+    if (!isa<ReturnInst>(V))
+      Values.push_back(&V);
+    for (User *U : V.users())
+      if (auto *I = dyn_cast<Instruction>(U); I && (!I->getParent() || I->getFunction() != &F))
+        Stray = I;
+  }
+
+  void putInstruction(Instruction &I) {
+    put(I.getValueID(), I.getRawSubclassOptionalData(), SubclassData::of(I), I.getNumOperands());
+    for (Value *Operand : I.operands())
+      refer(Operand);
+    if (auto *Phi = dyn_cast<PHINode>(&I))
+      for (BasicBlock *Incoming : Phi->blocks())
+        put(Incoming);
+    else if (auto *Call = dyn_cast<CallBase>(&I))
+      put(Call->getAttributes().getRawPointer(), Call->getFunctionType());
+    else if (auto *GEP = dyn_cast<GetElementPtrInst>(&I))
+      put(GEP->getSourceElementType());
+    else if (auto *Alloca = dyn_cast<AllocaInst>(&I))
+      put(Alloca->getAllocatedType());
+    else if (auto *Shuffle = dyn_cast<ShuffleVectorInst>(&I))
+      put(Shuffle->getShuffleMaskForBitcode());
+    else if (auto *Switch = dyn_cast<SwitchInst>(&I))
+      for (auto Case : Switch->cases())
+        put(Case.getCaseValue());
+    if (I.hasMetadataOtherThanDebugLoc())
+      putAttachments(I);
+  }
+
+  void putModule(Module &M) {
+    put(&M);
+    putText(M.getDataLayoutStr());
+    putText(LLVMGetTarget(wrap(&M)));
+    if (NamedMDNode *Flags = M.getModuleFlagsMetadata())
+      for (MDNode *Flag : Flags->operands())
+        refer(Flag);
+  }
+};
+
+struct Tripwire {
+  struct Wire final : CallbackVH {
+    bool &Tripped;
+    Wire(Value *V, bool &Tripped) : CallbackVH(V), Tripped(Tripped) {}
+    void deleted() override { Tripped = true, setValPtr(nullptr); }
+    void allUsesReplacedWith(Value *) override { Tripped = true; }
+  };
+  bool Tripped = false;
+  std::deque<Wire> Wires;
+};
+
+namespace rust {
+using Fingerprint = ::Fingerprint *;
+using Tripwire = ::Tripwire *;
+using Words = const uintptr_t *;
+} // namespace rust
+
+SHIM Fingerprint *irh_Ctx_new_fingerprint(LLVMContext *) { return new Fingerprint; }
+SHIM void irh_Fingerprint_delete(Fingerprint *P) { delete P; }
+
+SHIM void irh_Fingerprint_take_constant(Fingerprint *P, Value *Constant) {
+  P->clear();
+  P->refer(Constant);
+  P->putPending();
+}
+
+SHIM void irh_Fingerprint_take_function(Fingerprint *P, Function *F) {
+  P->clear();
+  P->putModule(*F->getParent());
+  P->refer(F);
+  for (Argument &A : F->args())
+    P->putLocal(A, *F);
+  for (BasicBlock &Block : *F) {
+    P->putLocal(Block, *F);
+    for (User *Branch : Block.users())
+      P->put(Branch);
+    for (Instruction &I : Block) {
+      P->putPending();
+      P->WordsBeforeEnd = P->Words.size();
+      P->putLocal(I, *F);
+      P->putInstruction(I);
+    }
+  }
+  P->putPending();
+}
+
+SHIM rust::Words irh_Fingerprint_first_word(Fingerprint *P) { return P->Words.data(); }
+SHIM size_t irh_Fingerprint_word_count(Fingerprint *P) { return P->Words.size(); }
+SHIM size_t irh_Fingerprint_words_before_end(Fingerprint *P) { return P->WordsBeforeEnd; }
+SHIM size_t irh_Fingerprint_value_count(Fingerprint *P) { return P->Values.size(); }
+SHIM Instruction *irh_Fingerprint_stray_user(Fingerprint *P) { return P->Stray; }
+
+SHIM Tripwire *irh_Fingerprint_tripwire(Fingerprint *P) {
+  auto *T = new Tripwire;
+  for (Value *V : P->Values)
+    T->Wires.emplace_back(V, T->Tripped);
+  return T;
+}
+
+SHIM bool irh_Tripwire_is_tripped(Tripwire *T) { return T->Tripped; }
+SHIM void irh_Tripwire_delete(Tripwire *T) { delete T; }
+
+SHIM bool irh_Val_is_plain_data(Value *V) { return isa<ConstantData>(V); }

@@ -1,0 +1,21 @@
+#include "analyses.h"
+
+#include "llvm/IR/Module.h"
+#include "llvm/TargetParser/Triple.h"
+
+using namespace llvm;
+
+namespace rust {
+using Catalogue = TargetLibraryInfoImpl *;
+} // namespace rust
+
+SHIM rust::Catalogue irh_Mod_catalogue(Module *M) {
+  return new TargetLibraryInfoImpl(Triple(M->getTargetTriple()));
+}
+
+SHIM Facts *irh_Catalogue_facts(rust::Catalogue Catalogue, Function *F) {
+  return new Facts{TargetLibraryInfo(*Catalogue, F), AssumptionCache(*F)};
+}
+
+SHIM void irh_Catalogue_delete(rust::Catalogue Catalogue) { delete Catalogue; }
+SHIM void irh_Facts_delete(Facts *Known) { delete Known; }
