@@ -57,7 +57,7 @@ fn instrumented(text: &str) -> IrWorld {
     world.run(cleanup()).unwrap();
     world.check_module_balance("enter", "leave").unwrap();
     let once = world.to_string();
-    assert!(world.run(cleanup()).unwrap().output.instrumented.is_empty());
+    assert_eq!(world.run(cleanup()).unwrap().output.instrumented, 0);
     assert_eq!(world.to_string(), once);
     world
 }

@@ -56,7 +56,7 @@ fn what_is_left_alone_is_listed() -> Result {
          declare void @out()",
     );
     let report = world.run(EhCleanup::new("in", "out"))?.output;
-    assert_eq!(report.instrumented, ["plain"]);
+    assert_eq!(report.instrumented, 1);
     let expected = [
         ("in", LeftAlone::Hook),
         ("helper", LeftAlone::CalledByHook),
@@ -95,11 +95,6 @@ fn with_pad(pad: &str) -> String {
 #[rstest]
 #[case::no_selector(&with_pad("i8 catch ptr @_ZTIi"), cleanup(), "`@f`: exceptions can skip")]
 #[case::token_pad(&with_pad("token cleanup"), cleanup(), "`@f`: a call may throw")]
-#[case::both_kinds_of_pad(
-    &with_pad("{ptr, i32} cleanup  ret void  other: cleanuppad within none []"),
-    cleanup(),
-    "`@f`: it mixes"
-)]
 #[case::stray_exit(&function("", "call void @leave()  ret void"), cleanup(), "`@f`: it calls the exit")]
 #[case::one_hook("", EhCleanup::new("hook", "@hook"), "both `@hook`")]
 #[case::variable("", EhCleanup::new("new", "_ZTIi"), "exit hook `@_ZTIi` is not a function")]

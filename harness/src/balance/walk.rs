@@ -249,7 +249,7 @@ fn leave(state: &State, exit: Exit, at: Inst) -> Step {
 
 fn may_throw(call: CallSite) -> bool {
     let can_throw = match call.intrinsic() {
-        Some(intrinsic) => matches!(intrinsic, Intrinsic::Invocable | Intrinsic::ThrowOnlyCalled),
+        Some(intrinsic) => intrinsic == Intrinsic::Throwing,
         None => !call.is_assembly_that_stays(),
     };
     can_throw && !call.is_nounwind()

@@ -1,12 +1,14 @@
 //! The transform that calls one hook when a function is entered, and another when it is left.
 //!
-//! It first reads every function into a plan, and only a plan can be refused. Then it carries the
-//! plans out, which cannot fail, so an error leaves the module untouched.
+//! It first looks for a function that it must refuse. Nothing after that can fail, so an error
+//! leaves the module untouched. Then it reads each function into a plan, and carries that out while
+//! the function is still in the processor's cache.
 
 mod funclets;
 mod hooks;
 mod personality;
 mod plan;
+mod refusal;
 mod report;
 mod rewrite;
 mod split;

@@ -1,6 +1,6 @@
 use super::funclets::{Funclets, switch_unwinding_locally};
 use crate::llvm::eh::{CallSite, Clause, Intrinsic, LandingPad, Personality, ScopePad};
-use crate::llvm::{Block, Func, Inst, Opcode, Ty, TypeKind};
+use crate::llvm::{Block, Func, Inst, Opcode, Ty};
 
 /// Every place at which a function can be left, and what stands in the way of a hook there.
 pub struct Plan {
@@ -23,11 +23,8 @@ pub struct Plan {
     pub funclets: Option<Funclets>,
 }
 
-/// Why a function cannot be instrumented.
-type Refusal = String;
-
 impl Plan {
-    pub fn new(function: Func) -> Result<Plan, Refusal> {
+    pub fn new(function: Func) -> Plan {
         let mut plan = Plan {
             function,
             exits: Vec::new(),
@@ -46,11 +43,10 @@ impl Plan {
             let exit = exit_point(function, end);
             plan.exits.extend(exit);
             if may_unwind {
-                plan.read_block(block, exit)?;
+                plan.read_block(block, exit);
             }
         }
-        plan.check()?;
-        Ok(plan)
+        plan
     }
 
     /// Whether some exceptions need a new pad to land on.
@@ -58,14 +54,14 @@ impl Plan {
         !self.throwing_calls.is_empty() || !self.open_edges.is_empty()
     }
 
-    fn read_block(&mut self, block: Block, exit: Option<Inst>) -> Result<(), Refusal> {
+    fn read_block(&mut self, block: Block, exit: Option<Inst>) {
         let mut first_cut = None;
         let mut next = block.first();
         while let Some(inst) = next {
             next = inst.next();
             match inst.opcode() {
                 Opcode::LLVMCall if Some(inst) == exit => break,
-                Opcode::LLVMCall => self.read_call(CallSite::of(inst), &mut first_cut)?,
+                Opcode::LLVMCall => self.read_call(CallSite::of(inst), &mut first_cut),
                 Opcode::LLVMAlloca => {
                     if let Some(cut) = first_cut
                         && inst.is_static_alloca()
@@ -73,7 +69,7 @@ impl Plan {
                         self.pinned.push((inst, cut));
                     }
                 }
-                Opcode::LLVMLandingPad => self.read_landing_pad(LandingPad::of(inst))?,
+                Opcode::LLVMLandingPad => self.read_landing_pad(LandingPad::of(inst)),
                 Opcode::LLVMResume => self.exception_type = Some(inst.operand(0).ty()),
                 Opcode::LLVMCleanupPad => _ = self.funclets(),
                 Opcode::LLVMCleanupRet => self.read_edge(inst, ScopePad::ended_by(inst)),
@@ -81,40 +77,30 @@ impl Plan {
                 _ => {}
             }
         }
-        Ok(())
     }
 
     #[inline]
-    fn read_call(
-        &mut self,
-        call: CallSite,
-        first_cut: &mut Option<CallSite>,
-    ) -> Result<(), Refusal> {
+    fn read_call(&mut self, call: CallSite, first_cut: &mut Option<CallSite>) {
         match call.intrinsic() {
-            None | Some(Intrinsic::Invocable) => {}
+            None | Some(Intrinsic::Throwing) => {}
             Some(Intrinsic::Pinned) => {
                 self.pinned.extend(first_cut.map(|cut| (call.inst(), cut)));
-                return Ok(());
+                return;
             }
-            Some(Intrinsic::ThrowOnlyCalled) => {
-                let name = call.target().name();
-                return Err(format!("`@{name}` throws, and this LLVM does not let it be invoked"));
-            }
-            Some(_) => return Ok(()),
+            Some(_) => return,
         }
         if call.is_nounwind() || call.is_assembly_that_stays() {
-            return Ok(());
+            return;
         }
         if let funclet @ Some(_) = call.funclet() {
             match switch_unwinding_locally(call) {
                 Some(switch) => self.calls_in_handlers.push((call, switch)),
                 None if self.funclets().is_open_to_caller(funclet) => {}
-                None => return Ok(()),
+                None => return,
             }
         }
         self.throwing_calls.push(call);
         first_cut.get_or_insert(call);
-        Ok(())
     }
 
     fn read_edge(&mut self, end: Inst, exited: ScopePad) {
@@ -123,43 +109,21 @@ impl Plan {
         }
     }
 
-    fn read_landing_pad(&mut self, pad: LandingPad) -> Result<(), Refusal> {
-        let ty = pad.inst().ty();
-        self.exception_type = Some(ty);
+    fn read_landing_pad(&mut self, pad: LandingPad) {
+        self.exception_type = Some(pad.inst().ty());
         let takes_all = |clause| matches!(clause, Clause::CatchAll | Clause::FilterAll);
         if pad.is_cleanup() || pad.clauses().any(takes_all) {
-            return Ok(());
+            return;
         }
         // These two enter every pad, and give it no selector that could be tested.
         let personality = self.function.personality_used().map(|used| used.personality_kind());
-        if matches!(personality, Some(Personality::GnuC | Personality::Rust)) {
-            return Ok(());
+        if !matches!(personality, Some(Personality::GnuC | Personality::Rust)) {
+            self.skippable_pads.push(pad);
         }
-        if !pad.selector_type().is_some_and(Ty::is_int) {
-            return Err(format!(
-                "exceptions can skip its `landingpad {ty}`, \
-                 whose type has no selector by which to tell them from those that it catches"
-            ));
-        }
-        self.skippable_pads.push(pad);
-        Ok(())
     }
 
     fn funclets(&mut self) -> &mut Funclets {
         self.funclets.get_or_insert_with(|| Funclets::of(self.function))
-    }
-
-    fn check(&self) -> Result<(), Refusal> {
-        let Some(ty) = self.exception_type.filter(|_| self.needs_pad()) else { return Ok(()) };
-        if self.funclets.is_some() {
-            return Err("it mixes landing pads and funclets, as no personality allows".to_owned());
-        }
-        if ty.kind() == TypeKind::LLVMTokenTypeKind {
-            return Err("a call may throw out of it, but its landing pads are of type `token`, \
-                        from which unwinding cannot be resumed"
-                .to_owned());
-        }
-        Ok(())
     }
 }
 

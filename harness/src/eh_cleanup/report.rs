@@ -1,12 +1,12 @@
 use std::fmt;
 
-/// What [`EhCleanup`](super::EhCleanup) did with each function that has a body, in the module's order.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+/// What [`EhCleanup`](super::EhCleanup) did with the functions that have a body.
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct EhReport {
-    /// The names of the functions that now call the hooks.
-    pub instrumented: Vec<String>,
-    /// The names of the others, each with the reason.
+    /// How many were made to call the hooks.
+    pub instrumented: usize,
+    /// The names of the others in the module's order, each with the reason.
     pub left_alone: Vec<(String, LeftAlone)>,
 }
 
@@ -41,7 +41,7 @@ impl fmt::Display for LeftAlone {
 /// A line of counts, and a line for each function that was left alone.
 impl fmt::Display for EhReport {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let (done, left) = (self.instrumented.len(), self.left_alone.len());
+        let (done, left) = (self.instrumented, self.left_alone.len());
         write!(formatter, "instrumented {done} of {} functions", done + left)?;
         self.left_alone
             .iter()

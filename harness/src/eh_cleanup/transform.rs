@@ -1,12 +1,13 @@
 use super::hooks::HookNames;
 use super::personality::DefaultPersonality;
 use super::plan::Plan;
+use super::refusal::first_refusal;
 use super::rewrite::Rewriter;
 use super::{EhReport, LeftAlone};
 use crate::llvm::Func;
 use crate::pass::Pass;
 use crate::world::label;
-use crate::{Error, IrWorld, Result};
+use crate::{IrWorld, Result};
 
 /// A pass that calls an entry hook once when a function is entered, and an exit hook once when it
 /// is left, by a return or by an exception.
@@ -58,26 +59,19 @@ impl Pass for EhCleanup {
         let existing = self.hooks.find(module)?;
         let personality =
             DefaultPersonality::new(module, self.personality.as_deref(), &self.hooks)?;
-        let (mut report, mut plans) = (EhReport::default(), Vec::new());
+        let (mut left_alone, mut functions) = (Vec::new(), Vec::new());
         for function in module.functions().filter(|function| !function.is_declaration()) {
             match existing.exemption(function).or_else(|| exemption(function)) {
-                Some(reason) => report.left_alone.push((function.name(), reason)),
-                None => {
-                    plans.push(Plan::new(function).map_err(|reason| refusal(function, &reason))?);
-                    report.instrumented.push(function.name());
-                }
+                Some(reason) => left_alone.push((function.name(), reason)),
+                None => functions.push(function),
             }
         }
-        if let Some(plan) = plans.iter().find(|plan| existing.calls_exit(plan.function)) {
-            let reason = format!(
-                "it calls the exit hook `@{}` but not the entry hook, so the two could not pair up",
-                self.hooks.exit
-            );
-            return Err(refusal(plan.function, &reason));
+        if let Some((function, reason)) = first_refusal(module, &functions, &existing) {
+            bail!("cannot instrument {}: {reason}\nthe module is unchanged", label(*function));
         }
         let mut rewriter = Rewriter::new(module, self.hooks.declare(module), personality);
-        plans.iter().for_each(|plan| rewriter.carry_out(plan));
-        Ok(report)
+        functions.iter().for_each(|&function| rewriter.carry_out(&Plan::new(function)));
+        Ok(EhReport { instrumented: functions.len(), left_alone })
     }
 }
 
@@ -86,8 +80,4 @@ fn exemption(function: Func) -> Option<LeftAlone> {
         return Some(LeftAlone::Naked);
     }
     function.is_unsplit_coroutine().then_some(LeftAlone::UnsplitCoroutine)
-}
-
-fn refusal(function: Func, reason: &str) -> Error {
-    Error::new(format!("cannot instrument {}: {reason}\nthe module is unchanged", label(*function)))
 }

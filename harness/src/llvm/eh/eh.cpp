@@ -40,7 +40,8 @@ SHIM Function *irh_CallSite_called_intrinsic(CallBase *Call) {
 }
 
 SHIM void irh_CallSite_mark_as_hook_call(CallBase *Call) {
-  Call->setDoesNotThrow();
+  if (!Call->doesNotThrow())
+    Call->setDoesNotThrow();
   if (Call->getFunction()->hasFnAttribute(Attribute::StrictFP))
     Call->addFnAttr(Attribute::StrictFP);
 }

@@ -7,10 +7,8 @@ use crate::llvm::{Func, LLVM_MAJOR, Mod};
 /// An intrinsic, as far as exceptions and the splitting of blocks tell one from another.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Intrinsic {
-    /// It calls or throws, and the verifier lets it be invoked.
-    Invocable,
-    /// It throws, and the verifier does not let it be invoked.
-    ThrowOnlyCalled,
+    /// It calls or throws, and can be invoked, unless it is [`Mod::uninvocable_thrower`].
+    Throwing,
     Deoptimize,
     /// It must stay in its block, and its operands are constants, allocas or from other blocks.
     Pinned,
@@ -22,24 +20,22 @@ pub enum Intrinsic {
 }
 
 const TYPE_ID: &str = "llvm.eh.typeid.for";
+const WASM_THROW: &str = "llvm.wasm.throw";
 
 const KNOWN: &[(&str, Intrinsic)] = &[
     ("llvm.lifetime.start", Intrinsic::Lifetime),
     ("llvm.lifetime.end", Intrinsic::Lifetime),
     (TYPE_ID, Intrinsic::TypeId),
-    ("llvm.coro.resume", Intrinsic::Invocable),
-    ("llvm.coro.destroy", Intrinsic::Invocable),
-    ("llvm.coro.await.suspend.void", Intrinsic::Invocable),
-    ("llvm.coro.await.suspend.bool", Intrinsic::Invocable),
-    ("llvm.coro.await.suspend.handle", Intrinsic::Invocable),
-    ("llvm.experimental.gc.statepoint", Intrinsic::Invocable),
-    ("llvm.experimental.patchpoint.void", Intrinsic::Invocable),
-    ("llvm.experimental.patchpoint.i64", Intrinsic::Invocable),
-    ("llvm.wasm.rethrow", Intrinsic::Invocable),
-    (
-        "llvm.wasm.throw",
-        if LLVM_MAJOR >= 21 { Intrinsic::Invocable } else { Intrinsic::ThrowOnlyCalled },
-    ),
+    ("llvm.coro.resume", Intrinsic::Throwing),
+    ("llvm.coro.destroy", Intrinsic::Throwing),
+    ("llvm.coro.await.suspend.void", Intrinsic::Throwing),
+    ("llvm.coro.await.suspend.bool", Intrinsic::Throwing),
+    ("llvm.coro.await.suspend.handle", Intrinsic::Throwing),
+    ("llvm.experimental.gc.statepoint", Intrinsic::Throwing),
+    ("llvm.experimental.patchpoint.void", Intrinsic::Throwing),
+    ("llvm.experimental.patchpoint.i64", Intrinsic::Throwing),
+    ("llvm.wasm.rethrow", Intrinsic::Throwing),
+    (WASM_THROW, Intrinsic::Throwing),
     ("llvm.experimental.deoptimize", Intrinsic::Deoptimize),
     ("llvm.localescape", Intrinsic::Pinned),
     ("llvm.gcroot", Intrinsic::Pinned),
@@ -78,6 +74,11 @@ impl Intrinsic {
 }
 
 impl Mod {
+    /// The intrinsic that throws and that this LLVM does not let be invoked, if the module has it.
+    pub fn uninvocable_thrower(self) -> Option<Func> {
+        if LLVM_MAJOR >= 21 { None } else { self.function(WASM_THROW) }
+    }
+
     pub fn declare_type_id(self) -> Func {
         self.declare_for_pointers(TYPE_ID)
     }
