@@ -8,6 +8,7 @@ mod funclets;
 mod hooks;
 mod personality;
 mod plan;
+mod preload;
 mod refusal;
 mod report;
 mod rewrite;

@@ -51,7 +51,8 @@ impl<'a> Rewriter<'a> {
     }
 
     fn hook_entry(&self, function: Func) {
-        let first = function.instructions().find(|inst| inst.opcode() != Opcode::LLVMAlloca);
+        let mut entry = function.entry().expect("the function has a body").instructions();
+        let first = entry.find(|inst| !matches!(inst.opcode(), Opcode::LLVMAlloca));
         self.editor.go_before(first.expect("the module verifies"), function.opening_location());
         let address = self.hooks.passes_return_address.then(|| {
             let this_frame = self.module.context().int_type(32).zero();

@@ -1,6 +1,7 @@
 use super::hooks::HookNames;
 use super::personality::DefaultPersonality;
 use super::plan::Plan;
+use super::preload::{BATCH, preload};
 use super::refusal::first_refusal;
 use super::rewrite::Rewriter;
 use super::{EhReport, LeftAlone};
@@ -70,7 +71,10 @@ impl Pass for EhCleanup {
             bail!("cannot instrument {}: {reason}\nthe module is unchanged", label(*function));
         }
         let mut rewriter = Rewriter::new(module, self.hooks.declare(module), personality);
-        functions.iter().for_each(|&function| rewriter.carry_out(&Plan::new(function)));
+        for batch in functions.chunks(BATCH) {
+            preload(batch);
+            batch.iter().for_each(|&function| rewriter.carry_out(&Plan::new(function)));
+        }
         Ok(EhReport { instrumented: functions.len(), left_alone })
     }
 }
