@@ -93,3 +93,22 @@ fn the_builder_serves_a_module_that_is_adopted_later() -> Result {
     assert_eq!(world.functions(), [world.function("f")?]);
     world.verify()
 }
+
+#[test]
+fn a_builder_that_builds_elsewhere_leaves_no_sequence() -> Result {
+    let world = IrWorld::new();
+    world.parse("define void @f() {\n  ret void\n}")?;
+    let before = world.to_string();
+    world.builder().position_before(&world.function("f")?.instructions()[0]);
+    assert_eq!(world.to_string(), before);
+    Ok(())
+}
+
+#[test]
+fn what_the_builder_adds_beside_the_sequence_is_in_the_module() -> Result {
+    let world = IrWorld::new();
+    let text = world.builder().build_global_string_ptr("hello", "text")?;
+    world.builder().build_load(world.context().i8_type(), text.as_pointer_value(), "first")?;
+    assert_eq!(world.function("sequence")?.value("first")?.operands(), [world.global("text")?]);
+    world.verify()
+}

@@ -110,3 +110,21 @@ fn the_target_is_set_and_never_the_hosts() -> Result {
     assert_contains(error_of(world.set_data_layout("?")), "invalid data layout `?`");
     Ok(())
 }
+
+#[test]
+fn added_text_keeps_its_type_names() -> Result {
+    let world = IrWorld::new();
+    world.parse("@far = addrspace(1) global i8 0")?;
+    world.parse("%pair = type {i8, i8}\n@p = global %pair zeroinitializer\n@q = global ptr addrspace(1) @far")?;
+    assert_eq!(world.global("p")?.to_string(), "@p = global %pair zeroinitializer");
+    Ok(())
+}
+
+#[test]
+fn the_target_reaches_an_adopted_module() -> Result {
+    let world = IrWorld::new();
+    world.set_data_layout("E")?;
+    world.adopt(world.context().create_module("m"))?;
+    assert_contains(world.to_string(), "target datalayout = \"E\"");
+    Ok(())
+}

@@ -165,7 +165,7 @@ fn take_constructors(module: Mod) -> Vec<Func> {
     };
     let mut constructors: Vec<(i64, Func)> = entries.filter_map(entry).collect();
     constructors.sort_by_key(|(priority, _)| *priority);
-    list.erase_variable();
+    list.erase_global();
     constructors.into_iter().map(|(_, function)| function).collect()
 }
 

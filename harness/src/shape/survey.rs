@@ -20,6 +20,7 @@ pub(super) fn survey(shape: &Shape) -> Features {
         }
     };
     for handle in world.functions() {
+        survey_cycles(handle, &mut note);
         let function = world.definition_of(&handle).expect("it has a body");
         note(
             Feature::SeveralReturns,
@@ -32,6 +33,35 @@ pub(super) fn survey(shape: &Shape) -> Features {
 }
 
 type Note<'a> = dyn FnMut(Feature, bool) + 'a;
+
+fn survey_cycles(function: FunctionHandle, note: &mut Note) {
+    for found in function.world().loops(function).all() {
+        note(Feature::Loop, true);
+        note(Feature::NestedLoop, found.depth() > 1);
+        note(Feature::MultiExitLoop, found.exiting_blocks().len() > 1);
+    }
+    // A depth-first search. An edge back to a block that is still open closes a cycle.
+    let (dominators, blocks) = (function.world().dominators(function), function.blocks());
+    let mut is_open = FxHashMap::<BlockHandle, bool>::from_iter([(blocks[0], true)]);
+    let mut path = vec![(blocks[0], blocks[0].successors())];
+    while let Some((block, successors)) = path.last_mut() {
+        let Some(next) = successors.pop() else {
+            is_open.insert(*block, false);
+            path.pop();
+            continue;
+        };
+        match is_open.get(&next) {
+            Some(open) => {
+                note(Feature::IrreducibleLoop, *open && !dominators.dominates(next, *block))
+            }
+            None => {
+                is_open.insert(next, true);
+                path.push((next, next.successors()));
+            }
+        }
+    }
+    note(Feature::DeadBlock, is_open.len() < blocks.len());
+}
 
 fn survey_block(block: Block, note: &mut Note) {
     let successors: Vec<Block> = block.successors().collect();

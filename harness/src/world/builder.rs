@@ -42,7 +42,7 @@ impl IrWorld {
     #[track_caller]
     pub fn builder(&self) -> &Builder<'_> {
         let owner = &self.state().owner;
-        let position = self.seat_builder().unwrap_or_else(|| self.sequence_end());
+        let position = self.seat_builder().unwrap_or_else(|| self.idle_place());
         self.move_builder(Some(position));
         owner.builder()
     }

@@ -124,6 +124,7 @@ impl IrWorld {
     /// A function of the module that has a body, with any proxy sequence terminated.
     pub(crate) fn definition_of(&self, function: &(impl AsFunction + ?Sized)) -> Result<Func> {
         let function = function.function_in(self)?;
+        self.settle();
         if function.module() != Some(self.ir()) {
             bail!(
                 "{} is not in this world's module\nhand its module over with `world.adopt(module)`",
@@ -133,7 +134,6 @@ impl IrWorld {
         if function.is_declaration() {
             bail!("{} is only declared, and has no body", label(*function));
         }
-        self.settle();
         Ok(function)
     }
 }

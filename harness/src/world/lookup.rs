@@ -21,6 +21,7 @@ impl IrWorld {
     /// The functions that have a body, in the module's order.
     #[track_caller]
     pub fn functions(&self) -> Vec<FunctionHandle<'_>> {
+        self.admit_used_sequence();
         let definitions = self.ir().functions().filter(|function| !function.is_declaration());
         definitions.map(|function| self.watch(*function)).collect()
     }
@@ -31,6 +32,7 @@ impl IrWorld {
         name: &str,
     ) -> Result<Handle<'w, T>> {
         self.check_usable()?;
+        self.admit_used_sequence();
         let (module, name) = (self.ir(), name.strip_prefix('@').unwrap_or(name));
         let fits = |value: &Val| T::from_value(*value).is_some();
         let found = module.global(name).filter(fits).ok_or_else(|| {

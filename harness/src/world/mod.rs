@@ -8,6 +8,8 @@ mod lookup;
 mod navigate;
 mod parts;
 mod sequence;
+mod source_line;
+mod target;
 mod teardown;
 mod verify;
 #[expect(clippy::module_inception, reason = "one noun a file")]

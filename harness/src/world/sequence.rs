@@ -6,11 +6,13 @@
 use inkwell::types::BasicType;
 
 use super::{IrWorld, ValueHandle};
-use crate::llvm::{Block, Func, Inst, Owned, Position, Ty, Val, Watch};
+use crate::llvm::{Block, Func, Inst, Mod, Owned, Position, Ty, Val, Watch};
 
 pub(super) struct Sequence {
     function: Owned<Watch>,
     placeholders: Vec<Owned<Watch>>,
+    /// Holds the function while it only gives the builder a place, so that the module shows no trace of it.
+    waiting_room: Option<Owned<Mod>>,
 }
 
 impl IrWorld {
@@ -59,13 +61,20 @@ impl IrWorld {
         self.sequence_function() == Some(function)
     }
 
-    pub(super) fn sequence_function(&self) -> Option<Func> {
+    fn sequence_function(&self) -> Option<Func> {
         let function = self.state().sequence.borrow().as_ref()?.function.get()?.as_func()?;
         (!function.is_declaration()).then_some(function)
     }
 
     /// Where the sequence continues. Starts one if there is none that is still open.
     pub(crate) fn sequence_end(&self) -> Position {
+        let end = self.idle_place();
+        self.admit_sequence();
+        end
+    }
+
+    /// The same, for a builder that may never build there.
+    pub(super) fn idle_place(&self) -> Position {
         self.settle();
         let open_end = self.sequence_function().and_then(|function| {
             let sequence = self.state().sequence.borrow();
@@ -82,17 +91,49 @@ impl IrWorld {
     }
 
     fn start_sequence(&self) -> Inst {
+        let waiting_room = self.ctx().new_module("");
+        if let Some(module) = self.state().owner.raw_module() {
+            // The builder takes alignments from it.
+            waiting_room.set_data_layout(&module.data_layout());
+        }
         let function =
-            self.ir().add_function("sequence", self.ctx().void_type().returned_by(&[], false));
+            waiting_room.add_function("sequence", self.ctx().void_type().returned_by(&[], false));
         let end = function.append_block("entry").append_return();
-        *self.state().sequence.borrow_mut() =
-            Some(Sequence { function: function.watch(), placeholders: vec![end.watch()] });
+        let sequence = Sequence {
+            function: function.watch(),
+            placeholders: vec![end.watch()],
+            waiting_room: Some(waiting_room),
+        };
+        self.state().sequence.replace(Some(sequence));
         end
+    }
+
+    pub(super) fn admit_used_sequence(&self) {
+        let is_used = |function: Func| {
+            function.instructions().nth(1).is_some() || function.blocks().nth(1).is_some()
+        };
+        if self.sequence_function().is_some_and(is_used) {
+            self.admit_sequence();
+        }
+    }
+
+    fn admit_sequence(&self) {
+        let waiting_room = self
+            .state()
+            .sequence
+            .borrow_mut()
+            .as_mut()
+            .and_then(|sequence| sequence.waiting_room.take());
+        if let Some(room) = waiting_room {
+            // Plain inkwell may have put a string constant beside the function.
+            room.globals().into_iter().for_each(|global| self.ir().take_global(global));
+        }
     }
 
     /// Leaves each block of the sequence with one terminator, at its end, whatever was built there.
     pub(crate) fn settle(&self) {
         let Some(function) = self.sequence_function() else { return };
+        self.admit_used_sequence();
         let mut sequence = self.state().sequence.borrow_mut();
         let placeholders = &mut sequence.as_mut().expect("it has a function").placeholders;
         let placed = |watch: &Owned<Watch>| {

@@ -7,6 +7,9 @@ use crate::llvm::{Block, Inst, Mod, Val};
 
 impl Drop for IrWorld {
     fn drop(&mut self) {
+        if self.abandoned.get().is_none() {
+            self.admit_used_sequence();
+        }
         let Some(mut state) = self.state.take() else { return };
         if self.abandoned.get().is_some() {
             return self.keep_unfreed(state);

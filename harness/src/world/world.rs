@@ -55,6 +55,7 @@ impl IrWorld {
     /// The world's one module, for plain inkwell code.
     #[track_caller]
     pub fn module(&self) -> &Module<'_> {
+        self.admit_used_sequence();
         self.ir();
         self.state().owner.module().expect("`ir` supplies a module")
     }

@@ -20,8 +20,6 @@ c_api! { Mod:
 c_api! { Val:
     /// Of a global.
     pub fn is_only_declared(self) -> bool = LLVMIsDeclaration;
-    /// Of a global variable.
-    pub fn erase_variable(self) = LLVMDeleteGlobal;
     fn to_pointer(self, ty: Ty) -> Val = LLVMConstIntToPtr;
 }
 

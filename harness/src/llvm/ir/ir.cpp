@@ -20,6 +20,14 @@ SHIM rust::String irh_Val_reference(Value *V) {
   return printed([&](raw_ostream &Out) { V->printAsOperand(Out, /*PrintType=*/false); });
 }
 
+SHIM void irh_Val_drop_contents(Value *V) {
+  if (auto *F = dyn_cast<Function>(V))
+    return F->dropAllReferences();
+  cast<User>(V)->dropAllReferences();
+}
+
+SHIM void irh_Val_erase_global(Value *V) { cast<GlobalValue>(V)->eraseFromParent(); }
+
 SHIM WeakVH *irh_Val_watch(Value *V) { return new WeakVH(V); }
 SHIM Value *irh_Watch_get(WeakVH *Watch) { return *Watch; }
 SHIM void irh_Watch_delete(WeakVH *Watch) { delete Watch; }
@@ -84,6 +92,19 @@ SHIM rust::Vec<Value *> irh_Mod_globals(Module *M) {
   for (GlobalValue &Global : M->global_values())
     Globals.push_back(&Global);
   return list<Value *>(Globals);
+}
+
+SHIM void irh_Mod_add_stand_in(Module *M, Value *Global) {
+  new GlobalVariable(*M, Type::getInt8Ty(M->getContext()), false, GlobalValue::ExternalLinkage,
+                     nullptr, Global->getName(), nullptr, GlobalValue::NotThreadLocal,
+                     Global->getType()->getPointerAddressSpace());
+}
+
+SHIM void irh_Mod_take_global(Module *M, Value *Global) {
+  cast<GlobalValue>(Global)->removeFromParent();
+  if (auto *F = dyn_cast<Function>(Global))
+    return M->getFunctionList().push_back(F);
+  M->insertGlobalVariable(cast<GlobalVariable>(Global));
 }
 
 SHIM void irh_Mod_set_triple(Module *M, rust::str Name) {

@@ -30,6 +30,10 @@ shim! { Mod:
     pub fn globals(self) -> Vec<Val>;
     /// The verifier's complaints.
     pub fn verify(self) -> Option<String>;
+    /// Declares a variable with the name and the address space of a global of any context.
+    pub fn add_stand_in(self, global: Val);
+    /// Moves a function or a variable here from another module of the same context.
+    pub fn take_global(self, global: Val);
     pub fn set_triple(self, triple: &str);
     /// Gives the reason if the layout does not parse.
     pub fn set_data_layout(self, layout: &str) -> Option<String>;

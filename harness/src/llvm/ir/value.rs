@@ -58,6 +58,10 @@ c_api! { Use:
 shim! { Val:
     /// As an operand is written: `%x`, `@f`, `%3` or `7`. Linear in the function for `%3`.
     pub fn reference(self) -> String;
+    /// Of a global: lets go of its body or initialiser, so that globals can be erased in any order.
+    pub fn drop_contents(self);
+    /// Of a global that nothing but dead constants uses.
+    pub fn erase_global(self);
 }
 
 impl Val {

@@ -1,0 +1,42 @@
+use super::IrWorld;
+use crate::error::Blame;
+use crate::llvm::{Machine, Mod, TargetOverride};
+use crate::{Error, Result};
+
+impl IrWorld {
+    /// Sets the target triple and its data layout, over any that parsed IR names.
+    #[track_caller]
+    pub fn set_triple(&self, triple: &str) -> Result {
+        let machine = Machine::shared(triple)
+            .map_err(|reason| Error::new(format!("unknown triple `{triple}`: {reason}")));
+        let layout = machine.at_caller()?.data_layout();
+        let mut target = self.state().target.take();
+        target.triple = Some(triple.to_owned());
+        target.data_layout.get_or_insert(layout);
+        self.override_target(target);
+        self.impose_target(self.ir());
+        Ok(())
+    }
+
+    /// Sets the data layout, over any that parsed IR names or that the triple implies.
+    #[track_caller]
+    pub fn set_data_layout(&self, layout: &str) -> Result {
+        if let Some(reason) = self.ir().set_data_layout(layout) {
+            return Err(Error::new(format!("invalid data layout `{layout}`: {reason}")))
+                .at_caller();
+        }
+        self.state().target.borrow_mut().data_layout = Some(layout.to_owned());
+        Ok(())
+    }
+
+    /// Overrides the target of what is parsed next, exactly as `opt`'s flags do.
+    pub(crate) fn override_target(&self, target: TargetOverride) {
+        self.state().target.replace(target);
+    }
+
+    pub(super) fn impose_target(&self, module: Mod) {
+        let TargetOverride { triple, data_layout } = &*self.state().target.borrow();
+        triple.iter().for_each(|triple| module.set_triple(triple));
+        data_layout.iter().for_each(|layout| _ = module.set_data_layout(layout));
+    }
+}
