@@ -1,0 +1,11 @@
+//! Shapes, and the properties that they check.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod analyses;
+mod eh_cleanup;
+mod failures;
+mod generator;
+mod program;
+mod wrong_transforms;
