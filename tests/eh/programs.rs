@@ -62,3 +62,14 @@ fn bad_input_leaves_the_output_untouched(#[case] text: &str, #[case] reason: &st
     assert_eq!(fs::read_to_string(output)?, "before");
     Ok(())
 }
+
+#[test]
+#[cfg(feature = "llvm22-1")]
+fn the_demo_shows_a_loop_the_missed_exit_and_the_fix() {
+    let printed = stdout_of(&mut example("demo"));
+    for part in
+        ["{%matrix,+,", "trip count", "is skipped", "31 entries, 26 exits", "32 entries, 32 exits"]
+    {
+        assert_contains(&printed, part);
+    }
+}

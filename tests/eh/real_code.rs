@@ -139,16 +139,25 @@ fn hooks_in_funclets_survive_code_generation(
     workshop.object(&world, llc_flags).map(drop)
 }
 
-/// Runs `race.cpp` under ThreadSanitizer after few exceptions, and after many.
-fn race_reports(world: &IrWorld) -> Result<[String; 2]> {
+/// What ThreadSanitizer says of `race.cpp`, after each number of exceptions.
+fn race_reports(world: &IrWorld, throws: &[&str]) -> Result<Vec<String>> {
     let workshop = Workshop::new()?;
     let program = workshop.program(world, |clang| clang.arg("-fsanitize=thread"))?;
-    let symbolizer = llvm_tool("llvm-symbolizer");
-    Ok(["3", "100000"].map(|throws| {
+    let report = |throws| {
         let mut run = Command::new(program.get_program());
-        run.env("TSAN_SYMBOLIZER_PATH", symbolizer.get_program()).env_remove("LD_PRELOAD");
-        String::from_utf8_lossy(&run.arg(throws).output().unwrap().stderr).into_owned()
-    }))
+        run.env("TSAN_SYMBOLIZER_PATH", llvm_tool("llvm-symbolizer").get_program());
+        Ok(String::from_utf8(run.env_remove("LD_PRELOAD").arg(throws).output()?.stderr)?)
+    };
+    throws.iter().map(report).collect()
+}
+
+/// The functions on the stack of the second write.
+#[track_caller]
+fn frames(report: &str) -> Vec<&str> {
+    assert_contains(report, "reported 1 warnings");
+    let lines = report.lines().take_while(|line| !line.contains("Previous write"));
+    let frames = lines.map(str::trim).filter(|line| line.starts_with('#'));
+    frames.filter_map(|line| line.split([' ', '(']).nth(1)).collect()
 }
 
 #[test]
@@ -156,21 +165,16 @@ fn a_race_report_has_no_phantom_frames() -> Result {
     let flags = "-fsanitize=thread -g -mllvm -tsan-instrument-func-entry-exit=0";
     let world = clang_ir("race.cpp", flags)?;
     world.run(EhCleanup::new("__tsan_func_entry", "__tsan_func_exit").with_return_address())?;
-    for report in race_reports(&world)? {
-        assert_contains(&report, "#0 second_writer");
-        assert_contains(&report, "#1 main");
-        let (stack, _) = report.split_once("Previous write").unwrap();
-        assert!(!stack.contains("#2"), "{report}");
-        assert_contains(&report, "reported 1 warnings");
+    for report in race_reports(&world, &["3", "100000"])? {
+        assert_eq!(frames(&report), ["second_writer", "main"]);
     }
     Ok(())
 }
 
 #[test]
 #[cfg(feature = "llvm22-1")]
-fn clang_alone_has_phantom_frames_and_then_crashes() -> Result {
-    let [few, many] = race_reports(&clang_ir("race.cpp", "-fsanitize=thread -g")?)?;
-    assert_contains(few.split_once("Previous write").unwrap().0, "#4 ");
-    assert!(!many.contains("reported 1 warnings"), "{many}");
+fn clang_alone_has_one_for_each_exception() -> Result {
+    let reports = race_reports(&clang_ir("race.cpp", "-fsanitize=thread -g")?, &["3"])?;
+    assert_eq!(frames(&reports[0]).len(), 2 + 3);
     Ok(())
 }
