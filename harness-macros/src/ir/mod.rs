@@ -1,5 +1,26 @@
+//! `ir!`: tokens are parsed to a syntax tree, which is checked and lowered to a script, which is
+//! rendered as a constant for `ir_harness`'s interpreter.
+
+mod ast;
+mod check;
+mod error;
+mod opcodes;
+mod parse;
+mod render;
+mod script;
+mod types;
+
 use proc_macro2::TokenStream;
 
 pub fn expand(input: TokenStream) -> TokenStream {
-    input
+    let mut errors = Vec::new();
+    let checked = parse::parse(input, &mut errors).map(|call| {
+        let mut script = check::check(&call.input, &mut errors);
+        script.needs_verifier |= !call.rust.types.is_empty() || !call.rust.values.is_empty();
+        (script, call.rust)
+    });
+    match checked {
+        Some((script, rust)) if errors.is_empty() => render::expansion(&script, rust),
+        _ => render::errors(errors),
+    }
 }

@@ -3,7 +3,7 @@
 use super::Emitter;
 use super::call::declare;
 use super::scope::{InFlight, LabelId, ScopeKind};
-use crate::llvm::{Block, Inst, Ty, TypeKind, Val};
+use crate::llvm::{Block, Inst, Mod, Ty, TypeKind, Val};
 
 /// A `try` that is being built.
 pub(crate) struct Try {
@@ -116,16 +116,17 @@ impl Emitter {
 
     /// The value has a type that `begin_try` takes.
     pub fn throw(&mut self, value: Val) {
-        if self.uses_funclets {
-            self.throw_msvc(Some(value))
-        } else {
-            self.throw_itanium(Some(value))
-        }
+        self.raise(Some(value));
     }
 
     /// Throws again what is being handled.
     pub fn rethrow(&mut self) {
-        if self.uses_funclets { self.throw_msvc(None) } else { self.throw_itanium(None) }
+        self.raise(None);
+    }
+
+    /// Gives the call that throws.
+    pub(super) fn raise(&mut self, value: Option<Val>) -> Val {
+        if self.uses_funclets { self.throw_msvc(value) } else { self.throw_itanium(value) }
     }
 
     /// Gives the function its ABI's personality, unless it has one.
@@ -137,13 +138,13 @@ impl Emitter {
             self.function().use_personality(*declare(self.module, name, signature, &[]));
         }
     }
+}
 
-    /// Type information that the C++ run-time library defines.
-    pub(super) fn external_constant(&self, name: &str) -> Val {
-        self.module.global(name).unwrap_or_else(|| {
-            let global = self.module.new_variable(self.ctx.ptr_type(0), name);
-            global.set_read_only(true);
-            global
-        })
-    }
+/// Type information that the C++ run-time library defines.
+pub(super) fn external_constant(module: Mod, name: &str) -> Val {
+    module.global(name).unwrap_or_else(|| {
+        let global = module.new_variable(module.context().ptr_type(0), name);
+        global.set_read_only(true);
+        global
+    })
 }

@@ -2,7 +2,7 @@
 
 use super::Emitter;
 use super::call::Effect;
-use super::exception::{Caught, Handlers, mangled};
+use super::exception::{Caught, Handlers, external_constant, mangled};
 use super::scope::{Scope, ScopeKind};
 use crate::llvm::{Block, Inst, Ty, Val};
 
@@ -67,17 +67,17 @@ impl Emitter {
     }
 
     /// With no value, throws again.
-    pub(super) fn throw_msvc(&mut self, value: Option<Val>) {
+    pub(super) fn throw_msvc(&mut self, value: Option<Val>) -> Val {
         let mut arguments = [self.ctx.ptr_type(0).zero(); 2];
         if let Some(value) = value {
             arguments = [self.entry_slot(value.ty()), self.msvc_symbol("_TI1", value.ty(), "")];
             self.push(self.module.new_store(value, arguments[0]));
         }
-        self.call_runtime("_CxxThrowException", self.ctx.void_type(), &arguments, Effect::Throws);
+        self.call_runtime("_CxxThrowException", self.ctx.void_type(), &arguments, Effect::Throws)
     }
 
     fn msvc_symbol(&self, prefix: &str, ty: Ty, suffix: &str) -> Val {
         let code = mangled(ty).expect("the type can be thrown").msvc;
-        self.external_constant(&[prefix, code, suffix].concat())
+        external_constant(self.module, &[prefix, code, suffix].concat())
     }
 }

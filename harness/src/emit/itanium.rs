@@ -4,9 +4,10 @@
 //! passes it outwards, and at last to a `resume`.
 
 use super::call::Effect;
-use super::exception::{Caught, Handlers, mangled};
+use super::exception::{Caught, Handlers, external_constant, mangled};
 use super::scope::{Dispatch, InFlight, Scope, ScopeKind};
 use super::{Emitter, Predicate};
+use crate::llvm::emit::IntrinsicId;
 use crate::llvm::{Block, Inst, Ty, Val};
 
 impl Emitter {
@@ -63,7 +64,8 @@ impl Emitter {
     }
 
     fn type_info(&self, ty: Ty) -> Val {
-        self.external_constant(
+        external_constant(
+            self.module,
             &["_ZTI", mangled(ty).expect("the type can be thrown").itanium].concat(),
         )
     }
@@ -124,8 +126,8 @@ impl Emitter {
                 }
                 break;
             };
-            let id_of =
-                self.module.declare_intrinsic("llvm.eh.typeid.for", &[self.ctx.ptr_type(0)]);
+            let id_of = IntrinsicId::named("llvm.eh.typeid.for").expect("every LLVM has it");
+            let id_of = id_of.declare(self.module, &[self.ctx.ptr_type(0)]);
             let id = self.call(id_of, &[self.type_info(ty)]);
             let matches = self.push(in_flight.selector.new_compare(Predicate::Eq, *id));
             let otherwise = match types.get(index + 1) {
@@ -214,17 +216,16 @@ impl Emitter {
     }
 
     /// With no value, throws again.
-    pub(super) fn throw_itanium(&mut self, value: Option<Val>) {
+    pub(super) fn throw_itanium(&mut self, value: Option<Val>) -> Val {
         let (void, ptr) = (self.ctx.void_type(), self.ctx.ptr_type(0));
         let Some(value) = value else {
-            self.call_runtime("__cxa_rethrow", void, &[], Effect::Throws);
-            return;
+            return self.call_runtime("__cxa_rethrow", void, &[], Effect::Throws);
         };
         let size_type = self.ctx.int_type(8 * self.module.size_of(ptr) as u32);
         let size = size_type.const_int(self.module.size_of(value.ty()), false);
         let object = self.call_runtime("__cxa_allocate_exception", ptr, &[size], Effect::Returns);
         self.push(self.module.new_store(value, object));
         let arguments = [object, self.type_info(value.ty()), ptr.zero()];
-        self.call_runtime("__cxa_throw", void, &arguments, Effect::Throws);
+        self.call_runtime("__cxa_throw", void, &arguments, Effect::Throws)
     }
 }

@@ -48,6 +48,7 @@ mod exception;
 mod funclet;
 mod itanium;
 mod scope;
+pub mod script;
 mod variable;
 
 pub(crate) use self::call::declare;

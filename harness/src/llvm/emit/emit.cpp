@@ -242,3 +242,47 @@ SHIM bool irh_Val_add_plain_attribute(Value *Holder, uint32_t Index, rust::str N
 SHIM bool irh_Val_is_negative_int(Value *V) {
   return isa<ConstantInt>(V) && cast<ConstantInt>(V)->isNegative();
 }
+
+SHIM void irh_Func_copy_attributes(Function *To, uint32_t Index, Function *From,
+                                   uint32_t FromIndex) {
+  AttrBuilder Copied(To->getContext(), From->getAttributes().getAttributes(FromIndex));
+  To->setAttributes(To->getAttributes().addAttributesAtIndex(To->getContext(), Index, Copied));
+}
+
+SHIM Type *irh_Ty_lane_type(Type *T) { return T->getScalarType(); }
+
+SHIM Type *irh_Ty_part_at(Type *T, rust::Slice<uint32_t> Path) {
+  return ExtractValueInst::getIndexedType(T, Path.ref());
+}
+
+SHIM Type *irh_Ty_gep_target(Type *T, Values Indices) {
+  return GetElementPtrInst::getIndexedType(T, Indices.ref());
+}
+
+SHIM Value *irh_Ty_const_halves(Type *T, uint64_t Low, uint64_t High) {
+  return ConstantInt::get(T, APInt(128, {Low, High}).sextOrTrunc(T->getScalarSizeInBits()));
+}
+
+SHIM bool irh_Val_can_shuffle(Value *Left, Value *Right, Value *Mask) {
+  return ShuffleVectorInst::isValidOperands(Left, Right, Mask);
+}
+
+SHIM rust::String irh_Mod_overload_name(Module *M, uint32_t ID, Type *Signature) {
+  auto *FT = cast<FunctionType>(Signature);
+  SmallVector<Intrinsic::IITDescriptor> Table;
+  Intrinsic::getIntrinsicInfoTableEntries(ID, Table);
+  ArrayRef<Intrinsic::IITDescriptor> Rest = Table;
+  SmallVector<Type *> Overloads;
+  if (Intrinsic::matchIntrinsicSignature(FT, Rest, Overloads) ||
+      Intrinsic::matchIntrinsicVarArg(FT->isVarArg(), Rest))
+    return nullptr;
+  return text(Intrinsic::getName(ID, Overloads, M, FT));
+}
+
+SHIM rust::String irh_Ctx_intrinsic_base_name(LLVMContext *, uint32_t ID) {
+  return text(Intrinsic::getBaseName(ID));
+}
+
+SHIM Value *irh_Mod_get_or_declare(Module *M, rust::str Name, Type *Signature) {
+  return M->getOrInsertFunction(Name.ref(), cast<FunctionType>(Signature)).getCallee();
+}

@@ -68,6 +68,10 @@ impl Flags {
     pub const VOLATILE: Flags = Flags(1 << 15);
     pub const WEAK: Flags = Flags(1 << 16);
 
+    pub fn without(self, flags: Flags) -> Flags {
+        Flags(self.0 & !flags.0)
+    }
+
     /// Whether any of `flags` is in the set.
     #[inline(always)]
     pub fn has(self, flags: Flags) -> bool {

@@ -1,6 +1,5 @@
 //! Functions, global variables and their attributes.
 
-use crate::llvm::ffi::{FromC, ToC, array};
 pub use crate::llvm::sys::LLVMLinkage as Linkage;
 use crate::llvm::sys::core::*;
 use crate::llvm::{Block, Func, Mod, Ty, Val};
@@ -36,9 +35,16 @@ c_api! { Func:
 shim! { Func:
     /// Whether it is `nounwind` or an intrinsic, so that a call of it need not be an invoke.
     pub fn never_unwinds(self) -> bool;
+    fn copy_attributes(self, index: u32, source: Func, source_index: u32);
 }
 
 c_api! { Val:
+    /// Of a global.
+    pub fn content_type(self) -> Ty = LLVMGlobalGetValueType;
+    /// Of a global.
+    pub fn lacks_definition(self) -> bool = LLVMIsDeclaration;
+    /// Of a global variable.
+    pub fn set_thread_local(self, thread_local: bool) = LLVMSetThreadLocal;
     /// Of a global.
     pub fn link_as(self, linkage: Linkage) = LLVMSetLinkage;
     /// Of a global variable; `value` is a constant of its type.
@@ -65,15 +71,9 @@ impl Val {
     }
 }
 
-impl Mod {
-    /// Declares an intrinsic that exists. `overloads` are ignored if this LLVM has only one form.
-    pub fn declare_intrinsic(self, name: &str, overloads: &[Ty]) -> Func {
-        // SAFETY: the name and the array have those lengths, and the id is an intrinsic's.
-        unsafe {
-            let id = LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len());
-            assert!(id != 0, "LLVM has no intrinsic `{name}`");
-            let count = if LLVMIntrinsicIsOverloaded(id) == 0 { 0 } else { overloads.len() };
-            Func::from_c(LLVMGetIntrinsicDeclaration(self.to_c(), id, array(overloads), count))
-        }
+impl Func {
+    /// Adds the attributes that `source` has at `source_site`.
+    pub fn add_attributes_of(self, site: AttributeSite, source: Func, source_site: AttributeSite) {
+        self.copy_attributes(site.index(), source, source_site.index());
     }
 }

@@ -16,6 +16,7 @@ shim! { Val:
     pub fn new_insert_value(self, part: Val, path: &[u32]) -> Inst;
     pub fn new_extract_element(self, index: Val) -> Inst;
     pub fn new_insert_element(self, element: Val, index: Val) -> Inst;
+    pub fn can_shuffle(self, right: Val, mask: Val) -> bool;
     pub fn new_shuffle(self, right: Val, mask: Val) -> Inst;
     pub fn new_gep(self, ty: Ty, indices: &[Val]) -> Inst;
     /// `operation` comes from [`Ctx::rmw_operation`], and `alignment` is a power of two.

@@ -3,7 +3,9 @@
 mod flags;
 mod global;
 mod instruction;
+mod intrinsic;
 mod types;
 
 pub use self::flags::{Flags, Ordering, Predicate, Tail};
 pub use self::global::{AttributeSite, Linkage};
+pub use self::intrinsic::IntrinsicId;

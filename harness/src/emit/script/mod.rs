@@ -1,0 +1,22 @@
+//! What `ir!` expands to: a constant [`Script`], and a call of [`build`], which interprets it.
+//!
+//! The macro has checked all that it can know. What it cannot know is the type of a value from
+//! Rust, of an intrinsic or of a function that was in the module before. So the interpreter types
+//! the constants beside those, and checks operands as far as LLVM needs to reach its verifier.
+
+mod attributes;
+mod built;
+mod calls;
+mod constants;
+mod exact;
+mod instructions;
+mod interpreter;
+mod items;
+mod memory;
+mod splice;
+mod statements;
+mod tree;
+
+pub use self::built::{Built, Fields, LabelledLoop, build, handles};
+pub use self::splice::{SplicedType, SplicedValue};
+pub use self::tree::*;

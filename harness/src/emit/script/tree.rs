@@ -1,0 +1,172 @@
+//! The program that the macro hands over. A `Slot` stands for a name.
+
+#![allow(missing_docs, reason = "each form is described in the manual of `ir!`")]
+
+pub use crate::llvm::Opcode;
+pub use crate::llvm::emit::{Flags, Linkage, Ordering, Predicate, Tail};
+
+pub type Slot = usize;
+pub type List<T> = &'static [T];
+pub type Text = &'static str;
+
+pub struct Script {
+    /// The name of each slot; empty for a temporary.
+    pub names: List<Text>,
+    pub items: List<Item>,
+    /// False if the macro's own checks show that the IR is valid.
+    pub needs_verifier: bool,
+}
+
+pub enum Item {
+    Sequence(List<Stmt>),
+    Function(Function),
+    Static(Slot, List<Attribute>, Type, Option<Expr>),
+    Text(Text),
+}
+
+pub struct Function {
+    pub slot: Slot,
+    pub attributes: List<Attribute>,
+    pub parameters: List<(Slot, List<Attribute>, Type)>,
+    pub variadic: bool,
+    pub result: (List<Attribute>, Type),
+    pub body: Option<List<Stmt>>,
+}
+
+pub enum Attribute {
+    /// As LLVM's text writes it.
+    Llvm(Text),
+    Typed(Text, Type),
+    Linkage(Linkage),
+    Convention(u32),
+    Personality(Text),
+    Align(u32),
+    Constant,
+    ThreadLocal,
+}
+
+pub enum Type {
+    Void,
+    Int(u32),
+    Float(u32),
+    Ptr(u32),
+    Array(Count, &'static Type),
+    Vector(Count, &'static Type),
+    Scalable(Count, &'static Type),
+    Struct(List<Type>),
+    Spliced(usize),
+    /// Of a constant or a call: the context decides at run time.
+    Open,
+}
+
+pub enum Count {
+    Known(u64),
+    Spliced(usize),
+}
+
+pub enum Stmt {
+    Do(Expr),
+    Let(Slot, Expr),
+    LetMut(Slot, Expr),
+    /// The first assignment to a temporary declares it.
+    Assign(Slot, Expr),
+    Flags(List<Flags>, List<Stmt>),
+    If(Expr, List<Stmt>, Option<List<Stmt>>),
+    /// The label, the condition of a `while`, and the body.
+    Loop(Slot, Option<Expr>, List<Stmt>),
+    /// The label, the counter, its start, limit and step, and the body.
+    For(Slot, Slot, &'static [Expr; 3], List<Stmt>),
+    Break(Slot),
+    Continue(Slot),
+    Try(List<Stmt>, List<Handler>),
+    Cleanup(List<Stmt>, List<Stmt>),
+    /// Labelled blocks, of which the first is the one that is open.
+    Blocks(List<(Slot, List<Stmt>)>),
+}
+
+/// What it catches, unless everything, and its code.
+pub type Handler = (Option<(Slot, Type)>, List<Stmt>);
+
+pub enum Expr {
+    Local(Slot),
+    Global(Text),
+    Spliced(usize, Type),
+    Int(i128, Type),
+    Float(f64, Type),
+    Null(Type),
+    Zero(Type),
+    Poison(Type),
+    Undef(Type),
+    Bytes(List<u8>),
+    Array(List<Expr>),
+    Vector(List<Expr>),
+    Struct(List<Expr>),
+    /// Must have this type.
+    Typed(&'static Expr, Type),
+    /// Runs the statements, which assign to the slot, and reads that.
+    Computed(Slot, List<Stmt>),
+    /// An instruction with its values and its labels.
+    Op(Op, List<Modifier>, List<Expr>, List<Slot>),
+}
+
+pub enum Op {
+    Binary(Opcode),
+    /// The opcodes for integers and for floats.
+    Arithmetic(Opcode, Opcode),
+    Compare(Predicate),
+    /// The predicates for integers, pointers and floats.
+    Comparison(Predicate, Predicate, Predicate),
+    Negate,
+    Not,
+    FNeg,
+    Cast(Opcode, Type),
+    Select,
+    Freeze,
+    VaArg(Type),
+    ExtractValue(List<u32>),
+    InsertValue(List<u32>),
+    ExtractElement,
+    InsertElement,
+    ShuffleVector,
+    Memory(Memory),
+    Control(Control),
+    /// The first value is the callee, and two labels make it an invoke. The type is the result's.
+    Call(Type),
+    /// The same, with the function type made from that result and the arguments.
+    CallAs(Type),
+    Proxy(Type),
+    Keep,
+}
+
+pub enum Memory {
+    Alloca(Type),
+    Load(Type),
+    Store,
+    Gep(Type),
+    Fence(Ordering),
+    CmpXchg(Ordering, Ordering),
+    AtomicRmw(Text, Ordering),
+}
+
+pub enum Control {
+    Phi(Type),
+    Br,
+    Switch,
+    IndirectBr,
+    BlockAddress,
+    Ret,
+    Unreachable,
+    /// With whether it is a cleanup.
+    LandingPad(Type, bool),
+    Resume,
+    /// With no value, throws again.
+    Throw,
+}
+
+pub enum Modifier {
+    /// With its spelling, for a message.
+    Flag(Flags, Text),
+    Align(u32),
+    Atomic(Ordering),
+    Tail(Tail),
+}
