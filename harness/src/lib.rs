@@ -2,7 +2,6 @@
 
 #![deny(unsafe_code)]
 #![warn(missing_docs)]
-#![allow(dead_code, unused_imports)]
 
 #[macro_use]
 mod error;
@@ -11,7 +10,7 @@ mod artifacts;
 mod llvm;
 
 pub mod analysis;
-pub mod balance;
+mod balance;
 pub mod check;
 pub mod eh_cleanup;
 mod emit;
@@ -31,24 +30,26 @@ pub use crate::world::IrWorld;
 
 /// What a test file needs: `use ir_harness::prelude::*;`.
 pub mod prelude {
-    pub use ir_harness_macros::*;
+    pub use inkwell::IntPredicate;
+    pub use ir_harness_macros::{ir, ir_test};
     pub use rstest::rstest;
 
-    pub use crate::analysis::*;
-    pub use crate::balance::*;
-    pub use crate::check::*;
-    pub use crate::eh_cleanup::*;
-    pub use crate::exec::*;
-    pub use crate::pass::*;
+    pub use crate::analysis::{AddRec, Alias, Expr, ExprKind, Loop, Scev};
+    pub use crate::check::{FileCheck, NormalForm, assert_ir_snapshot};
+    pub use crate::eh_cleanup::{EhCleanup, LeftAlone};
+    pub use crate::exec::Exception;
+    pub use crate::pass::{Pass, Pipeline, function_pass, module_pass};
     pub use crate::runner::Fuzz;
-    pub use crate::shape::*;
-    pub use crate::world::*;
+    pub use crate::shape::{Feature, Shape, Shapes, shapes};
+    pub use crate::world::{
+        BlockHandle, FunctionHandle, Handle, InstructionHandle, IrWorld, ValueHandle,
+    };
     pub use crate::{Error, Result};
 }
 
 /// What the macros expand to. Not for direct use.
 #[doc(hidden)]
 pub mod __support {
-    pub use crate::emit::*;
+    pub use crate::emit::script;
     pub use crate::runner::support::*;
 }

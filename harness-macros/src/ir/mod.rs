@@ -1,6 +1,8 @@
 //! `ir!`: tokens are parsed to a syntax tree, which is checked and lowered to a script, which is
 //! rendered as a constant for `ir_harness`'s interpreter.
 
+#[cfg(test)]
+mod any_tokens;
 mod ast;
 mod check;
 mod error;

@@ -34,8 +34,6 @@ mod structure;
 mod subject;
 mod typing;
 
-pub use inkwell::IntPredicate;
-
 pub use self::add_rec::AddRec;
 pub use self::algebra::IntoExpr;
 pub use self::aliases::{Alias, Aliases, ModRef};

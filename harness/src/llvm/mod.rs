@@ -7,8 +7,6 @@
 //!
 //! Each folder is one C++ translation unit. What differs between LLVM versions stays in here.
 
-#![allow(dead_code, unused_imports, unused_macros)]
-
 #[macro_use]
 mod ffi;
 

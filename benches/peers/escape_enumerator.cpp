@@ -1,0 +1,43 @@
+// escape_enumerator REPETITIONS FILE
+//
+// Adds entry and exit hooks as ThreadSanitizer does. Reading and freeing the module are not timed.
+#include "timing.h"
+
+#include "llvm/IR/Module.h"
+#include "llvm/IRReader/IRReader.h"
+#include "llvm/Support/SourceMgr.h"
+#include "llvm/Transforms/Utils/EscapeEnumerator.h"
+
+using namespace llvm;
+
+static void addHooks(Module &M) {
+  LLVMContext &Context = M.getContext();
+  AttributeList NoUnwind = AttributeList().addFnAttribute(Context, Attribute::NoUnwind);
+  FunctionCallee Enter = M.getOrInsertFunction("enter", NoUnwind, Type::getVoidTy(Context));
+  FunctionCallee Leave = M.getOrInsertFunction("leave", NoUnwind, Type::getVoidTy(Context));
+  for (Function &F : M) {
+    if (F.isDeclaration())
+      continue;
+    IRBuilder<>(&F.getEntryBlock(), F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca())
+        .CreateCall(Enter);
+    EscapeEnumerator Exits(F);
+    while (IRBuilder<> *AtExit = Exits.Next())
+      AtExit->CreateCall(Leave);
+  }
+}
+
+int main(int, char **Arguments) {
+  long Repetitions = std::atol(Arguments[1]);
+  Clock::duration Total{};
+  // The first is a warm-up.
+  for (long Done = -1; Done != Repetitions; ++Done) {
+    LLVMContext Context;
+    SMDiagnostic Error;
+    std::unique_ptr<Module> M = parseIRFile(Arguments[2], Error, Context);
+    require(M != nullptr, "reading the module");
+    Clock::time_point Start = Clock::now();
+    addHooks(*M);
+    Total += Done < 0 ? Clock::duration{} : Clock::now() - Start;
+  }
+  report(Total, Repetitions);
+}

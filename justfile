@@ -1,0 +1,56 @@
+# Run these as `scripts/dev RECIPE`, which first installs what the recipe needs.
+set positional-arguments
+set shell := ["bash", "-euo", "pipefail", "-c"]
+
+# List the recipes
+default:
+    @just --list --unsorted
+
+# Analyse real C++, catch the exit that LLVM's tsan pass misses, and fix it
+demo:
+    cargo run --quiet --example demo
+
+# All that CI runs
+test: lint suite leaks (version "19") packaging
+
+# Formatting, clippy and the API documentation, which must build without LLVM
+lint:
+    cargo fmt --all --check
+    cargo check --workspace
+    cargo clippy --workspace --all-targets -- -D warnings
+    DOCS_RS=1 LLVM_SYS_221_PREFIX=/nonexistent RUSTDOCFLAGS="-D warnings" cargo doc --target-dir target/without-llvm --no-deps -p ir-harness --features lit,inkwell/llvm22-1-no-llvm-linking
+
+# The test suite, on LLVM 22
+suite *arguments:
+    cargo test "$@"
+
+# The suite under LeakSanitizer, which is first shown to notice a leak
+leaks:
+    @if report=$(scripts/leak-check --test runner -- --ignored deliberate_leak 2>&1); then echo "a deliberate leak went unnoticed"; exit 1; else grep "SUMMARY: LeakSanitizer" <<<"$report"; fi
+    scripts/leak-check
+
+# The suite on one LLVM, from 18 to 22
+version major *arguments:
+    scripts/with-llvm "$@"
+
+# The suite on every supported LLVM
+versions: (version "18") (version "19") (version "20") (version "21") suite
+
+# A crate outside the checkout runs the design's examples, from git and from the packages
+packaging:
+    scripts/check-packaging
+
+# Fuzz a pipeline on every core: just fuzz --passes simplifycfg --cases 100000
+fuzz *arguments:
+    cargo run --quiet --release --example fuzz -- "$@"
+
+# The long runs: flat memory, cold starts, valgrind and a million cases
+stress:
+    scripts/stress
+
+# Ours beside its peers, in release and unoptimised: just bench [unit fuzz execute shrink eh lit ...]
+bench *names:
+    cargo build --quiet --release --example lit
+    cargo bench --quiet --bench compare -- "$@"
+    cargo build --quiet --example lit
+    cargo bench --quiet --profile dev --bench compare -- ${@:-unit fuzz execute shrink eh lit properties growth}

@@ -1,0 +1,67 @@
+//! The shape of what loops, branches and variables become.
+
+use ir_harness::prelude::*;
+
+#[ir_test]
+fn a_for_loop_is_guarded_and_rotated(world: &IrWorld) {
+    let f = ir!(world, fn f(n: i32) -> i32 {
+        let mut sum = 0;
+        for i in 0..n step 2 { sum += i; }
+        sum
+    });
+    assert_ir_snapshot!(f, @"");
+}
+
+#[ir_test]
+fn a_variable_gets_a_phi_only_where_values_meet(world: &IrWorld) {
+    let f = ir!(
+        world,
+        fn f(c: i1, n: i32) -> i32 {
+            let mut fixed = n;
+            let mut chosen = 0;
+            while c {
+                for i in 0..n {
+                    if c {
+                        chosen = fixed;
+                    }
+                }
+            }
+            fixed + chosen
+        }
+    );
+    let phis = f.function().with_opcode("phi");
+    let names: Vec<String> =
+        phis.iter().map(|phi| phi.name().trim_end_matches(char::is_numeric).to_owned()).collect();
+    assert_eq!(names, ["chosen", "chosen", "i", "chosen", "chosen"]);
+    assert_eq!(f.fixed, f.n);
+}
+
+#[ir_test]
+fn dead_code_is_built_and_structure_adds_none(world: &IrWorld) {
+    let f = ir!(
+        world,
+        fn f(c: i1) -> i32 {
+            if c {
+                return 1;
+            } else {
+                loop {}
+            }
+            let late = 2 + 3;
+            late
+        }
+    );
+    assert_ir_snapshot!(f, @"");
+}
+
+#[ir_test]
+fn a_body_that_always_leaves_keeps_its_counter(world: &IrWorld) {
+    let f = ir!(
+        world,
+        fn f(n: i8) {
+            for i in 0..n {
+                break;
+            }
+        }
+    );
+    assert_eq!(f.i.to_string(), "%i = phi i8 [ 0, %entry ]");
+}
