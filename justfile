@@ -44,6 +44,18 @@ packaging:
 fuzz *arguments:
     cargo run --quiet --release --example fuzz -- "$@"
 
+# Compare the scev program with opt on each file under a folder
+compare-scev folder:
+    scripts/compare-scev "$1"
+
+# Instrument each file under a folder, and check that it verifies and balances
+instrument-folder folder:
+    scripts/instrument-folder "$1"
+
+# Compare the lit program's verdicts with a folder's VERDICTS.tsv
+lit-verdicts folder *arguments:
+    scripts/lit-verdicts "$@"
+
 # The long runs: flat memory, cold starts, valgrind and a million cases
 stress:
     scripts/stress

@@ -24,7 +24,7 @@ fn a_power_of_two_becomes_a_shift(
         return y;
     });
     world.expect_change("mul-to-shift")?;
-    world.filecheck(&format!("CHECK: %y = shl i32 %x, {bits}"))
+    world.filecheck(format!("CHECK: %y = shl i32 %x, {bits}"))
 }
 
 #[ir_test]

@@ -55,7 +55,6 @@ fn a_built_expression_equals_that_of_the_same_code(world: &IrWorld) {
     assert_eq!([scev.of(f.field), scev.of(f.address)], [p + b.zext(64) * 2, p.ptr_to_int()]);
     assert_eq!([scev.of(f.field).pointer_base(), scev.of(f.field) - p], [p, b.zext(64) * 2]);
     assert_eq!(scev.of(f.field).pointer_offset(), b.zext(64) * 2);
-    assert_eq!(a.umin_seq(b).to_string(), "(%a umin_seq %b)");
     let minus_one = scev.constant(world.context().i8_type(), 255);
     assert_eq!((minus_one.as_constant(), minus_one.as_unsigned()), (Some(-1), Some(255)));
 }

@@ -22,7 +22,7 @@ enum Edit {
 
 fn edits() -> impl Strategy<Value = Vec<(Edit, Index, Index)>> {
     use Edit::*;
-    let passes = ["instcombine", "simplifycfg", "loop-simplify", "indvars", "dce"].map(Pass);
+    let passes = ["instsimplify", "simplifycfg", "loop-simplify", "indvars", "dce"].map(Pass);
     let others = [SetOperand, SetOperandRaw, SetConstantRaw, FlipFlagRaw, ReplaceUses, Erase];
     let all = [&passes[..], &others, &[RebuildRaw, CloneRaw, SwapTargets, Nothing]].concat();
     prop::collection::vec((select(all), any::<Index>(), any::<Index>()), 1..8)

@@ -60,7 +60,33 @@ fn pads_by_hand(world: &IrWorld) {
             'strict: { landingpad({ptr, i32}, filter(@_ZTIi), filter()); unreachable(); }
         }
     );
-    assert_ir_snapshot!(f, @"");
+    assert_ir_snapshot!(f, @"
+    define i8 @f(ptr %p) personality ptr @__gxx_personality_v0 {
+    entry:
+      %x = invoke i8 @g(i8 1)
+              to label %ok unwind label %pad
+
+    ok:
+      invoke void %p(i8 %x)
+              to label %done unwind label %strict
+
+    done:
+      ret i8 %x
+
+    pad:
+      %e = landingpad { ptr, i32 }
+              cleanup
+              catch ptr @_ZTIi
+              catch ptr null
+      resume { ptr, i32 } %e
+
+    strict:
+      %landingpad#t59 = landingpad { ptr, i32 }
+              filter [1 x ptr] [ptr @_ZTIi]
+              filter [0 x ptr] zeroinitializer
+      unreachable
+    }
+    ");
 }
 
 #[ir_test]

@@ -69,5 +69,39 @@ fn the_personality_of_msvc_gives_funclets(world: &IrWorld) {
     let f = ir!(world, fn g(); #[personality(@__CxxFrameHandler3)] fn f() {
         try { @g(); } catch (i32) { @g(); } cleanup { @g(); }
     });
-    assert_ir_snapshot!(f, @"");
+    assert_ir_snapshot!(f, @r#"
+    define void @f() personality ptr @__CxxFrameHandler3 {
+    entry:
+      %alloca#h52 = alloca i32, align 4
+      invoke void @g()
+              to label %invoke.cont unwind label %catch.dispatch
+
+    invoke.cont:
+      br label %try.end
+
+    catch.dispatch:
+      %catchswitch#g22 = catchswitch within none [label %catch] unwind label %eh.cleanup
+
+    catch:
+      %catchpad#z89 = catchpad within %catchswitch#g22 [ptr @"??_R0H@8", i32 0, ptr %alloca#h52]
+      %load#j33 = load i32, ptr %alloca#h52, align 4
+      invoke void @g() [ "funclet"(token %catchpad#z89) ]
+              to label %invoke.cont#1 unwind label %eh.cleanup
+
+    invoke.cont#1:
+      catchret from %catchpad#z89 to label %catch.end
+
+    catch.end:
+      br label %try.end
+
+    try.end:
+      call void @g()
+      ret void
+
+    eh.cleanup:
+      %cleanuppad#m37 = cleanuppad within none []
+      call void @g() [ "funclet"(token %cleanuppad#m37) ]
+      cleanupret from %cleanuppad#m37 unwind to caller
+    }
+    "#);
 }

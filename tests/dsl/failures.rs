@@ -84,9 +84,9 @@ fn a_sequence_can_go_on_after_a_failure() -> Result {
 fn a_failure_points_at_the_call(_world: &IrWorld) {
     static PLACE: Mutex<String> = Mutex::new(String::new());
     std::panic::set_hook(Box::new(|panic| {
-        *PLACE.lock().unwrap() = panic.location().unwrap().to_string()
+        *PLACE.lock().unwrap() = panic.location().unwrap().to_string();
     }));
-    let (broken, line) = (IrWorld::new(), line!() + 1);
+    let (broken, line) = (IrWorld::new(), line!() + 2);
     panic_of(|| {
         ir!(
             broken,

@@ -12,11 +12,8 @@ fn sequences_and_the_builder_continue_each_other(world: &IrWorld) -> Result {
         }
     });
     let twice = builder.build_int_add(*first.n, *first.n, "twice")?;
-    let second = ir!(world, { let mut x = #twice; if x > #first.n { x = 0; } });
-    let last = world.builder().build_int_neg(
-        second.x.cast::<ir_harness::inkwell::values::IntValue>().map(|x| *x)?,
-        "last",
-    )?;
+    let second = ir!(world, { let mut x = #twice; if x > #first.n { x = 0; } let merged = x; });
+    let last = world.builder().build_int_neg(second.merged.into_int_value(), "last")?;
 
     assert_eq!(first.function(), second.function());
     assert_eq!(world.handle(twice).parent().unwrap().name(), "for.end");

@@ -9,7 +9,25 @@ fn a_for_loop_is_guarded_and_rotated(world: &IrWorld) {
         for i in 0..n step 2 { sum += i; }
         sum
     });
-    assert_ir_snapshot!(f, @"");
+    assert_ir_snapshot!(f, @"
+    define i32 @f(i32 %n) {
+    entry:
+      %i.guard = icmp slt i32 0, %n
+      br i1 %i.guard, label %for.body, label %for.end
+
+    for.body:
+      %sum = phi i32 [ 0, %entry ], [ %sum.next, %for.body ]
+      %i = phi i32 [ 0, %entry ], [ %i.next, %for.body ]
+      %sum.next = add i32 %sum, %i
+      %i.next = add nsw i32 %i, 2
+      %i.again = icmp slt i32 %i.next, %n
+      br i1 %i.again, label %for.body, label %for.end
+
+    for.end:
+      %sum#p59 = phi i32 [ 0, %entry ], [ %sum.next, %for.body ]
+      ret i32 %sum#p59
+    }
+    ");
 }
 
 #[ir_test]
@@ -50,7 +68,25 @@ fn dead_code_is_built_and_structure_adds_none(world: &IrWorld) {
             late
         }
     );
-    assert_ir_snapshot!(f, @"");
+    assert_ir_snapshot!(f, @"
+    define i32 @f(i1 %c) {
+    entry:
+      br i1 %c, label %if.then, label %if.else
+
+    if.then:
+      ret i32 1
+
+    if.else:
+      br label %loop.header
+
+    loop.header:
+      br label %loop.header
+
+    dead.code:
+      %late = add i32 2, 3
+      ret i32 %late
+    }
+    ");
 }
 
 #[ir_test]

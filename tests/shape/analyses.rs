@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use ir_harness::prelude::*;
+use ir_harness::shape::Event;
 
 /// The blocks that the entry leads to without passing `removed`.
 fn reachable<'w>(f: FunctionHandle<'w>, removed: Option<BlockHandle<'w>>) -> Vec<BlockHandle<'w>> {

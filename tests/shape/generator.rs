@@ -1,4 +1,5 @@
 use ir_harness::prelude::*;
+use ir_harness::shape::{Event, Execution};
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;

@@ -30,7 +30,7 @@ const VALID: [&str; 5] = [
         cmpxchg.acq_rel.monotonic(p, 1, 2); atomicrmw.add.seq_cst(p, 3); extractelement(<1, 2>, 0); }",
 ];
 const EXTREMES: &str = "0 1e999 340282366920938463463374607431768211455 4294967296 i0 i8388608 1i1 \
-    \"\" b\"\" 'c' r#self é void () [] {} <> 0.5i8 1f16";
+    \"\" b\"\" 'c' r#fn é void () [] {} <> 0.5i8 1f16";
 
 fn every_tree(tokens: TokenStream) -> Vec<TokenTree> {
     let with_inner = |tree: TokenTree| match &tree {

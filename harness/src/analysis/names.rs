@@ -38,7 +38,11 @@ impl Session {
         }
         let text = print();
         unnamed.iter().for_each(|value| value.set_name(""));
-        text.replace(PREFIX, "")
+        // Where LLVM prints a bare name, with no `%`, an unnamed value is nothing at all.
+        let text = text.replace(&format!("%{PREFIX}"), "%");
+        let mut parts = text.split(PREFIX);
+        let first = parts.next().unwrap_or_default().to_owned();
+        parts.fold(first, |all, part| all + part.trim_start_matches(|it: char| it.is_ascii_digit()))
     }
 
     /// The same, for a text in which any of them may occur.

@@ -148,7 +148,7 @@ pub fn decided_successor(end: Inst, thrown: Option<&Thrown>) -> Option<Block> {
     }
     let tested = evaluation.value(end.operand(0))?;
     for successor in 1..end.successor_count() {
-        let case = Known::Int(end.case_leading_to(successor).small_signed()?);
+        let case = Known::Int(end.case_leading_to(successor).as_signed()?);
         if evaluation.are_equal(tested, case)? {
             return Some(end.successor(successor));
         }
@@ -169,7 +169,7 @@ impl<'a> Evaluation<'a> {
 
     fn value(&mut self, value: Val) -> Option<Known> {
         use Opcode::*;
-        let Some(inst) = value.as_inst() else { return value.small_signed().map(Known::Int) };
+        let Some(inst) = value.as_inst() else { return value.as_signed().map(Known::Int) };
         self.fuel = self.fuel.checked_sub(1)?;
         match inst.opcode() {
             LLVMLandingPad | LLVMPHI | LLVMLoad => self.thrown?.held_by(value),

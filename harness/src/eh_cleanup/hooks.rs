@@ -2,6 +2,7 @@ use rustc_hash::FxHashSet;
 
 use super::LeftAlone;
 use crate::Result;
+use crate::emit::declare;
 use crate::llvm::eh::CallSite;
 use crate::llvm::{Func, Mod, Ty};
 
@@ -44,17 +45,13 @@ impl HookNames {
 
     /// After `find` has accepted the module.
     pub fn declare(&self, module: Mod) -> Hooks {
-        let declare = |name, parameters: &[Ty]| {
-            module.function(name).unwrap_or_else(|| {
-                let signature = module.context().void_type().returned_by(parameters, false);
-                let hook = module.add_function(name, signature);
-                hook.mark_nounwind();
-                hook
-            })
+        let hook = |name, parameters: &[Ty]| {
+            let signature = module.context().void_type().returned_by(parameters, false);
+            declare(module, name, signature, &["nounwind"])
         };
         Hooks {
-            entry: declare(&self.entry, &self.entry_parameters(module)),
-            exit: declare(&self.exit, &[]),
+            entry: hook(&self.entry, &self.entry_parameters(module)),
+            exit: hook(&self.exit, &[]),
             passes_return_address: self.passes_return_address,
         }
     }

@@ -6,6 +6,7 @@
 
 mod funclets;
 mod hooks;
+mod inserter;
 mod personality;
 mod plan;
 mod preload;

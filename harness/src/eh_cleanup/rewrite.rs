@@ -1,29 +1,29 @@
 use super::hooks::{Hooks, calls_of};
+use super::inserter::Inserter;
 use super::personality::DefaultPersonality;
 use super::plan::Plan;
 use super::split::Splitter;
-use crate::llvm::eh::{CallSite, Clause, Comparison, Editor, LandingPad};
-use crate::llvm::eh::{Personality, ScopePad, SourceLocation};
-use crate::llvm::{Block, Func, Inst, Mod, Opcode, Owned, Val};
+use crate::llvm::eh::{CallSite, Clause, LandingPad, Personality, ScopePad, SourceLocation};
+use crate::llvm::emit::{Flags, Predicate};
+use crate::llvm::{Block, Func, Inst, Mod, Opcode, Val};
 
 /// Carries plans out.
 pub struct Rewriter<'a> {
     module: Mod,
     hooks: Hooks,
     personality: DefaultPersonality<'a>,
-    editor: Owned<Editor>,
 }
 
 /// What an `invoke` still lacks of its call, until every block has its final shape.
 enum Loose {
-    FastMath(u32),
+    FastMath(Flags),
     /// The `catchswitch` beside which it unwinds.
     PhiEdges(Inst),
 }
 
 impl<'a> Rewriter<'a> {
     pub fn new(module: Mod, hooks: Hooks, personality: DefaultPersonality<'a>) -> Rewriter<'a> {
-        Rewriter { module, hooks, personality, editor: module.context().new_editor() }
+        Rewriter { module, hooks, personality }
     }
 
     pub fn carry_out(&mut self, plan: &Plan) {
@@ -36,29 +36,29 @@ impl<'a> Rewriter<'a> {
         plan.pinned.iter().for_each(|&(inst, cut)| hoist(inst, cut.inst()));
         self.hook_entry(function);
         for &exit in &plan.exits {
-            self.editor.go_before(exit, location_for(exit));
-            self.editor.call(self.hooks.exit, &[], None);
+            Inserter::before(exit, location_for(exit)).call(self.hooks.exit, &[], None);
         }
         let (mut splitter, mut loose) = (Splitter::default(), Vec::new());
         if plan.needs_pad() {
             let pad = self.add_exit_pad(plan);
             loose = invoke_calls(plan, pad, &mut splitter);
-            plan.open_edges.iter().for_each(|&end| self.redirect(end, pad));
+            plan.open_edges.iter().for_each(|&end| redirect(end, pad));
         }
         plan.skippable_pads.iter().for_each(|&pad| self.stop_skipping(pad, &mut splitter));
         splitter.mend_phis();
-        loose.into_iter().for_each(|(invoke, lack)| self.tie_up(invoke, lack));
+        loose.into_iter().for_each(|(invoke, lack)| tie_up(invoke, lack));
     }
 
     fn hook_entry(&self, function: Func) {
         let mut entry = function.entry().expect("the function has a body").instructions();
         let first = entry.find(|inst| !matches!(inst.opcode(), Opcode::LLVMAlloca));
-        self.editor.go_before(first.expect("the module verifies"), function.opening_location());
+        let here =
+            Inserter::before(first.expect("the module verifies"), function.opening_location());
         let address = self.hooks.passes_return_address.then(|| {
             let this_frame = self.module.context().int_type(32).zero();
-            self.editor.call(self.module.declare_return_address(), &[this_frame], None)
+            here.call(self.module.declare_return_address(), &[this_frame], None)
         });
-        self.editor.call(self.hooks.entry, address.as_slice(), None);
+        here.call(self.hooks.entry, address.as_slice(), None);
     }
 
     /// A pad that calls the exit hook and lets the exception go on to the caller.
@@ -69,77 +69,90 @@ impl<'a> Rewriter<'a> {
             || plan.exception_type.is_none()
                 && matches!(personality, MsvcCxx | MsvcSeh | CoreClr | Wasm);
         let block = plan.function.append_block("eh.exit");
-        self.editor.go_to_end(block, plan.function.artificial_location());
+        let here = Inserter::at_end(block, plan.function.artificial_location());
+        let context = self.module.context();
         if uses_funclets {
-            let pad = self.editor.outermost_cleanup_pad();
-            self.editor.call(self.hooks.exit, &[], Some(pad));
-            self.editor.cleanup_return(pad, None);
+            let pad = here.push(context.new_cleanup_pad(None));
+            here.call(self.hooks.exit, &[], Some(pad));
+            here.push(pad.new_cleanup_ret(None));
         } else {
-            let context = self.module.context();
             let usual = || context.struct_type(&[context.ptr_type(0), context.int_type(32)]);
-            let ty = plan.exception_type.unwrap_or_else(usual);
-            self.hook_and_resume(self.editor.cleanup_landing_pad(ty));
+            let pad = here.push(plan.exception_type.unwrap_or_else(usual).new_landing_pad());
+            pad.set_pad_cleanup(true);
+            self.hook_and_resume(here, *pad);
         }
         block
     }
 
-    fn hook_and_resume(&self, exception: Val) {
-        self.editor.call(self.hooks.exit, &[], None);
-        self.editor.resume(exception);
-    }
-
-    /// A `cleanupret` or `catchswitch` has no room for a destination that it was made without.
-    fn redirect(&self, end: Inst, pad: Block) {
-        self.editor.go_before(end, None);
-        let new = match end.opcode() {
-            Opcode::LLVMCatchSwitch => self.editor.catch_switch_like(ScopePad::of(end), pad),
-            _ => self.editor.cleanup_return(ScopePad::ended_by(end), Some(pad)),
-        };
-        new.take_over_from(end);
+    fn hook_and_resume(&self, here: Inserter, exception: Val) {
+        here.call(self.hooks.exit, &[], None);
+        here.push(exception.new_resume());
     }
 
     /// Lets every exception land on the pad, but only those that it asked for into its code.
     fn stop_skipping(&self, pad: LandingPad, splitter: &mut Splitter) {
         let (inst, block) = (pad.inst(), block_of(pad.inst()));
         let location = location_for(inst);
-        pad.set_cleanup(true);
+        inst.set_pad_cleanup(true);
         let matched = splitter.cut_after(inst);
         matched.set_name("eh.matched");
         let unmatched = function_of(inst).append_block("eh.unmatched");
-        self.editor.go_to_end(block, location);
-        self.editor.branch_if(self.matches_a_clause(pad), matched, unmatched);
-        self.editor.go_to_end(unmatched, location);
-        self.hook_and_resume(*inst);
+        let here = Inserter::at_end(block, location);
+        here.push(self.matches_a_clause(here, pad).new_cond_br(matched, unmatched));
+        self.hook_and_resume(Inserter::at_end(unmatched, location), *inst);
     }
 
     /// A test for a selector other than zero would break when inlining adds the caller's clauses.
-    fn matches_a_clause(&self, pad: LandingPad) -> Val {
-        let (editor, id_type) = (*self.editor, self.module.context().int_type(32));
-        let selector = editor.resize(editor.field(*pad.inst(), 1, c""), id_type, true, c"");
-        let tests = pad.clauses().map(|clause| match clause {
-            Clause::Catch(type_info) => {
-                let id = editor.call(self.module.declare_type_id(), &[type_info], None);
-                editor.compare(Comparison::LLVMIntEQ, selector, id)
-            }
-            _ => editor.compare(Comparison::LLVMIntSLT, selector, id_type.zero()),
-        });
-        tests.reduce(|any, test| editor.or(any, test, c"")).expect("the module verifies")
-    }
-
-    fn tie_up(&self, invoke: Inst, lack: Loose) {
-        match lack {
-            // An `invoke` cannot have these flags, so a phi of its result carries them.
-            Loose::FastMath(flags) => {
-                self.editor.go_before(invoke.successor(0).after_phis(), invoke.source_location());
-                let phi = self.editor.fast_math_phi(invoke.ty(), flags);
-                invoke.replace_uses_with(*phi.inst());
-                phi.add_edge(*invoke, block_of(invoke));
-            }
-            Loose::PhiEdges(switch) => {
-                for phi in invoke.successor(1).phi_nodes() {
-                    let edge = (0..phi.edge_count()).find(|&at| phi.source(at) == block_of(switch));
-                    phi.add_edge(phi.value(edge.expect("the module verifies")), block_of(invoke));
+    fn matches_a_clause(&self, here: Inserter, pad: LandingPad) -> Val {
+        let id_type = self.module.context().int_type(32);
+        let field = *here.push(pad.inst().new_extract_value(&[1]));
+        let selector = match field.ty().bit_width() {
+            32 => field,
+            ..32 => *here.push(field.new_cast(Opcode::LLVMSExt, id_type)),
+            _ => *here.push(field.new_cast(Opcode::LLVMTrunc, id_type)),
+        };
+        let tests = pad.clauses().map(|clause| {
+            *here.push(match clause {
+                Clause::Catch(type_info) => {
+                    let id = here.call(self.module.declare_type_id(), &[type_info], None);
+                    selector.new_compare(Predicate::Eq, id)
                 }
+                _ => selector.new_compare(Predicate::Slt, id_type.zero()),
+            })
+        });
+        let any = tests.reduce(|any, test| *here.push(any.new_binary(Opcode::LLVMOr, test)));
+        any.expect("the module verifies")
+    }
+}
+
+/// A `cleanupret` or `catchswitch` has no room for a destination that it was made without.
+fn redirect(end: Inst, pad: Block) {
+    let new = match end.opcode() {
+        Opcode::LLVMCatchSwitch => {
+            let parent = ScopePad::of(end).parent().map(ScopePad::inst);
+            let switch = end.context().new_catch_switch(parent, Some(pad));
+            block_of(end).successors().for_each(|handler| switch.add_catch_handler(handler));
+            switch
+        }
+        _ => ScopePad::ended_by(end).inst().new_cleanup_ret(Some(pad)),
+    };
+    Inserter::before(end, None).push(new).take_over_from(end);
+}
+
+fn tie_up(invoke: Inst, lack: Loose) {
+    match lack {
+        // An `invoke` cannot have these flags, so a phi of its result carries them.
+        Loose::FastMath(flags) => {
+            let here = Inserter::before(invoke.successor(0).after_phis(), invoke.source_location());
+            let phi = here.push(invoke.ty().new_phi().with_flags(flags));
+            invoke.replace_uses_with(*phi);
+            phi.add_phi_edge(*invoke, block_of(invoke));
+        }
+        Loose::PhiEdges(switch) => {
+            for phi in invoke.successor(1).phi_nodes() {
+                let edge = (0..phi.edge_count()).find(|&at| phi.source(at) == block_of(switch));
+                let value = phi.value(edge.expect("the module verifies"));
+                phi.inst().add_phi_edge(value, block_of(invoke));
             }
         }
     }
@@ -168,9 +181,9 @@ fn invoke_calls(plan: &Plan, pad: Block, splitter: &mut Splitter) -> Vec<(Inst, 
             unwind = switch.unwind_destination().expect("the plan says so");
             (in_handlers, beside) = (earlier, Some(*switch));
         }
-        let flags = call.inst().fast_math_set();
+        let flags = call.inst().fast_math_flags();
         let invoke = call.become_invoke(splitter.cut_after(call.inst()), unwind);
-        if flags != 0 {
+        if flags.has(Flags::FAST) {
             loose.push((invoke, Loose::FastMath(flags)));
         }
         if let Some(switch) = beside {

@@ -34,10 +34,6 @@ impl Emitter {
         self.call_or_invoke(Call::direct(callee, arguments))
     }
 
-    pub fn call_indirect(&mut self, callee: Val, signature: Ty, arguments: &[Val]) -> Inst {
-        self.call_or_invoke(Call { callee, signature, arguments })
-    }
-
     /// A `musttail` call and the return of its result, outside all scopes.
     pub fn must_tail_call(&mut self, callee: Func, arguments: &[Val]) -> Inst {
         let call = self.call_site(Call::direct(callee, arguments), None);

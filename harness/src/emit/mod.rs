@@ -22,7 +22,7 @@
 //! | Instructions | `push` takes any `new_*` of `llvm/emit/instruction.rs`, terminators too |
 //! | Blocks by hand | `new_block`, `enter`, `block`, `is_open`, `br`, `push(c.new_cond_br(a, b))`, `push(x.new_switch(default)).add_switch_case(k, to)` |
 //! | Variables | `variable`, `get`, `set`; `finish` makes their phis, over every edge that exists by then |
-//! | Calls | `call`, `call_indirect`: invokes wherever a scope would see the exception. `must_tail_call` |
+//! | Calls | `call`: an invoke wherever a scope would see the exception. `must_tail_call` |
 //! | `if` | `begin_if`, `begin_else`, `end_if` |
 //! | Loops | `begin_loop` (then `leave_unless`, for a `while`) or `begin_for`; `break_loop`, `continue_loop`; `end_loop` |
 //! | `try` | `begin_try(&[Some(i32), None])`, the body, `begin_catch` and a handler for each entry, `end_try` |
@@ -52,8 +52,7 @@ pub mod script;
 mod variable;
 
 pub(crate) use self::call::declare;
-pub(crate) use self::control::{If, Loop};
+pub(crate) use self::control::Loop;
 pub(crate) use self::emitter::Emitter;
-pub(crate) use self::exception::Try;
 pub(crate) use self::variable::Variable;
 pub(crate) use crate::llvm::emit::{Flags, Predicate};

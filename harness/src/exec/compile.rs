@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::signature::Convention;
 use super::thunks::Thunk;
@@ -88,7 +88,7 @@ impl<'a> Setup<'a> {
     }
 
     fn bind_externals(&mut self, module: Mod) -> Result {
-        let declared = || module.globals().into_iter().filter(|global| global.is_only_declared());
+        let declared = || module.globals().into_iter().filter(|global| global.is_declaration());
         for keep in declared()
             .filter_map(Val::as_func)
             .filter(|function| function.name().starts_with("keep."))
@@ -155,7 +155,7 @@ fn check_target(triple: &str, host: &str) -> Result {
 
 /// The JIT loads a plain object file, so nothing else would run these. In order of priority.
 fn take_constructors(module: Mod) -> Vec<Func> {
-    let Some(list) = module.global("llvm.global_ctors").filter(|list| !list.is_only_declared())
+    let Some(list) = module.global("llvm.global_ctors").filter(|list| !list.is_declaration())
     else {
         return Vec::new();
     };

@@ -64,7 +64,7 @@ impl Convention {
         let result_attributes = function.passing_attributes(true, 0);
         Some(Convention {
             signature,
-            number: function.convention_number(),
+            number: function.convention(),
             result_attributes,
             parameter_attributes,
         })

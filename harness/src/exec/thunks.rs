@@ -2,8 +2,7 @@
 //!
 //! They are IR, so LLVM takes care of each calling convention. A thread compiles each one once.
 
-use std::cell::{Cell, RefCell};
-use std::fmt::Write;
+use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 

@@ -1,8 +1,8 @@
 //! Runs one test in a process of its own, by starting the test program again for that test alone.
 
+use std::env;
 use std::fs::{self, File};
 use std::process::{self, Command, Stdio};
-use std::{env, io};
 
 use wait_timeout::ChildExt;
 

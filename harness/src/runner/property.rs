@@ -16,8 +16,10 @@ use crate::{Error, IrWorld, Result};
 pub(super) struct Property<'a> {
     pub parameters: Vec<Parameter>,
     pub verifies: bool,
-    pub body: RefCell<&'a mut dyn FnMut(&IrWorld, Arguments) -> Result>,
+    pub body: RefCell<&'a mut Body<'a>>,
 }
+
+type Body<'a> = dyn FnMut(&IrWorld, Arguments) -> Result + 'a;
 
 /// Which cases to run.
 pub(super) struct Plan {

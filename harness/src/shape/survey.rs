@@ -42,6 +42,7 @@ fn survey_cycles(function: FunctionHandle, note: &mut Note) {
     }
     // A depth-first search. An edge back to a block that is still open closes a cycle.
     let (dominators, blocks) = (function.world().dominators(function), function.blocks());
+    #[expect(clippy::mutable_key_type, reason = "a handle's hash never changes")]
     let mut is_open = FxHashMap::<BlockHandle, bool>::from_iter([(blocks[0], true)]);
     let mut path = vec![(blocks[0], blocks[0].successors())];
     while let Some((block, successors)) = path.last_mut() {

@@ -1,7 +1,7 @@
 use inkwell::builder::Builder;
 
 use super::IrWorld;
-use crate::llvm::{Block, Inst, Owned, Position, Watch};
+use crate::llvm::{Inst, Owned, Position, Watch};
 
 /// A position of the builder that was seen to exist, and notices when it no longer does.
 pub(super) struct Seat {

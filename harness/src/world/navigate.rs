@@ -1,9 +1,7 @@
-use super::{
-    BlockHandle, FunctionHandle, Handle, InstructionHandle, ValueHandle, label, unknown_name,
-};
+use super::{BlockHandle, FunctionHandle, Handle, InstructionHandle, ValueHandle, unknown_name};
+use crate::Result;
 use crate::error::Blame;
 use crate::llvm::{Block, FromValue, Func, Inst, Val};
-use crate::{Error, Result};
 
 /// Each of these panics if the value was deleted, or is not of the kind that it speaks of.
 impl<'w, T> Handle<'w, T> {

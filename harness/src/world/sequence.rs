@@ -6,7 +6,7 @@
 use inkwell::types::BasicType;
 
 use super::{IrWorld, ValueHandle};
-use crate::llvm::{Block, Func, Inst, Mod, Owned, Position, Ty, Val, Watch};
+use crate::llvm::{Block, Func, Inst, Mod, Owned, Position, Ty, Watch};
 
 pub(super) struct Sequence {
     function: Owned<Watch>,

@@ -153,13 +153,14 @@ impl Interpreter<'_> {
         likely
     }
 
-    /// Those types, `void`, and the pairs that `*.with.overflow` and `frexp` return.
+    /// Those types, `void`, and what `is.fpclass`, `*.with.overflow` and `frexp` make of them.
     fn likely_results(&self, likely: &[Ty]) -> impl Iterator<Item = Ty> {
         let ctx = self.ctx;
-        let pairs = likely
-            .iter()
-            .flat_map(move |ty| [1, 32].map(|bits| ctx.struct_type(&[*ty, ctx.int_type(bits)])));
-        likely.iter().copied().chain([ctx.void_type()]).chain(pairs)
+        let derived = likely.iter().flat_map(move |ty| {
+            let [flag, exponent] = [1, 32].map(|bits| ty.with_lane(ctx.int_type(bits)));
+            [flag, ctx.struct_type(&[*ty, flag]), ctx.struct_type(&[*ty, exponent])]
+        });
+        likely.iter().copied().chain([ctx.void_type()]).chain(derived)
     }
 }
 

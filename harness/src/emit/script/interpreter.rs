@@ -19,6 +19,8 @@ pub(super) struct Interpreter<'w> {
     pub fields: Vec<Option<Val>>,
     /// Those slots of the current function that have a field.
     pub bound: Vec<(Slot, Binding)>,
+    /// Whether a later copy of a cleanup is being built.
+    pub is_copy: bool,
     pub default_flags: Flags,
     pub exact: ExactCfg,
 }
@@ -27,7 +29,7 @@ pub(super) struct Interpreter<'w> {
 pub(super) enum Binding {
     Unbound,
     Value(Val),
-    /// With the value that was last assigned.
+    /// With its first value.
     Variable(Variable, Val),
     Loop(Loop),
 }
@@ -49,6 +51,7 @@ impl<'w> Interpreter<'w> {
             bindings: vec![Binding::Unbound; script.names.len()],
             fields: vec![None; script.names.len()],
             bound: Vec::with_capacity(script.names.len()),
+            is_copy: false,
             default_flags: Flags::NONE,
             exact: ExactCfg::default(),
         };

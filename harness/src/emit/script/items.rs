@@ -86,7 +86,7 @@ impl Interpreter<'_> {
                 known.content_type()
             ),
             Some(known)
-                if defines && !known.lacks_definition()
+                if defines && !known.is_declaration()
                     || known.as_func().is_none() && !known.is_global_variable() =>
             {
                 bail!("the module defines {} already", label(known))
@@ -164,15 +164,11 @@ impl Interpreter<'_> {
     fn finish(&mut self, e: Emitter) {
         let resolved = e.finish();
         while let Some((slot, first)) = self.bound.pop() {
-            let value = match (first, self.bindings[slot]) {
-                (Binding::Variable(variable, _), _)
-                    if let Some(phi) = resolved.first_phi(variable) =>
-                {
-                    Some(*phi)
-                }
-                (_, Binding::Variable(_, last)) => Some(last),
-                _ => self.fields[slot],
+            let phi = match first {
+                Binding::Variable(variable, _) => resolved.first_phi(variable),
+                _ => None,
             };
+            let value = phi.map(|phi| *phi).or(self.fields[slot]);
             self.fields[slot] = value.map(|value| resolved.value(value));
         }
     }

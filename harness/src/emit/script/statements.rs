@@ -27,11 +27,13 @@ impl Interpreter<'_> {
             }
             Stmt::LetMut(slot, expr) => self.declare_variable(e, *slot, expr)?,
             Stmt::Assign(slot, expr) => match self.bindings[*slot] {
-                Binding::Variable(variable, before) => {
-                    let value = self.operand_of(e, expr, before.ty())?;
+                Binding::Variable(variable, first) => {
+                    let value = self.operand_of(e, expr, first.ty())?;
                     self.name_result(expr, value, *slot, ".next");
                     e.set(variable, value);
-                    self.bindings[*slot] = Binding::Variable(variable, value);
+                    if !self.is_copy {
+                        self.fields[*slot] = Some(value);
+                    }
                 }
                 _ => self.declare_variable(e, *slot, expr)?,
             },
@@ -69,15 +71,17 @@ impl Interpreter<'_> {
             Stmt::Cleanup(body, cleanup) => {
                 e.begin_cleanup();
                 self.statements(e, body)?;
-                let mut outcome = Ok(());
+                let (mut outcome, was_copy) = (Ok(()), self.is_copy);
                 e.end_cleanup(|e| {
                     if outcome.is_ok() {
                         let depth = e.scopes.len();
                         outcome = self.statements(e, cleanup);
                         // A failure leaves its scopes open.
                         e.scopes.truncate(depth);
+                        self.is_copy = true;
                     }
                 });
+                self.is_copy = was_copy;
                 outcome?;
             }
             Stmt::Blocks(blocks) => self.blocks(e, blocks)?,

@@ -12,10 +12,8 @@ pointer_types! {
 plain_types!(LLVMTailCallKind);
 
 c_api! { CallSite:
-    fn called(self) -> Val = LLVMGetCalledValue;
     fn tail_kind(self) -> LLVMTailCallKind = LLVMGetTailCallKind;
     fn convention(self) -> u32 = LLVMGetInstructionCallConv;
-    pub(super) fn set_convention(self, convention: u32) = LLVMSetInstructionCallConv;
 }
 
 c_api! { Assembly:
@@ -39,7 +37,7 @@ shim! { CallSite:
     pub fn become_invoke(self, normal: Block, unwind: Block) -> Inst;
     pub fn forget_memory_effects(self);
     /// Sets `nounwind`, and `strictfp` if the function around the call has it.
-    pub(super) fn mark_as_hook_call(self);
+    pub fn mark_as_hook_call(self);
     fn called_intrinsic(self) -> Option<Func>;
 }
 
@@ -63,7 +61,7 @@ impl CallSite {
     /// Inline assembly without the `unwind` keyword.
     #[inline(always)]
     pub fn is_assembly_that_stays(self) -> bool {
-        matches!(self.called().as_assembly(), Some(assembly) if !assembly.can_unwind())
+        matches!(self.inst().called_operand().as_assembly(), Some(assembly) if !assembly.can_unwind())
     }
 
     /// Of a `call`.
@@ -77,6 +75,6 @@ impl CallSite {
         const PROMISING: [u32; 2] = [18, 20];
         matches!(self.tail_kind(), LLVMTailCallKind::LLVMTailCallKindTail)
             && PROMISING.contains(&self.convention())
-            && self.convention() == caller.own_convention()
+            && self.convention() == caller.convention()
     }
 }

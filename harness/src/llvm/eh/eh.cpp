@@ -103,10 +103,6 @@ SHIM void irh_PhiNode_set_source(PHINode *Phi, uint32_t Edge, BasicBlock *Block)
   Phi->setIncomingBlock(Edge, Block);
 }
 
-SHIM void irh_PhiNode_add_edge(PHINode *Phi, Value *V, BasicBlock *Block) {
-  Phi->addIncoming(V, Block);
-}
-
 SHIM Type *irh_LandingPad_selector_type(LandingPadInst *Pad) {
   return ExtractValueInst::getIndexedType(Pad->getType(), {1});
 }
@@ -114,7 +110,6 @@ SHIM Type *irh_LandingPad_selector_type(LandingPadInst *Pad) {
 SHIM bool irh_Func_is_nounwind(Function *F) { return F->doesNotThrow(); }
 SHIM bool irh_Func_is_naked(Function *F) { return F->hasFnAttribute(Attribute::Naked); }
 SHIM bool irh_Func_is_unsplit_coroutine(Function *F) { return F->isPresplitCoroutine(); }
-SHIM void irh_Func_mark_nounwind(Function *F) { F->setDoesNotThrow(); }
 
 SHIM void irh_Func_forget_memory_effects(Function *F) {
   F->removeFnAttr(Attribute::Memory);

@@ -21,7 +21,6 @@ c_api! { PhiNode:
 shim! { PhiNode:
     /// `edge` is below `edge_count`.
     pub fn set_source(self, edge: u32, block: Block);
-    pub fn add_edge(self, value: Val, block: Block);
 }
 
 shim! { Inst:
@@ -41,9 +40,6 @@ c_api! { Inst:
     pub fn has_condition(self) -> bool = LLVMIsConditional;
     /// Of a `br` that has one.
     pub fn branch_condition(self) -> Val = LLVMGetCondition;
-    fn can_have_fast_math(self) -> bool = LLVMCanValueUseFastMathFlags;
-    fn fast_math_bits(self) -> u32 = LLVMGetFastMathFlags;
-    pub(super) fn set_fast_math_bits(self, flags: u32) = LLVMSetFastMathFlags;
 }
 
 impl PhiNode {
@@ -72,12 +68,6 @@ impl Block {
 }
 
 impl Inst {
-    /// Zero if it has none, or can have none.
-    #[inline(always)]
-    pub fn fast_math_set(self) -> u32 {
-        if self.can_have_fast_math() { self.fast_math_bits() } else { 0 }
-    }
-
     /// Of an `icmp`.
     pub fn comparison(self) -> Comparison {
         // SAFETY: the instruction is live.
@@ -88,14 +78,5 @@ impl Inst {
     pub fn is_on_second_field(self) -> bool {
         // SAFETY: LLVM lends as many indices as it counts.
         unsafe { LLVMGetNumIndices(self.to_c()) == 1 && *LLVMGetIndices(self.to_c()) == 1 }
-    }
-}
-
-impl Val {
-    /// A constant integer of at most 64 bits, extended by its sign.
-    pub fn small_signed(self) -> Option<i64> {
-        let fits = self.is_constant_int() && self.ty().is_int() && self.ty().bit_width() <= 64;
-        // SAFETY: it is such a constant.
-        fits.then(|| unsafe { LLVMConstIntGetSExtValue(self.to_c()) })
     }
 }

@@ -48,7 +48,6 @@ pointer_types! {
 
 c_api! { Func:
     pub fn use_personality(self, personality: Val) = LLVMSetPersonalityFn;
-    pub(super) fn own_convention(self) -> u32 = LLVMGetFunctionCallConv;
     fn names_personality(self) -> bool = LLVMHasPersonalityFn;
     fn named_personality(self) -> Val = LLVMGetPersonalityFn;
     fn subprogram(self) -> Option<Subprogram> = LLVMGetSubprogram;
@@ -56,13 +55,13 @@ c_api! { Func:
 
 c_api! { Inst:
     pub fn source_location(self) -> Option<SourceLocation> = LLVMInstructionGetDebugLoc;
+    pub fn set_source_location(self, location: SourceLocation) = LLVMInstructionSetDebugLoc;
 }
 
 shim! { Func:
     pub fn is_nounwind(self) -> bool;
     pub fn is_naked(self) -> bool;
     pub fn is_unsplit_coroutine(self) -> bool;
-    pub fn mark_nounwind(self);
     pub fn forget_memory_effects(self);
 }
 

@@ -1,14 +1,12 @@
 //! Reading and writing the IR of exceptions: call sites, pads and personalities.
 
 mod call_site;
-mod editor;
 mod flow;
 mod function;
 mod intrinsic;
 mod pad;
 
 pub use self::call_site::CallSite;
-pub use self::editor::Editor;
 pub use self::flow::{Comparison, PhiNode};
 pub use self::function::{Personality, Platform, SourceLocation};
 pub use self::intrinsic::Intrinsic;

@@ -22,7 +22,6 @@ pub enum Clause {
 
 c_api! { LandingPad:
     pub fn is_cleanup(self) -> bool = LLVMIsCleanup;
-    pub fn set_cleanup(self, cleanup: bool) = LLVMSetCleanup;
     fn clause_count(self) -> u32 = LLVMGetNumClauses;
     fn clause_value(self, index: u32) -> Val = LLVMGetClause;
 }

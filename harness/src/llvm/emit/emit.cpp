@@ -250,6 +250,7 @@ SHIM void irh_Func_copy_attributes(Function *To, uint32_t Index, Function *From,
 }
 
 SHIM Type *irh_Ty_lane_type(Type *T) { return T->getScalarType(); }
+SHIM Type *irh_Ty_with_lane(Type *T, Type *Lane) { return T->getWithNewType(Lane); }
 
 SHIM Type *irh_Ty_part_at(Type *T, rust::Slice<uint32_t> Path) {
   return ExtractValueInst::getIndexedType(T, Path.ref());

@@ -101,6 +101,7 @@ c_api! { Inst:
     fn add_volatile(self, on: bool) = LLVMSetVolatile;
     fn add_weak(self, on: bool) = LLVMSetWeak;
     fn takes_fast_math(self) -> bool = LLVMCanValueUseFastMathFlags;
+    fn fast_math_bits(self) -> u32 = LLVMGetFastMathFlags;
     fn add_fast_math(self, flags: u32) = LLVMSetFastMathFlags;
 }
 
@@ -128,6 +129,11 @@ impl Inst {
             _ if self.takes_fast_math() => Flags::FAST,
             _ => Flags::NONE,
         }
+    }
+
+    #[inline(always)]
+    pub fn fast_math_flags(self) -> Flags {
+        if self.takes_fast_math() { Flags(self.fast_math_bits()) } else { Flags::NONE }
     }
 
     /// Whether [`with_flags`](Inst::with_flags) would leave none of them out.

@@ -39,10 +39,6 @@ shim! { Func:
 }
 
 c_api! { Val:
-    /// Of a global.
-    pub fn content_type(self) -> Ty = LLVMGlobalGetValueType;
-    /// Of a global.
-    pub fn lacks_definition(self) -> bool = LLVMIsDeclaration;
     /// Of a global variable.
     pub fn set_thread_local(self, thread_local: bool) = LLVMSetThreadLocal;
     /// Of a global.

@@ -28,6 +28,8 @@ c_api! { Ty:
 shim! { Ty:
     /// The element type of a vector, and any other type itself.
     pub fn lane_type(self) -> Ty;
+    /// `lane`, or a vector of it if this is a vector.
+    pub fn with_lane(self, lane: Ty) -> Ty;
     /// What `extractvalue` would give.
     pub fn part_at(self, path: &[u32]) -> Option<Ty>;
     /// What a `getelementptr` of this type would point to.

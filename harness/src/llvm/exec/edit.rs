@@ -3,23 +3,16 @@
 use std::ffi::CStr;
 
 use super::Address;
-use crate::llvm::ffi::{FromC, ToC, array};
+use crate::llvm::ffi::{ToC, array};
 use crate::llvm::sys::core::*;
 use crate::llvm::sys::debuginfo::LLVMStripModuleDebugInfo;
-use crate::llvm::sys::{LLVMAttributeReturnIndex, LLVMLinkage};
 use crate::llvm::{Ctx, Func, Inst, Mod, Ty, Val};
-
-c_api! { Func:
-    pub fn convention_number(self) -> u32 = LLVMGetFunctionCallConv;
-}
 
 c_api! { Mod:
     pub fn strip_debug_info(self) -> bool = LLVMStripModuleDebugInfo;
 }
 
 c_api! { Val:
-    /// Of a global.
-    pub fn is_only_declared(self) -> bool = LLVMIsDeclaration;
     fn to_pointer(self, ty: Ty) -> Val = LLVMConstIntToPtr;
 }
 

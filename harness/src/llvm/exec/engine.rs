@@ -5,7 +5,7 @@ use std::sync::mpsc::{Sender, channel};
 use std::{ptr, slice};
 
 use super::Address;
-use crate::llvm::ffi::{ErrorSlot, Free, FromC, ToC, fallible};
+use crate::llvm::ffi::{FromC, ToC};
 use crate::llvm::sys::error::{LLVMDisposeErrorMessage, LLVMErrorRef, LLVMGetErrorMessage};
 use crate::llvm::sys::orc2::lljit::*;
 use crate::llvm::sys::orc2::*;

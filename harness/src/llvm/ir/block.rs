@@ -1,6 +1,6 @@
 use std::iter::successors;
 
-use super::{Ctx, Func, Inst};
+use super::{Func, Inst};
 use crate::llvm::sys::core::*;
 
 pointer_types! {

@@ -1,6 +1,6 @@
 use std::iter::successors;
 
-use super::{Block, Ctx, Inst, Position, Ty, Val};
+use super::{Block, Inst, Position, Ty, Val};
 use crate::llvm::ffi::{FromC, ToC, written};
 use crate::llvm::sys::core::*;
 
@@ -10,8 +10,6 @@ pointer_types! {
 }
 
 c_api! { Func:
-    pub fn signature(self) -> Ty = LLVMGlobalGetValueType;
-    pub fn is_declaration(self) -> bool = LLVMIsDeclaration;
     pub fn entry(self) -> Option<Block> = LLVMGetFirstBasicBlock;
     pub fn next(self) -> Option<Func> = LLVMGetNextFunction;
     /// Of a function that has no uses.
@@ -25,10 +23,14 @@ shim! { Func:
     pub fn verify(self) -> Option<String>;
     /// Calls of it then return, touch no memory that IR can see, and are never merged or deleted.
     pub fn make_opaque(self);
-    fn new_call(self, arguments: &[Val]) -> Inst;
 }
 
 impl Func {
+    #[inline(always)]
+    pub fn signature(self) -> Ty {
+        self.content_type()
+    }
+
     pub fn arguments(self) -> Vec<Val> {
         // SAFETY: LLVM writes as many as it counts.
         unsafe { written(LLVMCountParams(self.to_c()), |out| LLVMGetParams(self.to_c(), out)) }
@@ -44,7 +46,7 @@ impl Func {
 
     /// Inserts a call of this function, with arguments that fit it.
     pub fn call_at(self, position: Position, arguments: &[Val]) -> Inst {
-        let call = self.new_call(arguments);
+        let call = self.new_call(self.signature(), arguments, None);
         call.insert(position.block, position.before);
         call
     }

@@ -1,4 +1,4 @@
-use super::{Block, Func, Ty, Val};
+use super::{Block, Val};
 pub use crate::llvm::sys::LLVMOpcode as Opcode;
 use crate::llvm::sys::core::*;
 
@@ -32,7 +32,8 @@ c_api! { Inst:
     /// Of an instruction that is in a block.
     pub fn detach(self) = LLVMInstructionRemoveFromParent;
     fn signed_operand_count(self) -> i32 = LLVMGetNumOperands;
-    fn called_operand(self) -> Val = LLVMGetCalledValue;
+    /// Of a call site.
+    pub fn called_operand(self) -> Val = LLVMGetCalledValue;
 }
 
 shim! { Inst:

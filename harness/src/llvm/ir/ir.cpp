@@ -55,10 +55,6 @@ SHIM void irh_Func_make_opaque(Function *F) {
   F->setOnlyAccessesInaccessibleMemory();
 }
 
-SHIM Instruction *irh_Func_new_call(Function *F, rust::Slice<Value *> Arguments) {
-  return CallInst::Create(F, Arguments.ref());
-}
-
 SHIM rust::String irh_Ctx_opcode_names(LLVMContext *) {
   return printed([](raw_ostream &Out) {
     for (unsigned Opcode = Instruction::TermOpsBegin; Opcode != Instruction::OtherOpsEnd; ++Opcode)

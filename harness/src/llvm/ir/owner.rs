@@ -1,4 +1,4 @@
-use std::cell::{Cell, OnceCell};
+use std::cell::OnceCell;
 use std::mem::transmute;
 
 use inkwell::basic_block::BasicBlock;

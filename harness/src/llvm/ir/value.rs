@@ -41,6 +41,10 @@ c_api! { Val:
     /// A function, global variable, alias or ifunc.
     pub fn is_global(self) -> bool = LLVMIsAGlobalValue;
     pub fn is_global_variable(self) -> bool = LLVMIsAGlobalVariable;
+    /// Of a global.
+    pub fn is_declaration(self) -> bool = LLVMIsDeclaration;
+    /// Of a global.
+    pub fn content_type(self) -> Ty = LLVMGlobalGetValueType;
     /// `other` has the same type.
     pub fn replace_uses_with(self, other: Val) = LLVMReplaceAllUsesWith;
     fn sign_extended(self) -> i64 = LLVMConstIntGetSExtValue;

@@ -7,7 +7,7 @@ use std::sync::Once;
 use inkwell::targets::{InitializationConfig, Target};
 
 use crate::llvm::Owned;
-use crate::llvm::ffi::{Free, FromC, ToC};
+use crate::llvm::ffi::{Free, FromC};
 use crate::llvm::sys::target::{LLVMCopyStringRepOfTargetData, LLVMDisposeTargetData};
 use crate::llvm::sys::target_machine::*;
 
