@@ -58,6 +58,7 @@ impl<'w> Expr<'w> {
     /// An integer or a pointer type.
     #[track_caller]
     pub fn ty(self) -> BasicTypeEnum<'w> {
+        self.edition.subject.world.expose();
         let sample = self.ask(|_, node| Ok(BasicValueEnum::from_value(node.ty().poison())));
         sample.expect("integers and pointers are first-class").get_type()
     }

@@ -16,6 +16,7 @@ impl<'w> Scev<'w> {
     #[track_caller]
     pub fn with_raw<T>(self, body: impl FnOnce(&RawAnalyses<'_, 'w>) -> T) -> T {
         let world = self.subject.world;
+        world.expose();
         self.subject
             .ask(|query| Ok(world.keeping_builder_seated(|| body(&RawAnalyses { query }))))
             .or_panic()

@@ -1,4 +1,4 @@
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 use rustc_hash::FxHashMap;
 
@@ -8,6 +8,7 @@ use crate::llvm::analysis::{
     AliasStack, DomTree, Evolution, Library, LoopForest, Node, PostDomTree,
 };
 use crate::llvm::{Block, Func, Owned};
+use crate::world::Revision;
 
 /// The analyses of one state of a function that verifies, each made when it is first needed.
 ///
@@ -27,6 +28,8 @@ pub(super) struct Session {
     pub expressions: RefCell<Vec<Node>>,
     pub numbering: Numbering,
     pub evidence: Evidence,
+    /// When the evidence last held.
+    pub checked_at: Cell<Option<Revision>>,
 }
 
 impl Session {
@@ -44,6 +47,7 @@ impl Session {
             expressions: RefCell::new(Vec::new()),
             numbering: Numbering::default(),
             evidence,
+            checked_at: Cell::new(None),
         }
     }
 

@@ -114,6 +114,9 @@ impl<'w> Subject<'w> {
     }
 
     fn change(self, entry: &Entry, known: &Session) -> Result<Change> {
+        if self.world.is_at(known.checked_at.get()) {
+            return Ok(Change::Nothing);
+        }
         if entry.in_bulk_query.get() {
             let intact = !known.evidence.lost_a_value();
             return if intact { Ok(Change::Nothing) } else { Err(self.edited_in_bulk_query()) };
@@ -125,6 +128,7 @@ impl<'w> Subject<'w> {
         let change = known.evidence.change(function, scratch);
         if change == Change::Nothing {
             check_no_stray_user(function, scratch)?;
+            known.checked_at.set(self.world.revision());
         }
         Ok(change)
     }
@@ -141,6 +145,7 @@ impl<'w> Subject<'w> {
         check_no_stray_user(function, *fingerprint)?;
         self.world.verify_function(function)?;
         let session = Rc::new(Session::new(function, edition, Evidence::new(fingerprint)));
+        session.checked_at.set(self.world.revision());
         entry.session.replace(Some(session.clone()));
         if let Some(older) = continued {
             session.expressions.borrow_mut().clone_from(&older.expressions.borrow());

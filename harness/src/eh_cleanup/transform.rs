@@ -70,11 +70,13 @@ impl Pass for EhCleanup {
         if let Some((function, reason)) = first_refusal(module, &functions, &existing) {
             bail!("cannot instrument {}: {reason}\nthe module is unchanged", label(*function));
         }
-        let mut rewriter = Rewriter::new(module, self.hooks.declare(module), personality);
-        for batch in functions.chunks(BATCH) {
-            preload(batch);
-            batch.iter().for_each(|&function| rewriter.carry_out(&Plan::new(function)));
-        }
+        world.editing(|| {
+            let mut rewriter = Rewriter::new(module, self.hooks.declare(module), personality);
+            for batch in functions.chunks(BATCH) {
+                preload(batch);
+                batch.iter().for_each(|&function| rewriter.carry_out(&Plan::new(function)));
+            }
+        });
         Ok(EhReport { instrumented: functions.len(), left_alone })
     }
 }

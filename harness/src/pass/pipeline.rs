@@ -69,7 +69,12 @@ impl Pipeline {
             observer: &supervisor,
         };
         let module = world.ir();
-        let ended = world.contain(|| supervisor.culprit(), || run.run(module, &spellings, finish));
+        if !plugins.is_empty() {
+            world.expose();
+        }
+        let ended = world.editing(|| {
+            world.contain(|| supervisor.culprit(), || run.run(module, &spellings, finish))
+        });
         supervisor.verdict()?;
         ended?.map_err(|complaint| {
             Error::new(format!(

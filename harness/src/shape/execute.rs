@@ -58,7 +58,9 @@ impl Shape {
             let before = block
                 .instructions()
                 .find(|inst| !matches!(inst.opcode(), Opcode::LLVMPHI | Opcode::LLVMLandingPad));
-            hook.call_at(Position { block, before }, &[int.const_int(position, false)]);
+            world.editing(|| {
+                hook.call_at(Position { block, before }, &[int.const_int(position, false)])
+            });
         }
         let execution =
             recorder.run(&self.compile(&world, &function, &recorder)?, input.clone())?;

@@ -44,7 +44,8 @@ impl Generator<'_> {
                 1 + self.random.below(size.min(40))
             };
             size -= inner;
-            body.push(self.statement(kind, inner, place));
+            let may_end = size == 0 && (place.is_conditional || place.depth == 0);
+            body.push(self.statement(kind, inner, place, may_end));
         }
         body
     }
@@ -84,7 +85,8 @@ impl Generator<'_> {
         if fits { weight } else { 0 }
     }
 
-    fn statement(&mut self, kind: Kind, mut size: usize, place: Place) -> Statement {
+    /// Unless it `may_end`, control can get past it, so that the statements after it are built.
+    fn statement(&mut self, kind: Kind, mut size: usize, place: Place, may_end: bool) -> Statement {
         let mut numbers = [0; 4];
         for number in &mut numbers[..kind.number_count()] {
             // Twelve is a multiple of each small range, and makes half of the operands constants.
@@ -100,7 +102,9 @@ impl Generator<'_> {
             let least = size.div_ceil(count - index);
             let share = least + self.random.below((size - least) / 2 + 1);
             size -= share;
-            bodies.push(self.body(share, inside(kind, index, place)));
+            let mut inner = inside(kind, index, place);
+            inner.is_conditional &= may_end || index + 1 < count || !bodies.iter().all(ends);
+            bodies.push(self.body(share, inner));
         }
         if matches!(kind, Kind::Try | Kind::Cleanup | Kind::Filter) && !self.random.one_in(8) {
             self.make_it_throw(&mut bodies[0]);
@@ -115,7 +119,7 @@ impl Generator<'_> {
         if !self.limits.excluded.has(Feature::ThrowingCall)
             && let Some(statement) = body.iter_mut().find(is_simple)
         {
-            *statement = self.statement(Kind::Call, 0, Place::default());
+            *statement = self.statement(Kind::Call, 0, Place::default(), false);
         }
     }
 
@@ -145,4 +149,12 @@ fn inside(kind: Kind, index: usize, outer: Place) -> Place {
         (Kind::Cleanup | Kind::Filter, _) => Place { in_scope: true, ..place },
         _ => place,
     }
+}
+
+/// Whether every path through a body ends in a jump.
+fn ends(body: &Body) -> bool {
+    body.last().is_some_and(|last| match last.kind {
+        Kind::If | Kind::Switch | Kind::Try => last.bodies.iter().all(ends),
+        kind => kind.ends_body(),
+    })
 }

@@ -41,6 +41,7 @@ impl IrWorld {
     /// it goes on from the next instruction, or else from the end of the sequence.
     #[track_caller]
     pub fn builder(&self) -> &Builder<'_> {
+        self.expose();
         let owner = &self.state().owner;
         let position = self.seat_builder().unwrap_or_else(|| self.idle_place());
         self.move_builder(Some(position));

@@ -7,7 +7,7 @@ impl IrWorld {
     /// Deletes an instruction, block or function that nothing else uses.
     #[track_caller]
     pub fn erase(&self, value: impl AsValue) -> Result {
-        value.value_in(self).and_then(|value| self.erase_value(value)).at_caller()
+        value.value_in(self).and_then(|value| self.editing(|| self.erase_value(value))).at_caller()
     }
 
     /// Makes every user of `old` use `new`, which must have the same type.
@@ -29,7 +29,7 @@ impl IrWorld {
             }
             Ok(())
         };
-        replace().at_caller()
+        self.editing(replace).at_caller()
     }
 
     /// Sets one operand of an instruction to a value of the same type.
@@ -60,7 +60,7 @@ impl IrWorld {
             inst.set_operand(index as u32, value);
             Ok(())
         };
-        set().at_caller()
+        self.editing(set).at_caller()
     }
 
     fn erase_value(&self, value: Val) -> Result {

@@ -187,6 +187,7 @@ impl<'w, T: FromValue<'w>> Deref for Handle<'w, T> {
     #[track_caller]
     fn deref(&self) -> &T {
         let value = self.live();
+        self.world.expose();
         self.inkwell.as_ref().ok_or_else(|| wrong_kind(value, T::KIND)).or_panic()
     }
 }

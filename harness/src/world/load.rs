@@ -39,10 +39,10 @@ impl IrWorld {
         self.check_usable()?;
         let bytes = source.bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(source.bytes);
         let (source, target) = (Source { bytes, ..source }, self.state().target.borrow().clone());
-        match self.state().owner.raw_module() {
+        self.editing(|| match self.state().owner.raw_module() {
             Some(current) if !source.is_bitcode() => self.add_text(current, source, &target),
             _ => self.read_module(source, &target),
-        }
+        })
     }
 
     fn read_module(&self, source: Source, target: &TargetOverride) -> Result {

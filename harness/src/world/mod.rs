@@ -7,6 +7,7 @@ mod load;
 mod lookup;
 mod navigate;
 mod parts;
+mod revision;
 mod sequence;
 mod source_line;
 mod target;
@@ -21,4 +22,5 @@ pub use self::handle::{
 };
 pub(crate) use self::lookup::unknown_name;
 pub(crate) use self::parts::{Part, Stage};
+pub(crate) use self::revision::Revision;
 pub use self::world::IrWorld;

@@ -14,14 +14,14 @@ impl IrWorld {
         target.triple = Some(triple.to_owned());
         target.data_layout.get_or_insert(layout);
         self.override_target(target);
-        self.impose_target(self.ir());
+        self.editing(|| self.impose_target(self.ir()));
         Ok(())
     }
 
     /// Sets the data layout, over any that parsed IR names or that the triple implies.
     #[track_caller]
     pub fn set_data_layout(&self, layout: &str) -> Result {
-        if let Some(reason) = self.ir().set_data_layout(layout) {
+        if let Some(reason) = self.editing(|| self.ir().set_data_layout(layout)) {
             return Err(Error::new(format!("invalid data layout `{layout}`: {reason}")))
                 .at_caller();
         }

@@ -16,7 +16,10 @@ impl Drop for IrWorld {
         }
         state.parts.free();
         state.owner.drop_builder();
-        Detached::reachable_from(state.owner.raw_module(), state.slots.live_values()).free();
+        // The harness's own edits leave nothing detached.
+        if self.revision().is_none() {
+            Detached::reachable_from(state.owner.raw_module(), state.slots.live_values()).free();
+        }
         // The fields of `State` do the rest: watches, then the module, then the context.
     }
 }

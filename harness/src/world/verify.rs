@@ -8,8 +8,12 @@ impl IrWorld {
     #[track_caller]
     pub fn verify(&self) -> Result {
         self.check_usable().at_caller()?;
-        self.settle();
-        self.verify_module(self.ir()).at_caller()
+        if !self.is_at(self.revisions.verified.get()) {
+            self.settle();
+            self.verify_module(self.ir()).at_caller()?;
+            self.revisions.verified.set(self.revision());
+        }
+        Ok(())
     }
 
     pub(crate) fn verify_module(&self, module: Mod) -> Result {
@@ -19,12 +23,21 @@ impl IrWorld {
         };
         // The verifier does not say which function it speaks of.
         let culprit = module.functions().filter(|function| !function.is_declaration());
-        let mut culprit = culprit.map(|function| self.verify_function(function));
+        let mut culprit = culprit.map(|function| self.verify_alone(function));
         culprit.find(Result::is_err).unwrap_or_else(|| Err(invalid("the module", &complaints)))
     }
 
     /// Of a function that has a body. Passes and analyses crash on one that does not verify.
     pub(crate) fn verify_function(&self, function: Func) -> Result {
+        // Verifying the module of a lone function costs no more, and spares the test's last check.
+        let is_lone = || self.revision().is_some() && self.ir().functions().eq([function]);
+        if self.is_at(self.revisions.verified.get()) || is_lone() && self.verify().is_ok() {
+            return Ok(());
+        }
+        self.verify_alone(function)
+    }
+
+    fn verify_alone(&self, function: Func) -> Result {
         match self.contain(|| "LLVM's verifier".to_owned(), || function.verify())? {
             Some(complaints) => Err(invalid(&label(*function), &complaints)
                 .with_detail(InvalidFunction(function.name()))),

@@ -7,6 +7,7 @@ use inkwell::module::Module;
 use super::builder::Seat;
 use super::handle::Slots;
 use super::parts::Parts;
+use super::revision::Revisions;
 use super::sequence::Sequence;
 use crate::error::Blame;
 use crate::llvm::{self, Crash, Ctx, Diagnostic, Mod, Owner, TargetOverride};
@@ -21,6 +22,7 @@ pub struct IrWorld {
     pub(super) state: Option<Box<State>>,
     /// What crashed in this world. Its IR may then be half changed, so it is neither read nor freed.
     pub(super) abandoned: OnceCell<String>,
+    pub(super) revisions: Revisions,
 }
 
 pub(super) struct State {
@@ -43,18 +45,24 @@ impl IrWorld {
             target: RefCell::default(),
             owner: Owner::new(),
         };
-        IrWorld { state: Some(Box::new(state)), abandoned: OnceCell::new() }
+        IrWorld {
+            state: Some(Box::new(state)),
+            abandoned: OnceCell::new(),
+            revisions: Revisions::default(),
+        }
     }
 
     /// The context, for plain inkwell code.
     #[track_caller]
     pub fn context(&self) -> &Context {
+        self.expose();
         self.state().owner.context()
     }
 
     /// The world's one module, for plain inkwell code.
     #[track_caller]
     pub fn module(&self) -> &Module<'_> {
+        self.expose();
         self.admit_used_sequence();
         self.ir();
         self.state().owner.module().expect("`ir` supplies a module")

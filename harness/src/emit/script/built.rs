@@ -39,8 +39,12 @@ pub fn build<'w>(
     values: &[&dyn SplicedValue],
     types: &[&dyn SplicedType],
 ) -> Fields<'w> {
-    let built = Interpreter::new(world, script, values, types).and_then(Interpreter::run);
-    let in_macro = |error: Error| error.map_message(|message| format!("in `ir!`: {message}"));
+    let built = world.editing(|| Interpreter::new(world, script, values, types)?.run());
+    let in_macro = |error: Error| {
+        // What was half built may be detached.
+        world.expose();
+        error.map_message(|message| format!("in `ir!`: {message}"))
+    };
     let (function, values) = built.map_err(in_macro).or_panic();
     Fields { world, function: function.map(|function| world.watch(*function)), values }
 }

@@ -48,7 +48,8 @@ impl Shape {
         if self.uses_funclets && world.ir().triple().is_empty() {
             world.set_triple("x86_64-pc-windows-msvc").or_panic();
         }
-        world.watch(*function(world.ir(), "shape", &self.body, self.uses_funclets))
+        world
+            .watch(*world.editing(|| function(world.ir(), "shape", &self.body, self.uses_funclets)))
     }
 }
 
