@@ -34,17 +34,19 @@ pub fn compare() -> Result {
                 .args([level, "-S", "-emit-llvm", "-o"])
                 .args([&file, &source("large_module.cpp")]),
         );
-        run(&format!("EhCleanup on real C++ at {level}"), 2)?;
+        run(&format!("EhCleanup on real C++ at {level}"), 6)?;
     }
     Ok(())
 }
 
 fn transform(file: &Path, repetitions: u32) -> Result<Duration> {
     let mut total = Duration::ZERO;
-    for _ in 0..repetitions {
+    // The first is a warm-up, as for the peer.
+    for repetition in 0..=repetitions {
         let world = IrWorld::new();
         world.load(file)?;
-        total += time(1, || EhCleanup::new("enter", "leave").apply(&world).map(drop))?;
+        total += time(1, || EhCleanup::new("enter", "leave").apply(&world).map(drop))?
+            * repetition.min(1);
     }
     Ok(total / repetitions)
 }

@@ -1,9 +1,11 @@
 // escape_enumerator REPETITIONS FILE
 //
-// Adds entry and exit hooks as ThreadSanitizer does. Reading and freeing the module are not timed.
+// Adds entry and exit hooks as ThreadSanitizer does. As on our side, the module is read
+// and verified before the clock starts.
 #include "timing.h"
 
 #include "llvm/IR/Module.h"
+#include "llvm/IR/Verifier.h"
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Transforms/Utils/EscapeEnumerator.h"
@@ -34,7 +36,7 @@ int main(int, char **Arguments) {
     LLVMContext Context;
     SMDiagnostic Error;
     std::unique_ptr<Module> M = parseIRFile(Arguments[2], Error, Context);
-    require(M != nullptr, "reading the module");
+    require(M && !verifyModule(*M), "reading the module");
     Clock::time_point Start = Clock::now();
     addHooks(*M);
     Total += Done < 0 ? Clock::duration{} : Clock::now() - Start;

@@ -10,7 +10,7 @@ use crate::common::{llvm_tool, stdout_of};
 
 const PIPELINE: &str = "simplifycfg";
 
-/// About 18 blocks and 116 instructions. FuzzMutate cannot mutate `musttail` calls or pads.
+/// About 110 instructions. FuzzMutate cannot mutate `musttail` calls or pads.
 fn medium() -> Shapes {
     shapes().size(30..=30).without(Feature::MustTail)
 }

@@ -24,7 +24,7 @@ pub fn time_all() -> Result {
         ("snapshot", |world, _| time(1, || Ok(_ = world.normal_form()))),
         ("FileCheck, one pattern a store", |world, _| {
             let patterns =
-                "CHECK: store i32\n".repeat(world.function("shape")?.with_opcode("store").len());
+                "CHECK: store \n".repeat(world.function("shape")?.with_opcode("store").len());
             time(1, || world.filecheck(&patterns))
         }),
         ("handles of all instructions", |world, _| {

@@ -136,3 +136,38 @@ fn an_edit_inside_a_bulk_query_fails_it(world: &IrWorld) -> Result {
     assert_eq!(world.scev(f).of(twice), world.scev(f).of(i) * 2);
     Ok(())
 }
+
+/// Until inkwell is handed out, only the harness's own edits make a world look for changes.
+#[rstest]
+#[case::erase(|f: FunctionHandle| f.world().erase(f.value("twice")?))]
+#[case::replace_uses(|f: FunctionHandle| f.world().replace_uses(f.value("i")?, f.value("n")?))]
+#[case::set_operand(|f: FunctionHandle| f.world().set_operand(f.value("twice")?, 0, f.value("i")?))]
+#[case::pipeline(|f: FunctionHandle| f.world().run("dce").map(drop))]
+#[case::transform(|f: FunctionHandle| EhCleanup::new("a", "b").apply(f.world()).map(drop))]
+#[case::triple(|f: FunctionHandle| f.world().set_triple("i686-unknown-linux-gnu"))]
+#[case::layout(|f: FunctionHandle| f.world().set_data_layout("p:16:16"))]
+#[case::attribute(|f: FunctionHandle| { ir!(f.world(), #[cold] fn f(_: ptr, _: i64);); Ok(()) })]
+#[case::through_a_handle(|f: FunctionHandle| { f.set_call_conventions(8); Ok(()) })]
+#[case::through_the_module(|f: FunctionHandle| { f.world().module().get_first_function().unwrap().set_call_conventions(8); Ok(()) })]
+fn each_way_to_edit_is_noticed(#[case] edit: fn(FunctionHandle) -> Result) -> Result {
+    let world = IrWorld::new();
+    let f = function_f(&world, COUNTED);
+    let old = world.scev(f).of(f.value("n")?);
+    assert!(old.is_current());
+    edit(f)?;
+    assert!(!old.is_current());
+    Ok(())
+}
+
+#[ir_test]
+fn a_rust_pass_sees_what_the_pass_before_it_did(world: &IrWorld) -> Result {
+    let f = function_f(world, COUNTED);
+    assert_eq!(world.scev(f).all().len(), 7);
+    for (name, values) in [("before", 7), ("after", 6)] {
+        world.register_pass(
+            name,
+            function_pass(move |f| assert_eq!(f.world().scev(f).all().len(), values)),
+        );
+    }
+    world.run("before,dce,after").map(drop)
+}

@@ -164,3 +164,16 @@ fn sound_pipelines_raise_no_alarm(
     assert_eq!(shape.execute(world, f)?, before);
     Ok(())
 }
+
+#[rstest]
+fn a_shape_grows_with_its_size(
+    #[values(shapes(), shapes().with_exceptions(), shapes().without(Feature::MustTail), shapes().without(Feature::Loop))]
+    strategy: Shapes,
+) {
+    for seed in 0..5 {
+        let world = IrWorld::new();
+        strategy.size(500..=500).sample(seed).build(&world);
+        let instructions: usize = world.functions().iter().map(|f| f.instructions().len()).sum();
+        assert!(instructions > 800, "seed {seed} gives {instructions} instructions");
+    }
+}

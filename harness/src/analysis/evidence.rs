@@ -1,4 +1,4 @@
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 
 use rustc_hash::FxHashMap;
 
@@ -6,8 +6,9 @@ use crate::llvm::analysis::{Fingerprint, Tripwire};
 use crate::llvm::{Func, Owned, Val};
 
 /// The IR that a session's answers rest on, as it was when they were given.
+#[derive(Default)]
 pub(super) struct Evidence {
-    function: Record,
+    function: OnceCell<Record>,
     /// Globals and constant expressions that were asked about, which the function may not mention.
     constants: RefCell<FxHashMap<Val, Record>>,
 }
@@ -41,9 +42,14 @@ impl Record {
 }
 
 impl Evidence {
-    /// From a fingerprint of the function as it is now.
-    pub fn new(fingerprint: Owned<Fingerprint>) -> Evidence {
-        Evidence { function: Record::new(fingerprint), constants: RefCell::default() }
+    /// Comes before the function can change.
+    pub fn record(&self, function: Func) -> Fingerprint {
+        let record = self.function.get_or_init(|| {
+            let fingerprint = function.context().new_fingerprint();
+            fingerprint.take_function(function);
+            Record::new(fingerprint)
+        });
+        *record.fingerprint
     }
 
     pub fn add_constant(&self, constant: Val) {
@@ -54,13 +60,9 @@ impl Evidence {
         });
     }
 
-    pub fn value_count(&self) -> usize {
-        self.function.fingerprint.value_count()
-    }
-
     /// Whether a value of the function was deleted or replaced. Takes constant time.
     pub fn lost_a_value(&self) -> bool {
-        self.function.tripwire.is_tripped()
+        self.function.get().is_some_and(|record| record.tripwire.is_tripped())
     }
 
     pub fn change(&self, function: Func, scratch: Fingerprint) -> Change {
@@ -74,7 +76,7 @@ impl Evidence {
             return Change::Edit;
         }
         scratch.take_function(function);
-        let before = *self.function.fingerprint;
+        let before = *self.function.get().expect("it was recorded before any change").fingerprint;
         if scratch.matches(before) {
             Change::Nothing
         } else if scratch.continues(before) {

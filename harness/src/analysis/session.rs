@@ -21,6 +21,7 @@ pub(super) struct Session {
     post_dominators: OnceCell<Owned<PostDomTree>>,
     library: OnceCell<Library>,
     block_positions: OnceCell<FxHashMap<Block, usize>>,
+    instruction_count: usize,
     pub function: Func,
     /// How many edits came before. A proxy sequence that only grows keeps its number.
     pub edition: u32,
@@ -42,6 +43,7 @@ impl Session {
             post_dominators: OnceCell::new(),
             library: OnceCell::new(),
             block_positions: OnceCell::new(),
+            instruction_count: function.instruction_count() as usize,
             function,
             edition,
             expressions: RefCell::new(Vec::new()),
@@ -88,7 +90,7 @@ impl Session {
 
     /// A bound on how deep an expression of this session can be.
     pub fn weight(&self) -> usize {
-        self.evidence.value_count() + self.expressions.borrow().len()
+        self.instruction_count + self.expressions.borrow().len()
     }
 
     fn library(&self) -> &Library {

@@ -11,7 +11,7 @@ use super::session::Session;
 use crate::error::Blame;
 use crate::llvm::analysis::Fingerprint;
 use crate::llvm::{Func, Owned, Watch};
-use crate::world::{AsFunction, Part, Stage, label};
+use crate::world::{AsFunction, Part, label};
 use crate::{Error, IrWorld, Result};
 
 /// A function that is being analysed, across its edits.
@@ -33,11 +33,17 @@ struct Subjects {
     entries: RefCell<Vec<Rc<Entry>>>,
     /// The newest entry of each address. A deleted function's address may have been used again.
     by_address: RefCell<FxHashMap<Func, usize>>,
+    /// Those that began since the IR could last change, and so have needed no evidence.
+    unrecorded: RefCell<Vec<Rc<Session>>>,
     scratch: OnceCell<Owned<Fingerprint>>,
 }
 
 impl Part for Subjects {
-    const STAGE: Stage = Stage::Analyses;
+    fn before_change(&self) {
+        for session in self.unrecorded.take() {
+            session.evidence.record(session.function);
+        }
+    }
 }
 
 struct Entry {
@@ -140,11 +146,15 @@ impl<'w> Subject<'w> {
         continued: Option<&Session>,
     ) -> Result<Rc<Session>> {
         let function = self.world.definition_of(&entry)?;
-        let fingerprint = function.context().new_fingerprint();
-        fingerprint.take_function(function);
-        check_no_stray_user(function, *fingerprint)?;
+        let evidence = Evidence::default();
+        if self.world.revision().is_none() {
+            check_no_stray_user(function, evidence.record(function))?;
+        }
         self.world.verify_function(function)?;
-        let session = Rc::new(Session::new(function, edition, Evidence::new(fingerprint)));
+        let session = Rc::new(Session::new(function, edition, evidence));
+        if self.world.revision().is_some() {
+            self.world.part::<Subjects>().unrecorded.borrow_mut().push(session.clone());
+        }
         session.checked_at.set(self.world.revision());
         entry.session.replace(Some(session.clone()));
         if let Some(older) = continued {

@@ -9,7 +9,6 @@ mod hooks;
 mod inserter;
 mod personality;
 mod plan;
-mod preload;
 mod refusal;
 mod report;
 mod rewrite;

@@ -58,6 +58,7 @@ impl Plan {
         let mut first_cut = None;
         let mut next = block.first();
         while let Some(inst) = next {
+            let inst = inst.skip_computation();
             next = inst.next();
             match inst.opcode() {
                 Opcode::LLVMCall if Some(inst) == exit => break,

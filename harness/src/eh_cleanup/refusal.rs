@@ -1,9 +1,11 @@
+use std::iter::successors;
+
 use rustc_hash::FxHashSet;
 
 use super::hooks::{ExistingHooks, calls_of};
 use super::plan::Plan;
 use crate::llvm::eh::LandingPad;
-use crate::llvm::{Func, Mod, Opcode, Ty, TypeKind};
+use crate::llvm::{Block, Func, Mod, Opcode, Ty, TypeKind};
 
 /// One of the functions that cannot be instrumented correctly, and the reason.
 pub fn first_refusal(
@@ -26,10 +28,12 @@ pub fn first_refusal(
     })
 }
 
-/// All landing pads of a function have one type, so the first one clears nearly every function.
+/// All landing pads of a function have one type, so any one clears nearly every function.
 fn unusable_pads(function: Func) -> Option<String> {
     function.personality_used().filter(|_| !function.is_nounwind())?;
-    let mut starts = function.blocks().map(|block| block.after_phis());
+    // Front ends put pads late.
+    let mut starts =
+        successors(function.last_block(), |block| block.previous()).map(Block::after_phis);
     let pad = starts.find(|inst| matches!(inst.opcode(), Opcode::LLVMLandingPad))?;
     if LandingPad::of(pad).selector_type().is_some_and(Ty::is_int) {
         return None;

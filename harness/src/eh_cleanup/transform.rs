@@ -1,7 +1,6 @@
 use super::hooks::HookNames;
 use super::personality::DefaultPersonality;
 use super::plan::Plan;
-use super::preload::{BATCH, preload};
 use super::refusal::first_refusal;
 use super::rewrite::Rewriter;
 use super::{EhReport, LeftAlone};
@@ -72,10 +71,7 @@ impl Pass for EhCleanup {
         }
         world.editing(|| {
             let mut rewriter = Rewriter::new(module, self.hooks.declare(module), personality);
-            for batch in functions.chunks(BATCH) {
-                preload(batch);
-                batch.iter().for_each(|&function| rewriter.carry_out(&Plan::new(function)));
-            }
+            functions.iter().for_each(|&function| rewriter.carry_out(&Plan::new(function)));
         });
         Ok(EhReport { instrumented: functions.len(), left_alone })
     }

@@ -7,7 +7,7 @@ use super::run::PerFunction;
 use crate::error::Blame;
 use crate::llvm::Owned;
 use crate::llvm::pass::Plugin;
-use crate::world::{Part, Stage};
+use crate::world::Part;
 use crate::{Error, IrWorld, Result};
 
 /// The passes that a world's pipelines can name, beyond LLVM's own.
@@ -23,9 +23,7 @@ pub(super) struct RustPass {
     pub pass: Rc<RefCell<dyn Pass<Output = ()>>>,
 }
 
-impl Part for Registry {
-    const STAGE: Stage = Stage::Other;
-}
+impl Part for Registry {}
 
 impl IrWorld {
     /// Loads a C++ pass plugin, as `opt -load-pass-plugin` does, so that pipelines can name its passes.

@@ -5,7 +5,7 @@ use super::{Diagnostic, Remark, Severity};
 use crate::artifacts::{self, quoted};
 use crate::error::Blame;
 use crate::llvm::Capture;
-use crate::world::{FunctionHandle, Part, Stage};
+use crate::world::{FunctionHandle, Part};
 use crate::{Error, IrWorld, Result};
 
 /// Something that [`IrWorld::run`] can apply to a world's module.
@@ -86,9 +86,7 @@ pub(super) struct RunState {
     skips_reproducers: Cell<bool>,
 }
 
-impl Part for RunState {
-    const STAGE: Stage = Stage::Other;
-}
+impl Part for RunState {}
 
 static CAPTURES_OUTPUT: AtomicBool = AtomicBool::new(false);
 

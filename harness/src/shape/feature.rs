@@ -91,25 +91,26 @@ pub struct Coverage {
 }
 
 impl Feature {
-    /// The feature that the generator leaves out by not making this statement.
-    pub(super) fn made_by(kind: Kind) -> Option<Feature> {
-        Some(match kind {
-            Kind::Switch => Feature::Switch,
-            Kind::For | Kind::While => Feature::Loop,
-            Kind::Irreducible => Feature::IrreducibleLoop,
-            Kind::Spin => Feature::SelfLoop,
-            Kind::Dead => Feature::DeadBlock,
-            Kind::Unreachable => Feature::Unreachable,
-            Kind::TailCall => Feature::MustTail,
-            Kind::Load | Kind::Store => Feature::MemoryAccess,
-            Kind::Helper => Feature::InternalCall,
-            Kind::Note => Feature::NounwindCall,
-            Kind::Call => Feature::ThrowingCall,
-            Kind::Cleanup => Feature::Cleanup,
-            Kind::Filter => Feature::Filter,
-            Kind::Throw => Feature::Throw,
-            _ => return None,
-        })
+    /// The features that the generator leaves out by not making this statement.
+    pub(super) fn made_by(kind: Kind) -> &'static [Feature] {
+        match kind {
+            Kind::Switch => &[Feature::Switch],
+            Kind::For | Kind::While => &[Feature::Loop],
+            Kind::Irreducible => &[Feature::IrreducibleLoop],
+            Kind::Spin => &[Feature::SelfLoop, Feature::Loop],
+            Kind::Dead => &[Feature::DeadBlock],
+            Kind::Unreachable => &[Feature::Unreachable],
+            Kind::TailCall => &[Feature::MustTail],
+            Kind::Load | Kind::Store => &[Feature::MemoryAccess],
+            Kind::Helper => &[Feature::InternalCall],
+            Kind::Note => &[Feature::NounwindCall],
+            Kind::Call => &[Feature::ThrowingCall],
+            Kind::Cleanup => &[Feature::Cleanup],
+            Kind::Filter => &[Feature::Filter],
+            Kind::Throw => &[Feature::Throw],
+            Kind::Rethrow => &[Feature::Rethrow],
+            _ => &[],
+        }
     }
 }
 

@@ -24,9 +24,15 @@ pub(super) fn shape(limits: &Shapes, mut random: Random) -> Shape {
     let mut generator = Generator { limits, random };
     let mut shape =
         Shape { body: generator.body(size, Place::default()), uses_funclets: limits.uses_funclets };
-    // Some features, such as a critical edge, come from statements together and not from one.
-    while limits.excluded.are_in(&shape) {
-        generator.remove_a_statement(&mut shape.body);
+    if limits.excluded.are_in(&shape) {
+        // Most features come from one statement, whose neighbours can then stay.
+        let alone = |statement| {
+            let mut part = Shape { body: vec![statement], uses_funclets: limits.uses_funclets };
+            generator.remove_excluded(&mut part);
+            part.body
+        };
+        shape.body = shape.body.into_iter().flat_map(alone).collect();
+        generator.remove_excluded(&mut shape);
     }
     shape
 }
@@ -68,10 +74,16 @@ impl Generator<'_> {
             _ if kind.ends_body() && (room > 0 || !place.is_conditional) => false,
             _ if *kind.body_counts().end() > 0 && (room == 0 || place.depth == MOST_DEPTH) => false,
             Call | Try | Cleanup | Filter | Throw | Rethrow if !self.limits.has_exceptions => false,
+            _ if Feature::made_by(kind)
+                .iter()
+                .any(|feature| self.limits.excluded.has(*feature)) =>
+            {
+                false
+            }
             Break | Continue => place.loops > 0,
             TailCall => !place.in_scope,
             Rethrow => place.in_handler,
-            _ => !Feature::made_by(kind).is_some_and(|feature| self.limits.excluded.has(feature)),
+            _ => true,
         };
         let weight = match kind {
             Call if place.in_scope => 12,
@@ -109,6 +121,11 @@ impl Generator<'_> {
         if matches!(kind, Kind::Try | Kind::Cleanup | Kind::Filter) && !self.random.one_in(8) {
             self.make_it_throw(&mut bodies[0]);
         }
+        // A handler leads on only if something throws to it.
+        let throws = |statement: &Statement| matches!(statement.kind, Kind::Call | Kind::Throw);
+        while kind == Kind::Try && !may_end && ends(&bodies[0]) && !bodies[0].iter().any(throws) {
+            bodies[0].pop();
+        }
         Statement { kind, numbers, bodies }
     }
 
@@ -120,6 +137,16 @@ impl Generator<'_> {
             && let Some(statement) = body.iter_mut().find(is_simple)
         {
             *statement = self.statement(Kind::Call, 0, Place::default(), false);
+        }
+    }
+
+    /// Some features, such as a critical edge, come from statements together and not from one kind.
+    fn remove_excluded(&mut self, shape: &mut Shape) {
+        while self.limits.excluded.are_in(shape) {
+            // Several at a time from a long shape, since each look at it builds it.
+            for _ in 0..=shape.body.len() / 16 {
+                self.remove_a_statement(&mut shape.body);
+            }
         }
     }
 

@@ -1,15 +1,13 @@
-use std::cell::RefCell;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 
 use inkwell::basic_block::BasicBlock;
 use inkwell::values::{AnyValueEnum, FunctionValue, InstructionValue};
-use rustc_hash::FxHashMap;
 
 use super::IrWorld;
 use crate::error::Blame;
-use crate::llvm::{Block, FromValue, Func, Inst, Owned, ToValue, Val, Watch};
+use crate::llvm::{Block, FromValue, Func, Inst, ToValue, Val};
 use crate::{Error, Result};
 
 /// A value, block or function of a world, which knows when it has been deleted.
@@ -45,39 +43,6 @@ pub trait AsFunction {
     fn function_in(&self, world: &IrWorld) -> Result<Func>;
 }
 
-#[derive(Default)]
-pub(super) struct Slots(RefCell<SlotTable>);
-
-#[derive(Default)]
-struct SlotTable {
-    slots: Vec<Slot>,
-    /// The newest slot of each address. A deleted value's address may have been used again.
-    by_address: FxHashMap<Val, usize>,
-}
-
-struct Slot {
-    watch: Owned<Watch>,
-    /// Taken when the handle is made: a pass often takes a value's name before it deletes it.
-    label: String,
-}
-
-impl Slots {
-    fn find_or_add(&self, value: Val) -> usize {
-        let SlotTable { slots, by_address } = &mut *self.0.borrow_mut();
-        let slot = by_address.entry(value).or_insert(usize::MAX);
-        if slots.get(*slot).is_none_or(|known| known.watch.get().is_none()) {
-            *slot = slots.len();
-            slots.push(Slot { watch: value.watch(), label: label(value) });
-        }
-        *slot
-    }
-
-    /// Every value that has a handle and is not deleted.
-    pub fn live_values(&self) -> Vec<Val> {
-        self.0.borrow().slots.iter().filter_map(|slot| slot.watch.get()).collect()
-    }
-}
-
 /// Names a value in a message, in constant time.
 pub(crate) fn label(value: Val) -> String {
     let name = value.name();
@@ -104,11 +69,12 @@ impl IrWorld {
 
     /// A handle to a value of this world that is known to be a `T`.
     pub(crate) fn watch<'w, T: FromValue<'w>>(&'w self, value: Val) -> Handle<'w, T> {
-        Handle {
-            world: self,
-            slot: self.state().slots.find_or_add(value),
-            inkwell: T::from_value(value),
+        let slots = &self.state().slots;
+        let slot = slots.find_or_add(value);
+        if self.revision().is_none() {
+            slots.watch_all();
         }
+        Handle { world: self, slot, inkwell: T::from_value(value) }
     }
 
     pub(crate) fn block_of(&self, block: &impl AsValue) -> Result<Block> {
@@ -146,7 +112,7 @@ impl<'w, T> Handle<'w, T> {
     /// Whether the value still exists.
     #[track_caller]
     pub fn is_alive(&self) -> bool {
-        self.world.state().slots.0.borrow().slots[self.slot].watch.get().is_some()
+        self.world.state().slots.get(self.slot).is_some()
     }
 
     /// The same value as another inkwell type, such as `IntValue` or `InstructionValue`.
@@ -164,13 +130,13 @@ impl<'w, T> Handle<'w, T> {
 
     pub(crate) fn checked(&self) -> Result<Val> {
         self.world.check_usable()?;
-        let slot = &self.world.state().slots.0.borrow().slots[self.slot];
-        match slot.watch.get() {
+        let slots = &self.world.state().slots;
+        match slots.get(self.slot) {
             Some(value) => Ok(value),
             None => bail!(
                 "{} was deleted, by an edit or a pass, after this handle to it was made\n\
                  look up what took its place, or ask `is_alive()` first",
-                slot.label
+                slots.label(self.slot)
             ),
         }
     }

@@ -9,6 +9,7 @@ mod navigate;
 mod parts;
 mod revision;
 mod sequence;
+mod slots;
 mod source_line;
 mod target;
 mod teardown;
@@ -21,6 +22,6 @@ pub use self::handle::{
     AsFunction, AsValue, BlockHandle, FunctionHandle, Handle, InstructionHandle, ValueHandle,
 };
 pub(crate) use self::lookup::unknown_name;
-pub(crate) use self::parts::{Part, Stage};
+pub(crate) use self::parts::Part;
 pub(crate) use self::revision::Revision;
 pub use self::world::IrWorld;

@@ -5,37 +5,34 @@ use std::rc::Rc;
 use super::IrWorld;
 
 /// State that a layer above keeps in a world, which frees it before the IR.
-pub(crate) trait Part: Any + Default {
-    const STAGE: Stage;
-}
-
-/// Parts are freed in this order.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Stage {
-    Analyses,
-    Other,
+pub(crate) trait Part: Any {
+    /// The world is about to leave its [`Revision`](super::Revision).
+    fn before_change(&self) {}
 }
 
 #[derive(Default)]
-pub(super) struct Parts(RefCell<Vec<(Stage, Rc<dyn Any>)>>);
+pub(super) struct Parts(RefCell<Vec<Rc<dyn Part>>>);
 
 impl Parts {
+    pub fn before_change(&self) {
+        self.0.borrow().iter().for_each(|part| part.before_change());
+    }
+
     pub fn free(&mut self) {
-        let parts = self.0.get_mut();
-        parts.sort_by_key(|(stage, _)| *stage);
-        parts.drain(..).for_each(drop);
+        self.0.get_mut().clear();
     }
 }
 
 impl IrWorld {
     /// The world's one `P`, made on first use. A clone must not outlive the borrow of the world.
     #[track_caller]
-    pub(crate) fn part<P: Part>(&self) -> Rc<P> {
+    pub(crate) fn part<P: Part + Default>(&self) -> Rc<P> {
         let mut parts = self.state().parts.0.borrow_mut();
-        let position = parts.iter().position(|(_, part)| part.is::<P>()).unwrap_or_else(|| {
-            parts.push((P::STAGE, Rc::new(P::default())));
-            parts.len() - 1
-        });
-        parts[position].1.clone().downcast().expect("the part was found by its type")
+        let known = parts.iter().find_map(|part| (part.clone() as Rc<dyn Any>).downcast().ok());
+        known.unwrap_or_else(|| {
+            let part = Rc::new(P::default());
+            parts.push(part.clone());
+            part
+        })
     }
 }

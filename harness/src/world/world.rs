@@ -5,10 +5,10 @@ use inkwell::context::Context;
 use inkwell::module::Module;
 
 use super::builder::Seat;
-use super::handle::Slots;
 use super::parts::Parts;
 use super::revision::Revisions;
 use super::sequence::Sequence;
+use super::slots::Slots;
 use crate::error::Blame;
 use crate::llvm::{self, Crash, Ctx, Diagnostic, Mod, Owner, TargetOverride};
 use crate::{Error, Result};

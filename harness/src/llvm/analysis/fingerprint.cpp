@@ -173,7 +173,6 @@ SHIM void irh_Fingerprint_take_function(Fingerprint *P, Function *F) {
 SHIM rust::Words irh_Fingerprint_first_word(Fingerprint *P) { return P->Words.data(); }
 SHIM size_t irh_Fingerprint_word_count(Fingerprint *P) { return P->Words.size(); }
 SHIM size_t irh_Fingerprint_words_before_end(Fingerprint *P) { return P->WordsBeforeEnd; }
-SHIM size_t irh_Fingerprint_value_count(Fingerprint *P) { return P->Values.size(); }
 SHIM Instruction *irh_Fingerprint_stray_user(Fingerprint *P) { return P->Stray; }
 
 SHIM Tripwire *irh_Fingerprint_tripwire(Fingerprint *P) {

@@ -26,7 +26,6 @@ shim! { Fingerprint:
     /// Of a function that is in a module, valid or not.
     pub fn take_function(self, function: Func);
     pub fn take_constant(self, constant: Val);
-    pub fn value_count(self) -> usize;
     /// An instruction outside the function that uses one of its values.
     pub fn stray_user(self) -> Option<Inst>;
     /// Of a fingerprint that was taken since the last edit.

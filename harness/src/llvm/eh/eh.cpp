@@ -90,6 +90,12 @@ SHIM BasicBlock *irh_Inst_cut_block_after(Instruction *I) {
   return Tail;
 }
 
+SHIM Instruction *irh_Inst_skip_computation(Instruction *I) {
+  while (!I->isTerminator() && !I->isEHPad() && !isa<CallInst, AllocaInst>(I))
+    I = &*std::next(I->getIterator());
+  return I;
+}
+
 SHIM bool irh_Inst_is_static_alloca(Instruction *I) {
   auto *Alloca = dyn_cast<AllocaInst>(I);
   return Alloca && Alloca->isStaticAlloca();

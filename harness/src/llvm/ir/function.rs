@@ -11,6 +11,7 @@ pointer_types! {
 
 c_api! { Func:
     pub fn entry(self) -> Option<Block> = LLVMGetFirstBasicBlock;
+    pub fn last_block(self) -> Option<Block> = LLVMGetLastBasicBlock;
     pub fn next(self) -> Option<Func> = LLVMGetNextFunction;
     /// Of a function that has no uses.
     pub fn erase(self) = LLVMDeleteFunction;
@@ -23,6 +24,7 @@ shim! { Func:
     pub fn verify(self) -> Option<String>;
     /// Calls of it then return, touch no memory that IR can see, and are never merged or deleted.
     pub fn make_opaque(self);
+    pub fn instruction_count(self) -> u32;
 }
 
 impl Func {

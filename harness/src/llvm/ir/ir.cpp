@@ -55,6 +55,8 @@ SHIM void irh_Func_make_opaque(Function *F) {
   F->setOnlyAccessesInaccessibleMemory();
 }
 
+SHIM uint32_t irh_Func_instruction_count(Function *F) { return F->getInstructionCount(); }
+
 SHIM rust::String irh_Ctx_opcode_names(LLVMContext *) {
   return printed([](raw_ostream &Out) {
     for (unsigned Opcode = Instruction::TermOpsBegin; Opcode != Instruction::OtherOpsEnd; ++Opcode)
