@@ -29,6 +29,7 @@ fn without_shell(folder: &Folder) -> std::process::Command {
     "opt -disable-output %s | FileCheck /dev/null --allow-empty --implicit-check-not=a -DA=1"
 )]
 #[case::option("opt -passes=instsimplify -inline-threshold=1 -S %s | FileCheck %s")]
+#[case::wildcard_flag("opt -passes=instsimplify -pass-remarks=.* -S %s | FileCheck %s")]
 fn needs_no_process(#[case] line: &str) {
     assert_passes(&mut without_shell(&Folder::with_script(&format!("RUN: {line}"))));
 }
@@ -40,6 +41,7 @@ fn needs_no_process(#[case] line: &str) {
 #[case::counts_across_runs("opt -opt-bisect-limit=0 -passes=instsimplify -S %s | not FileCheck %s")]
 #[case::variable("P=instsimplify; opt -passes=$P -S %s | grep 'ret i32 .x'")]
 #[case::glob("opt -passes=instsimplify -S %S/te*.ll | FileCheck %s")]
+#[case::glob_of_a_flag("touch ./-S && opt -passes=instsimplify -? %s | FileCheck %s")]
 #[case::own_file("opt -passes=instsimplify -S /dev/stdin < %s | FileCheck %s")]
 #[case::negated_pipeline("! opt -S %s | grep mul")]
 #[case::appending("opt -S %s >> %t && opt -S %s >> %t && grep -c define %t | grep 2")]

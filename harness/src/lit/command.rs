@@ -13,6 +13,8 @@ pub struct Command {
     pub errors: Sink,
     /// Only the shell knows what the fields above should be, as with `$x`, `*.ll` or `>>`.
     pub is_opaque: bool,
+    /// As in `-pass-remarks=.*`, which stays as it is unless a file's name starts with `-`.
+    pub has_wildcard_flag: bool,
 }
 
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -108,6 +110,10 @@ impl Lexer<'_> {
                 ('`', _) => return None,
                 ('$', _) if self.characters.peek().is_some_and(|next| "({'".contains(*next)) => {
                     return None;
+                }
+                ('*' | '?' | '[', None) if word.starts_with('-') => {
+                    self.command.has_wildcard_flag = true;
+                    word.push(next);
                 }
                 ('$', _) | ('*' | '?' | '[' | '{' | '~', None) => {
                     self.command.is_opaque = true;

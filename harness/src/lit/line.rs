@@ -85,6 +85,9 @@ impl Lines<'_> {
     fn modelled<'c>(&self, commands: &'c [Command]) -> Option<(Tool<'c>, &'c [String])> {
         let command =
             commands.first().filter(|command| !command.is_opaque && !self.shell.has_own_tools)?;
+        if command.has_wildcard_flag && self.has_file_like_a_flag() {
+            return None;
+        }
         // The shell fails on a missing input whatever the command, even `not`.
         if command.input.as_ref().is_some_and(|path| !self.resolved(path).exists()) {
             return None;
@@ -144,6 +147,11 @@ impl Lines<'_> {
             }
         }
         Ok(piped)
+    }
+
+    fn has_file_like_a_flag(&self) -> bool {
+        let mut files = fs::read_dir(&self.shell.folder).into_iter().flatten().flatten();
+        files.any(|file| file.file_name().as_encoded_bytes().starts_with(b"-"))
     }
 
     fn resolved(&self, path: &str) -> PathBuf {
