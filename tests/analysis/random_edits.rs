@@ -55,7 +55,13 @@ fn apply(f: FunctionHandle, (edit, first, second): (Edit, Index, Index)) -> Resu
             world.builder().position_before(&follower);
             world.builder().build_int_add(x, x, "")?;
         }
-        Edit::CloneRaw => _ = sum()?.explicit_clone(),
+        Edit::CloneRaw => {
+            let clone = sum()?.explicit_clone();
+            // With only literals as operands, no use list leads to it.
+            if sum()?.operands().iter().all(|operand| operand.as_constant().is_some()) {
+                world.handle(clone);
+            }
+        }
         Edit::SwapTargets if branches.is_empty() => {}
         Edit::SwapTargets => {
             let (branch, targets) = (*first.get(&branches), first.get(&branches).operands());

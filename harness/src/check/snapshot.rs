@@ -1,4 +1,4 @@
-//! [`assert_ir_snapshot!`], and what it expands to.
+//! `assert_ir_snapshot!`, and what it expands to.
 
 use std::fmt::Display;
 

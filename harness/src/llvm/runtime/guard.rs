@@ -10,6 +10,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Mutex, Once, OnceLock, PoisonError};
 use std::{fmt, mem, ptr, slice};
 
+use super::signal_stack::ensure_signal_stack;
 use crate::llvm::ffi::FromC;
 use crate::llvm::sys::error_handling::LLVMInstallFatalErrorHandler;
 
@@ -82,6 +83,7 @@ fn run(mut body: &mut dyn FnMut()) -> Result<(), Crash> {
         unsafe { (*body.cast::<&mut dyn FnMut()>())() }
     }
     install_handlers();
+    ensure_signal_stack();
     let guard = Guard { jump_target: Cell::new(ptr::null_mut()), crash: Cell::new(None) };
     let outer = INNERMOST.replace(&guard);
     // SAFETY: the guard and the body outlive the call.

@@ -3,6 +3,7 @@
 mod capture;
 mod guard;
 mod machine;
+mod signal_stack;
 
 pub use self::capture::Capture;
 pub use self::guard::{Crash, escape, guarded};
