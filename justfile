@@ -17,6 +17,7 @@ test: lint suite leaks (version "19") packaging
 lint:
     cargo fmt --all --check
     cargo check --workspace
+    cargo clippy -p ir-harness -- -D warnings
     cargo clippy --workspace --all-targets -- -D warnings
     DOCS_RS=1 LLVM_SYS_221_PREFIX=/nonexistent RUSTDOCFLAGS="-D warnings" cargo doc --target-dir target/without-llvm --no-deps -p ir-harness --features lit,inkwell/llvm22-1-no-llvm-linking
 

@@ -2,6 +2,7 @@
 
 mod common;
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -28,6 +29,5 @@ fn run(args: Args) -> Result {
     let world = IrWorld::new();
     world.load(&args.file)?;
     let count = world.check_module_balance(&args.entry, &args.exit)?;
-    println!("the hooks pair up in {count} of {count} functions");
-    Ok(())
+    Ok(writeln!(std::io::stdout(), "the hooks pair up in {count} of {count} functions")?)
 }

@@ -2,6 +2,7 @@
 
 mod common;
 
+use std::io::{Write, stdout};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::atomic::AtomicBool;
@@ -28,6 +29,9 @@ struct Args {
     /// A C++ plugin whose passes the pipeline may name.
     #[arg(long)]
     load_pass_plugin: Vec<PathBuf>,
+    /// The target, for a pass that needs one.
+    #[arg(long)]
+    triple: Option<String>,
     /// Check the IR only, which is much quicker.
     #[arg(long)]
     no_execution: bool,
@@ -42,7 +46,9 @@ fn main() -> ExitCode {
 
 fn run(args: Args) -> Result {
     // A bad pipeline is bad input, and no failing case.
-    transform(&IrWorld::new(), &args)?;
+    let empty = IrWorld::new();
+    args.set_target(&empty)?;
+    transform(&empty, &args)?;
     let name = [Some(&args.passes), args.entry.as_ref(), args.exit.as_ref()].into_iter().flatten();
     let fuzz = Fuzz::new(shapes().with_exceptions())
         .named(&name.map(String::as_str).collect::<Vec<_>>().join(" "))
@@ -60,9 +66,9 @@ fn run(args: Args) -> Result {
             "no case calls `@{entry}` or `@{exit}`, so no balance was checked\nare those the hooks' names?"
         )));
     }
-    println!("{} cases from seed {} passed", args.cases, args.seed);
+    writeln!(stdout(), "{} cases from seed {} passed", args.cases, args.seed)?;
     if args.coverage {
-        print!("{}", fuzz.coverage()?);
+        write!(stdout(), "{}", fuzz.coverage()?)?;
     }
     Ok(())
 }
@@ -76,6 +82,7 @@ fn transform(world: &IrWorld, args: &Args) -> Result {
 }
 
 fn check(world: &IrWorld, shape: &Shape, args: &Args, saw_a_hook: &AtomicBool) -> Result {
+    args.set_target(world)?;
     let f = shape.build(world);
     let before = (!args.no_execution).then(|| shape.execute(world, f)).transpose()?;
     let names = || {
@@ -96,8 +103,16 @@ fn check(world: &IrWorld, shape: &Shape, args: &Args, saw_a_hook: &AtomicBool) -
         }
     }
     let Some(before) = before else { return Ok(()) };
-    let after = shape.execute(world, "shape")?;
-    args.hooks().map_or(Ok(()), |(entry, exit)| after.check_balance(entry, exit))?;
+    let after = shape.execute(world, "shape").map_err(|error| {
+        Error::new(format!(
+            "{error}\nif the pipeline's output needs a runtime of its own, pass --no-execution"
+        ))
+    })?;
+    if let Some((entry, exit)) =
+        args.hooks().filter(|(entry, exit)| after.calls(entry) || after.calls(exit))
+    {
+        after.check_balance(entry, exit)?;
+    }
     let after = after.without(names().filter(|name| !own.contains(name)));
     if after != before {
         return Err(Error::new(format!(
@@ -108,7 +123,12 @@ fn check(world: &IrWorld, shape: &Shape, args: &Args, saw_a_hook: &AtomicBool) -
 }
 
 impl Args {
+    fn set_target(&self, world: &IrWorld) -> Result {
+        self.triple.as_ref().map_or(Ok(()), |triple| world.set_triple(triple))
+    }
+
     fn hooks(&self) -> Option<(&str, &str)> {
-        self.entry.as_deref().zip(self.exit.as_deref())
+        let (entry, exit) = self.entry.as_deref().zip(self.exit.as_deref())?;
+        Some((entry.trim_start_matches('@'), exit.trim_start_matches('@')))
     }
 }

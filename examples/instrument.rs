@@ -2,10 +2,11 @@
 
 mod common;
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use atomic_write_file::AtomicWriteFile;
 use ir_harness::prelude::*;
 
 /// Makes each function call one hook when it is entered, and another when it is left in any way.
@@ -51,12 +52,20 @@ fn run(args: Args) -> Result {
     Ok(())
 }
 
-fn write(world: &IrWorld, path: &Path) -> std::io::Result<()> {
-    if path == "-" {
-        std::io::stdout().write_all(world.to_string().as_bytes())
-    } else if path.extension().is_some_and(|extension| extension == "bc") {
-        std::fs::write(path, world.module().write_bitcode_to_memory().as_slice())
+fn write(world: &IrWorld, path: &Path) -> io::Result<()> {
+    let bytes = if path.extension().is_some_and(|extension| extension == "bc") {
+        world.module().write_bitcode_to_memory().as_slice().to_vec()
     } else {
-        std::fs::write(path, world.to_string())
+        world.to_string().into_bytes()
+    };
+    if path == "-" {
+        return io::stdout().write_all(&bytes);
     }
+    // A device, a pipe or a link must stay what it is.
+    if path.symlink_metadata().is_ok_and(|file| !file.is_file()) {
+        return std::fs::write(path, bytes);
+    }
+    let mut file = AtomicWriteFile::open(path)?;
+    file.write_all(&bytes)?;
+    file.commit()
 }

@@ -140,3 +140,13 @@ pub(crate) struct FailingPath {
     /// Positions in the function's list of blocks.
     pub blocks: Vec<usize>,
 }
+
+/// For a message: the start of a text, and how much is left out.
+pub(crate) fn first_lines(text: &str, most: usize) -> String {
+    let mut lines = text.lines();
+    let shown = lines.by_ref().take(most).collect::<Vec<_>>().join("\n");
+    match lines.count() {
+        0 => shown,
+        count => format!("{shown}\nand {count} more lines"),
+    }
+}

@@ -88,6 +88,7 @@ fn recurrences(world: &IrWorld) {
     let (each, square) = (i.in_loop(), scev.of(f.square).as_add_rec().unwrap());
     assert_eq!(scev.of(f.sum), each.recurrence(i.start(), n));
     assert_eq!(square, each.recurrence(i.start(), each.recurrence(i.step(), 2)));
+    assert_eq!(i + 1, each.recurrence(i.step(), 1).as_add_rec().unwrap());
     assert!(i.is_affine() && !square.is_affine());
     assert_eq!(square.at_iteration(7).as_constant(), Some(49));
     assert_eq!([scev.of(f.sum).at_scope(None), i.at_scope(each)], [n * 9, *i]);

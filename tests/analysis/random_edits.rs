@@ -111,7 +111,7 @@ fn an_answer_is_fresh_or_refused(
                 assert_eq!(ours, answers(fresh.function("shape")?)?);
             }
             (Err(refusal), Ok(())) => {
-                assert!(refusal.to_string().contains("uses one of its values"), "{refusal}");
+                assert!(refusal.to_string().contains("and is not in it"), "{refusal}");
                 return Ok(());
             }
             (Err(_), Err(_)) => return Ok(()),

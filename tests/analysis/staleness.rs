@@ -66,7 +66,7 @@ fn a_detached_user_is_refused_until_it_is_erased(world: &IrWorld) -> Result {
     let f = function_f(world, COUNTED);
     let (scev, twice, i) = (world.scev(f), f.instruction("twice")?, f.value("i")?);
     twice.remove_from_basic_block();
-    assert_contains(error_of(scev.try_of(i)), "`%twice` uses one of its values, and is not in it");
+    assert_contains(error_of(scev.try_of(i)), "`%twice` uses a value of `@f`, and is not in it");
     world.erase(twice)?;
     assert_eq!(trips(f), Some(100));
     Ok(())
@@ -170,4 +170,55 @@ fn a_rust_pass_sees_what_the_pass_before_it_did(world: &IrWorld) -> Result {
         );
     }
     world.run("before,dce,after").map(drop)
+}
+
+#[ir_test]
+fn no_answer_is_given_between_an_edit_and_its_undoing(world: &IrWorld) {
+    let f = ir!(
+        world,
+        fn f(n: i64, m: i64) {
+            let k = n + 1;
+        }
+    );
+    let scev = world.scev(f);
+    world.bulk_query(f, || {
+        world.set_operand(f.k, 0, f.m).unwrap();
+        assert_contains(error_of(scev.try_of(f.k)), "was changed inside `bulk_query`");
+        world.set_operand(f.k, 0, f.n).unwrap();
+    });
+    assert_eq!(scev.of(f.k), scev.of(f.n) + 1);
+}
+
+#[ir_test]
+fn changing_the_last_branch_of_a_sequence_is_no_growth(world: &IrWorld) -> Result {
+    let s = ir!(world, {
+        'entry: { br('body); }
+        'exit: { unreachable(); }
+        'body: {
+            let i = phi(i64, 'entry: 0, 'body: next);
+            let next = i + 1;
+            let longer = next < 1000;
+            let back = br(next < 10, 'body, 'exit);
+        }
+    });
+    // The sequence's end is an empty block, which would come last.
+    world.erase(*s.function().blocks().last().unwrap())?;
+    let old = world.loops(s).all()[0].trip_count().unwrap();
+    world.set_operand(s.back, 0, s.longer)?;
+    assert!(!old.is_current());
+    assert_eq!(trips(s.function()), Some(1000));
+    Ok(())
+}
+
+#[ir_test]
+fn giving_a_struct_its_body_is_an_edit(world: &IrWorld) -> Result {
+    let f = function_f(
+        world,
+        "%T = type opaque\n@e = external global %T\ndefine ptr @f() { ret ptr @e }",
+    );
+    let old = world.scev(f).of(world.global("e")?);
+    let context = world.context();
+    context.get_struct_type("T").unwrap().set_body(&[context.i64_type().into()], false);
+    assert!(!old.is_current());
+    Ok(())
 }

@@ -101,3 +101,21 @@ fn a_body_that_always_leaves_keeps_its_counter(world: &IrWorld) {
     );
     assert_eq!(f.i.to_string(), "%i = phi i8 [ 0, %entry ]");
 }
+
+#[ir_test]
+fn the_right_side_of_an_assignment_comes_first(world: &IrWorld) -> Result {
+    ir!(
+        world,
+        fn f(mut x: i32) -> i32 {
+            x += if x > 0 {
+                x = 10;
+                1
+            } else {
+                2
+            };
+            x
+        }
+    );
+    assert_eq!(world.jit().compile()?.call::<i32>("f", (6,))?, 11);
+    Ok(())
+}

@@ -68,3 +68,15 @@ fn a_call_in_a_handler_unwinds_as_its_catchswitch_does() -> Result {
          CHECK: %p = phi i32 [ 7, %dispatch ], [ 7, {{.*}} ], [ 7, {{.*}} ]",
     )
 }
+
+/// clang marks each C function so.
+#[test]
+fn seh_unwinds_through_a_nounwind_function() -> Result {
+    let attributes = "nounwind personality ptr @__C_specific_handler";
+    let finally = "invoke void @g() to label %ok unwind label %finally
+         finally: %c0 = cleanuppad within none []  cleanupret from %c0 unwind to caller";
+    let only_on_return = format!("call void @enter()  {finally}  ok: call void @leave()  ret void");
+    assert!(crate::balance(attributes, &only_on_return).is_err());
+    instrumented(&function(attributes, &format!("{finally}  ok: ret void")))
+        .filecheck("CHECK: cleanupret from %c0 unwind label %eh.exit")
+}

@@ -51,6 +51,9 @@ fn what_is_left_alone_is_listed() -> Result {
          define void @deeper() { ret void }
          define void @bare() naked { unreachable }
          define void @coroutine() presplitcoroutine { ret void }
+         define void @raw() disable_sanitizer_instrumentation { ret void }
+         @chosen = ifunc void (), ptr @choose
+         define ptr @choose() { ret ptr @plain }
          define void @done() { call void @in()  call void @out()  ret void }
          define void @plain() { ret void }
          declare void @out()",
@@ -63,6 +66,8 @@ fn what_is_left_alone_is_listed() -> Result {
         ("deeper", LeftAlone::CalledByHook),
         ("bare", LeftAlone::Naked),
         ("coroutine", LeftAlone::UnsplitCoroutine),
+        ("raw", LeftAlone::DeclinesSanitizers),
+        ("choose", LeftAlone::Resolver),
         ("done", LeftAlone::AlreadyInstrumented),
     ];
     assert_eq!(report.left_alone, expected.map(|(name, reason)| (name.to_owned(), reason)));
@@ -85,6 +90,14 @@ fn hooks_in_the_module_make_a_pure_function_impure() -> Result {
     world.run("default<O2>")?;
     assert_eq!(world.jit().compile()?.call::<i32>("f", ())?, 2);
     Ok(())
+}
+
+#[test]
+#[cfg(not(feature = "llvm18-1"))]
+fn type_info_may_be_in_another_address_space() -> Result {
+    let pad = with_pad("{ptr, i32} catch ptr addrspace(1) @far");
+    instrumented(&format!("@far = external addrspace(1) constant ptr\n{pad}"))
+        .filecheck("CHECK: @llvm.eh.typeid.for.p1(ptr addrspace(1) @far)")
 }
 
 fn with_pad(pad: &str) -> String {

@@ -73,3 +73,18 @@ fn the_demo_shows_a_loop_the_missed_exit_and_the_fix() {
         assert_contains(&printed, part);
     }
 }
+
+#[test]
+fn a_failed_write_leaves_the_old_output() -> Result {
+    let folder = tempdir()?;
+    let [input, output] = ["in.ll", "out.ll"].map(|name| folder.path().join(name));
+    fs::write(&input, THROWS)?;
+    fs::write(&output, "old")?;
+    let instrument = program("instrument", &input);
+    let mut with_a_full_disk = Command::new("bash");
+    with_a_full_disk.args(["-c", r#"ulimit -f 0; trap '' XFSZ; exec "$@""#, "-"]);
+    with_a_full_disk.arg(instrument.get_program()).args(instrument.get_args());
+    assert_contains(failure_of(with_a_full_disk.arg("-o").arg(&output)), "cannot write");
+    assert_eq!(fs::read_to_string(output)?, "old");
+    Ok(())
+}

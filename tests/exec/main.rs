@@ -137,6 +137,11 @@ fn signatures_and_names_are_checked(world: &IrWorld) -> Result {
 #[case::endless_recursion("call void @f(i32 %x)\nfence seq_cst\nret void", "a stack overflow")]
 #[case::unreachable("br label %bad\nbad: unreachable", "reached `unreachable` in `%bad` of `@f`")]
 #[case::null("store volatile i32 1, ptr null\nret void", "crashed with SIGSEGV")]
+#[case::endless_longjmp(
+    "%b = alloca [64 x i64]\ncall i32 @_setjmp(ptr %b) returns_twice\ncall void @longjmp(ptr %b, i32 1)\nunreachable",
+    "did not end within 1000"
+)]
+#[case::thread("call i32 @pthread_create()\nret void", "tried to start a thread")]
 #[case::abort("call void @abort()\nret void", "SIGABRT")]
 #[case::exit("call void @exit(i32 3)\nret void", "tried to end the process with status 3")]
 fn code_that_does_not_return_is_an_error(
@@ -145,7 +150,8 @@ fn code_that_does_not_return_is_an_error(
     #[case] message: &str,
 ) -> Result {
     world.parse(format!(
-        "declare void @abort()\ndeclare void @exit(i32)\ndefine void @f(i32 %x) {{\n{body}\n}}\ndefine i8 @g() {{ ret i8 7 }}"
+        "declare i32 @_setjmp(ptr)\ndeclare void @longjmp(ptr, i32)\ndeclare i32 @pthread_create()\n\
+         declare void @abort()\ndeclare void @exit(i32)\ndefine void @f(i32 %x) {{\n{body}\n}}\ndefine i8 @g() {{ ret i8 7 }}"
     ))?;
     let jit = world.jit().step_limit(1000).compile()?;
     assert_contains(error_of(jit.call::<()>("f", (0,))), message);

@@ -26,7 +26,10 @@ use crate::{Folder, assert_fails, assert_passes, report, script};
 )]
 #[case::expected_failure("XFAIL: *\n RUN: false")]
 #[case::failure_expected_elsewhere("XFAIL: system-windows\n RUN: true")]
-#[case::retry("ALLOW_RETRIES: 1\n RUN: test -e %S/tried || ! touch %S/tried")]
+#[case::retry("ALLOW_RETRIES: 1\n RUN: test -e %t || ! touch %t")]
+#[case::rarer_paths("RUN: test %{fs-src-root}%:s = %s -a %{/s:regex_replacement} = %s")]
+#[case::python_classes("REQUIRES: {{\\w+}}-registered-target, llvm-{{\\d+}}-bits\n RUN: true")]
+#[case::one_file_twice("RUN: opt -S %s -o %t 2> %t && FileCheck %s --check-prefix=KEPT < %t")]
 fn passes(#[case] lines: &str) {
     assert_passes(&mut Folder::with_script(lines).lit());
 }
@@ -43,6 +46,12 @@ fn passes(#[case] lines: &str) {
 #[case::unexpected_pass("XFAIL: shell\n RUN: true", "passes, but is marked `XFAIL:`")]
 #[case::bad_condition("REQUIRES: a b\n RUN: true", "test.ll:1: invalid condition `a b`")]
 #[case::bad_regex("REQUIRES: {{(}}\n RUN: true", "regular expression")]
+#[case::python_regex("REQUIRES: {{\\S}}\n RUN: true", "regular expression")]
+#[case::emptied_input(
+    "RUN: cp %s %t && opt -S %t > %t && FileCheck %s --check-prefix=KEPT < %t",
+    "expected string not found"
+)]
+#[case::shell_function("RUN: opt() { false; }\n RUN: opt -S %s", "ended with status 1")]
 #[case::deep_condition(&format!("REQUIRES: {}a\n RUN: true", "(".repeat(100_000)), "nested more than 100")]
 #[case::open_conditional("XFAIL: *\n RUN: %if shell %{ true", "expected `%if condition %{")]
 #[case::defined_twice("DEFINE: %{a} = 1\n DEFINE: %{a} = 2\n RUN: true", "use `REDEFINE:`")]
@@ -76,4 +85,11 @@ fn a_file_saved_on_windows_reads_the_same() {
     let text = script("RUN: opt -S -passes=instsimplify %s \\\n RUN: | FileCheck %s");
     let text = format!("\u{feff}{}", text.trim_end().replace('\n', "\r\n"));
     assert_passes(&mut Folder::of([("test.ll", text)]).lit());
+}
+
+#[test]
+fn an_editors_lock_is_passed_over() {
+    let folder = Folder::with_script("RUN: true");
+    std::os::unix::fs::symlink("user@host.123", folder.0.path().join(".#test.ll")).unwrap();
+    assert_passes(&mut folder.lit());
 }

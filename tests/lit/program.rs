@@ -22,6 +22,7 @@ fn flags_add_substitutions_and_features() {
 #[rstest]
 #[case("--no-such-flag", "unexpected argument")]
 #[case("--test-threads=0", "at least 1")]
+#[case("--logfile=no/such/log", "cannot write no/such/log")]
 #[case("--timeout=0", "more than zero")]
 #[case("--substitute=%a", "expected NAME=TEXT")]
 #[case("--substitute==a", "needs a name")]

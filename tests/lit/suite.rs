@@ -15,11 +15,13 @@ fn number_functions() -> impl Pass {
 }
 
 fn main() -> ExitCode {
-    Suite::new("tests/lit/suite")
+    let itself = std::env::current_exe().unwrap();
+    Suite::new(std::env::var("FOLDER").unwrap_or("tests/lit/suite".to_owned()))
         .pass("number", number_functions)
         .pass("refuse", || module_pass(|_| -> Result { Err(Error::new("not today")) }))
         .pass("panic", || module_pass(|_| -> Result { panic!("on purpose") }))
         .pass("abort", || module_pass(|_| -> Result { std::process::abort() }))
         .substitute("%opt", "opt -S < %s")
+        .substitute("%itself", &format!("'{}'", itself.display()))
         .run()
 }

@@ -194,3 +194,40 @@ fn other_tests_are_told_to_isolate(world: &IrWorld) -> Result {
     assert_contains(error_of(world.run("dce")?.printed()), "#[ir_test(isolated)]");
     Ok(())
 }
+
+#[ir_test]
+fn a_registered_pass_hides_llvms_of_the_same_name(world: &IrWorld) -> Result {
+    world.parse(ADDS_ZERO)?;
+    world.register_pass("instsimplify", function_pass(|f| f.as_global_value().set_name("ours")));
+    world.run("function(instsimplify)")?;
+    world.function("ours")?.value("y").map(drop)
+}
+
+#[ir_test]
+fn a_failed_run_leaves_no_remark_to_the_next(world: &IrWorld) -> Result {
+    ir!(world, fn g() {} fn f() { @g(); });
+    world.register_pass("fails", module_pass(|_| -> Result { Err(Error::new("no")) }));
+    assert!(world.run("cgscc(inline),fails").is_err());
+    assert_eq!(world.run("no-op-module")?.remarks, []);
+    Ok(())
+}
+
+#[ir_test]
+fn a_function_pass_that_erases_its_function_is_blamed(world: &IrWorld) -> Result {
+    world.parse(ADDS_ZERO)?;
+    world.register_pass("kill", function_pass(|f| f.world().erase(f)));
+    assert_contains(
+        error_of(world.run("function(kill,instcombine)")),
+        "`kill`, in the pipeline `function(kill,instcombine)`, erased the function that it ran on",
+    );
+    Ok(())
+}
+
+#[ir_test]
+fn a_long_unwanted_change_is_cut(world: &IrWorld) -> Result {
+    world
+        .parse((0..2000).map(|n| ADDS_ZERO.replace("@f", &format!("@f{n}"))).collect::<String>())?;
+    let message = error_of(world.expect_no_change("instsimplify"));
+    assert!(message.ends_with(" more lines") && message.lines().count() < 110, "{message}");
+    Ok(())
+}

@@ -158,3 +158,9 @@ fn a_scope_verifies_and_shows_the_ir() -> Result {
     assert_contains(&message, "the IR at the failure:\ndefine void @f() {");
     Ok(())
 }
+
+#[ir_test(cases = 2)]
+#[should_panic(expected = "a snapshot for each case")]
+fn a_property_cannot_have_a_snapshot_file(world: &IrWorld, #[strategy = 0..2] _n: i32) {
+    assert_ir_snapshot!(world);
+}

@@ -2,7 +2,7 @@
 
 use ir_harness::prelude::*;
 
-use crate::common::assert_contains;
+use crate::common::{assert_contains, error_of};
 
 fn hooks() -> EhCleanup {
     EhCleanup::new("enter", "leave")
@@ -58,4 +58,20 @@ fn the_exit_that_tsan_misses_is_found_and_shrunk(#[values(0, 1, 2, 3)] machine: 
         assert!(f.blocks().len() <= 6, "{report}");
         assert_contains(report, "landingpad");
     }
+}
+
+#[ir_test]
+fn a_trace_refuses_hooks_that_it_never_saw(world: &IrWorld) -> Result {
+    let shape: Shape = "v1 { note 0 }".parse()?;
+    let f = shape.build(world);
+    world.run(hooks())?;
+    let trace = shape.execute(world, f)?;
+    trace.check_balance("@enter", "@leave")?;
+    assert_contains(
+        error_of(trace.without(["@leave"]).check_balance("@enter", "@leave")),
+        "1 more times",
+    );
+    assert_contains(error_of(trace.check_balance("in", "out")), "nothing to check");
+    assert_contains(error_of(trace.check_balance("enter", "enter")), "nothing to check");
+    Ok(())
 }

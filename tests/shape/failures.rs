@@ -53,7 +53,7 @@ fn the_failure_is_the_same_on_any_number_of_threads() {
 fn a_failure_leaves_ir_and_a_picture_with_the_path() -> Result {
     let report = error_of(Fuzz::new(shapes()).run(|world, shape| {
         let trace = shape.execute(world, shape.build(world))?;
-        if shape.features().contains(&Feature::Diamond) {
+        if shape.features().contains(&Feature::Diamond) && trace.calls("shape.note") {
             trace.check_balance("shape.note", "never")
         } else {
             Ok(())

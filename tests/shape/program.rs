@@ -26,12 +26,13 @@ fn a_right_pipeline_passes() {
     "--passes tsan --entry __tsan_func_entry --exit __tsan_func_exit",
     "define i32 @shape("
 )]
-#[case::changed_behaviour("--passes lower-invoke", "the pipeline changed what the shape does")]
+#[case::changed_behaviour(if ir_harness::LLVM_MAJOR > 18 { "--passes lower-invoke" } else { "--passes lowerinvoke" }, "the pipeline changed what the shape does")]
 #[case::misspelt_hooks(
     "--passes dce --entry in --exit out --cases 5",
     "no case calls `@in` or `@out`"
 )]
 #[case::bad_pipeline("--passes dse2", "invalid pipeline `dse2`")]
+#[case::bad_triple("--passes dce --triple z80", "unknown triple `z80`")]
 #[case::no_cases("--passes dce --cases 0", "checks nothing")]
 #[case::one_hook("--passes dce --entry in", "--exit")]
 fn a_failure_is_status_1(#[case] arguments: &str, #[case] message: &str) -> Result {

@@ -50,6 +50,12 @@ fn right_except(f: FunctionHandle, rewrite: fn(String) -> String) -> Result {
     world.parse(rewrite(text.collect::<Vec<_>>().join(" ")))
 }
 
+fn handler_never_ended(f: FunctionHandle) -> Result {
+    right(f)?;
+    let ends = f.calls_to("__cxa_end_catch").unwrap_or_default();
+    ends.into_iter().filter(|end| end.opcode() == "call").try_for_each(|end| f.world().erase(end))
+}
+
 fn before_ret_only(f: FunctionHandle) -> Result {
     hook_before(f, &["ret"])
 }
@@ -197,6 +203,7 @@ enum SeenBy {
 #[case::phi_not_updated_after_a_split(phi_not_updated_after_a_split, SeenBy::Verifier)]
 #[case::phi_takes_the_wrong_value(phi_takes_the_wrong_value, SeenBy::Trace)]
 #[case::catch_all_in_place_of_cleanup(catch_all_in_place_of_cleanup, SeenBy::Trace)]
+#[case::handler_never_ended(handler_never_ended, SeenBy::Trace)]
 fn is_caught(#[case] transform: Transform, #[case] seen_by: SeenBy) -> Result {
     let fuzz = Fuzz::new(shapes().with_exceptions().without(Feature::InternalCall));
     let apply = |world: &IrWorld| world.run(module_pass(|_| transform(world.function("shape")?)));

@@ -112,3 +112,50 @@ fn what_the_builder_adds_beside_the_sequence_is_in_the_module() -> Result {
     assert_eq!(world.function("sequence")?.value("first")?.operands(), [world.global("text")?]);
     world.verify()
 }
+
+#[ir_test]
+fn the_builder_survives_a_module_that_is_refused_or_dropped(world: &IrWorld) -> Result {
+    ir!(world, fn f() {});
+    let (context, signature) = (world.context(), world.context().void_type().fn_type(&[], false));
+    let with_builder_inside = || {
+        let module = context.create_module("mine");
+        let function = module.add_function("g", signature, None);
+        world.builder().position_at_end(context.append_basic_block(function, "entry"));
+        module
+    };
+    drop(with_builder_inside());
+    world.run("instcombine")?;
+    assert!(world.adopt(with_builder_inside()).is_err());
+    proxy(world, "n");
+    assert_eq!(opcodes(world.sequence()), ["call", "ret"]);
+    Ok(())
+}
+
+#[ir_test]
+fn a_terminator_takes_the_placeholders_place_at_once(world: &IrWorld) -> Result {
+    let sequence = world.sequence();
+    world.builder().build_unreachable()?;
+    assert_eq!(opcodes(sequence), ["unreachable"]);
+    Ok(())
+}
+
+#[ir_test]
+fn a_held_builder_follows_the_target(world: &IrWorld) -> Result {
+    let (builder, null) = (world.builder(), world.context().ptr_type(0.into()).const_null());
+    world.set_triple("x86_64-unknown-linux-gnu")?;
+    builder.build_load(world.context().i64_type(), null, "x")?;
+    world.filecheck("CHECK: %x = load i64, ptr null, align 8")
+}
+
+#[ir_test]
+fn a_sequence_that_goes_on_drops_what_was_inferred_of_it(world: &IrWorld) -> Result {
+    ir!(world, {
+        let n = 1 + 2;
+    });
+    world.run("function-attrs")?;
+    world.filecheck("CHECK: memory(none)")?;
+    ir!(world, {
+        keep(1);
+    });
+    world.filecheck("CHECK: define void @sequence() {")
+}

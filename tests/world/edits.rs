@@ -1,6 +1,6 @@
 use ir_harness::prelude::*;
 
-use crate::common::{assert_contains, error_of};
+use crate::common::{assert_contains, error_of, panic_of};
 use crate::handles::world;
 
 #[rstest]
@@ -31,7 +31,7 @@ fn ill_typed_edits_are_refused(world: IrWorld) -> Result {
     );
     assert_contains(error_of(world.set_operand(zero, 2, zero)), "has 2 operands");
     assert_contains(error_of(world.set_operand(g.value("q")?, 2, y)), "must stay a constant");
-    assert_contains(error_of(world.erase(y)), "only an instruction, a block or a function");
+    assert_contains(error_of(world.erase(y)), "only an instruction, a block or a global");
     assert_contains(error_of(world.erase(f.block("then")?)), "still uses `%then`");
     assert_contains(error_of(world.erase(world.function("use")?)), "still uses `@use`");
     assert_eq!(world.to_string(), before);
@@ -49,4 +49,53 @@ fn a_block_or_function_that_only_uses_itself_can_go() -> Result {
     world.erase(f)?;
     assert!(world.functions().is_empty());
     Ok(())
+}
+
+#[ir_test]
+fn an_erased_block_leaves_the_phis(world: &IrWorld) -> Result {
+    let f = ir!(world, fn f(x: i8) -> i8 {
+        'entry: { br('join); }
+        'dead: { switch(x, 'join, 1: 'join); }
+        'join: { let p = phi(i8, 'dead: 1, 'entry: 0); ret(p); }
+    });
+    world.erase(f.dead)?;
+    assert_eq!(f.p.to_string(), "%p = phi i8 [ 0, %entry ]");
+    Ok(())
+}
+
+#[ir_test]
+fn a_function_with_a_detached_user_is_neither_erased_nor_optimised(world: &IrWorld) -> Result {
+    let f = ir!(
+        world,
+        #[internal]
+        fn f(x: i8) {
+            let y = x + x;
+        }
+    );
+    let clone = world.handle(f.y.as_instruction().unwrap().explicit_clone());
+    assert_contains(error_of(world.erase(f)), "still uses `%x`");
+    assert_contains(error_of(world.run("globaldce")), "uses a value of `@f`, and is not in it");
+    world.erase(clone)?;
+    world.expect_change("globaldce").map(drop)
+}
+
+#[ir_test]
+fn a_global_is_used_through_constant_expressions(world: &IrWorld) -> Result {
+    world.parse("@g = global i64 0\ndefine void @f() {\n  %x = load i8, ptr getelementptr (i8, ptr @g, i64 4)\n  ret void\n}")?;
+    let (g, load) = (world.global("g")?, world.function("f")?.value("x")?);
+    assert_eq!(g.users(), [load]);
+    assert_contains(error_of(world.replace_uses(g, load.operands()[0])), "contain itself");
+    assert_contains(error_of(world.erase(g)), "still uses `@g`");
+    world.erase(load)?;
+    world.erase(g)?;
+    assert!(!g.is_alive());
+    Ok(())
+}
+
+#[ir_test]
+fn a_literal_has_no_list_of_users(world: &IrWorld) {
+    let s = ir!(world, {
+        let x = proxy(i8) + 7;
+    });
+    assert_contains(panic_of(|| s.x.operands()[1].users()), "no list of the users of a literal");
 }

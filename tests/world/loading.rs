@@ -5,6 +5,15 @@ use crate::common::{assert_contains, error_of};
 const UNUSED: &str = "declare void @declared()\ndefine internal void @unused() {\n  ret void\n}\n";
 const USE_BEFORE_DEFINITION: &str =
     "define i32 @f() {\n  %a = add i32 %b, 1\n  %b = add i32 1, 1\n  ret i32 %a\n}\n";
+const FLAG: &str = "!llvm.module.flags = !{!0}\n!0 = !{i32 1, !\"wchar_size\", i32 4}\n";
+const BESIDE_FUNCTIONS: &str = r#"
+    target datalayout = "E-p:16:16"
+    module asm "nop"
+    %pair = type {i8, i8}
+    $p = comdat any
+    @p = global %pair zeroinitializer, comdat
+    !notes = !{}
+"#;
 
 fn load(bytes: &[u8]) -> Result<IrWorld> {
     let folder = tempfile::tempdir()?;
@@ -51,12 +60,18 @@ fn a_second_text_adds_and_nothing_is_dropped() -> Result {
 #[case::syntax("define void @g() {\n  call void @missing()\n  rat")]
 #[case::verifier(USE_BEFORE_DEFINITION)]
 #[case::redefinition(UNUSED)]
+#[case::variable("@c = common global i32 1")]
+#[case::second_flag(FLAG)]
+#[case::another_target("target triple = \"i686-unknown-linux-gnu\"")]
+#[case::all_else_that_text_holds(&format!("{BESIDE_FUNCTIONS}{USE_BEFORE_DEFINITION}"))]
 fn a_failed_parse_leaves_the_world_as_it_was(#[case] text: &str) -> Result {
     let world = IrWorld::new();
-    world.parse(UNUSED)?;
+    world.parse(format!("target triple = \"x86_64-unknown-linux-gnu\"\n{UNUSED}{FLAG}"))?;
     let before = world.to_string();
     assert!(world.parse(text).is_err());
     assert_eq!(world.to_string(), before);
+    world.parse(BESIDE_FUNCTIONS)?;
+    assert_eq!(world.global("p")?.to_string(), "@p = global %pair zeroinitializer, comdat");
     Ok(())
 }
 
@@ -126,5 +141,24 @@ fn the_target_reaches_an_adopted_module() -> Result {
     world.set_data_layout("E")?;
     world.adopt(world.context().create_module("m"))?;
     assert_contains(world.to_string(), "target datalayout = \"E\"");
+    Ok(())
+}
+
+#[test]
+fn a_second_triple_brings_its_own_layout() -> Result {
+    let world = IrWorld::new();
+    world.set_triple("x86_64-unknown-linux-gnu")?;
+    world.set_triple("i686-unknown-linux-gnu")?;
+    assert_contains(world.to_string(), "-p:32:32-");
+    Ok(())
+}
+
+#[test]
+fn a_module_that_was_replaced_cannot_be_added_to_unnoticed() -> Result {
+    let world = IrWorld::new();
+    let early = world.module();
+    world.adopt(world.context().create_module("mine"))?;
+    early.add_global(world.context().i8_type(), None, "lost");
+    assert_contains(error_of(world.verify()), "`@lost` was added to a module that `adopt`");
     Ok(())
 }

@@ -293,6 +293,12 @@ pub enum Meaning {
     ShortCircuit(bool),
 }
 
+impl Operator {
+    pub fn is_signed(&self) -> bool {
+        matches!(self.symbol, "<" | "<=" | ">" | ">=" | "/" | "%")
+    }
+}
+
 const fn operator(symbol: &'static str, precedence: u8, meaning: Meaning) -> Operator {
     Operator { symbol, precedence, meaning }
 }

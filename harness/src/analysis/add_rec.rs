@@ -90,6 +90,13 @@ impl<'w> PartialEq<Expr<'w>> for AddRec<'w> {
     }
 }
 
+impl<'w> PartialEq<AddRec<'w>> for Expr<'w> {
+    #[track_caller]
+    fn eq(&self, other: &AddRec<'w>) -> bool {
+        *self == other.0
+    }
+}
+
 impl fmt::Display for AddRec<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         fmt::Display::fmt(&self.0, formatter)

@@ -44,6 +44,15 @@ macro_rules! operators {
             }
         }
 
+        impl<'w, Right: IntoExpr<'w>> $operator<Right> for AddRec<'w> {
+            type Output = Expr<'w>;
+
+            #[track_caller]
+            fn $method(self, right: Right) -> Expr<'w> {
+                self.0.$method(right)
+            }
+        }
+
         impl<'w> $operator<Expr<'w>> for i64 {
             type Output = Expr<'w>;
 

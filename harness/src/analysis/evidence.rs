@@ -22,7 +22,7 @@ struct Record {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Change {
     Nothing,
-    /// Only its last instruction gave way to more.
+    /// Only the `ret` at its end gave way to more.
     Growth,
     Edit,
 }

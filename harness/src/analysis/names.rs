@@ -6,7 +6,7 @@ use std::cell::RefCell;
 use rustc_hash::FxHashMap;
 
 use super::session::Session;
-use crate::llvm::{Func, Val};
+use crate::llvm::Val;
 
 /// A name that is all digits would be printed in quotes.
 const PREFIX: &str = "__ir_harness_slot_";
@@ -31,7 +31,7 @@ impl Session {
         }
         let mut numbers = self.numbering.0.borrow_mut();
         let numbers = numbers.get_or_insert_with(|| {
-            local_values(self.function).into_iter().filter(is_unnamed).zip(0..).collect()
+            self.function.nameable_locals().filter(is_unnamed).zip(0..).collect()
         });
         for (value, number) in unnamed.iter().filter_map(|value| numbers.get_key_value(value)) {
             value.set_name(&format!("{PREFIX}{number}"));
@@ -47,20 +47,10 @@ impl Session {
 
     /// The same, for a text in which any of them may occur.
     pub fn printed_whole(&self, print: impl FnOnce() -> String) -> String {
-        self.printed(local_values(self.function), print)
+        self.printed(self.function.nameable_locals().collect(), print)
     }
 }
 
 fn is_unnamed(value: &Val) -> bool {
     !value.is_constant() && value.name().is_empty()
-}
-
-/// Arguments, blocks and results, in the order in which LLVM numbers them.
-pub(super) fn local_values(function: Func) -> Vec<Val> {
-    let mut values = function.arguments();
-    for block in function.blocks() {
-        values.push(*block);
-        values.extend(block.instructions().map(|inst| *inst).filter(|value| !value.ty().is_void()));
-    }
-    values
 }

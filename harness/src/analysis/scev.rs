@@ -4,7 +4,6 @@ use inkwell::types::IntType;
 
 use super::Expr;
 use super::expr::check_printable;
-use super::names::local_values;
 use super::query::Query;
 use super::subject::Subject;
 use crate::error::Blame;
@@ -97,7 +96,7 @@ impl<'w> Scev<'w> {
 
 impl Query<'_, '_> {
     fn analysable_values(&self) -> impl Iterator<Item = Val> {
-        local_values(self.session.function).into_iter().filter(is_analysable)
+        self.session.function.locals().filter(is_analysable)
     }
 
     /// A chain of instructions prints each of its prefixes, so the sum is limited as well.

@@ -11,7 +11,7 @@ use super::session::Session;
 use crate::error::Blame;
 use crate::llvm::analysis::Fingerprint;
 use crate::llvm::{Func, Owned, Watch};
-use crate::world::{AsFunction, Part, label};
+use crate::world::{AsFunction, Part, Revision, label, stray_user};
 use crate::{Error, IrWorld, Result};
 
 /// A function that is being analysed, across its edits.
@@ -50,10 +50,11 @@ struct Entry {
     session: RefCell<Option<Rc<Session>>>,
     function: Owned<Watch>,
     label: String,
-    in_bulk_query: Cell<bool>,
+    /// Present inside a bulk query: when the function was last seen to be unchanged.
+    in_bulk_query: Cell<Option<Revision>>,
 }
 
-impl AsFunction for &Entry {
+impl AsFunction for Entry {
     fn function_in(&self, _: &IrWorld) -> Result<Func> {
         match self.function.get().and_then(|function| function.as_func()) {
             Some(function) => Ok(function),
@@ -81,7 +82,7 @@ impl<'w> Subject<'w> {
                 session: RefCell::new(None),
                 function: function.watch(),
                 label: label(*function),
-                in_bulk_query: Cell::new(false),
+                in_bulk_query: Cell::new(None),
             }));
         }
         Ok(Subject { world, index: *index })
@@ -123,10 +124,18 @@ impl<'w> Subject<'w> {
         if self.world.is_at(known.checked_at.get()) {
             return Ok(Change::Nothing);
         }
-        if entry.in_bulk_query.get() {
-            let intact = !known.evidence.lost_a_value();
-            return if intact { Ok(Change::Nothing) } else { Err(self.edited_in_bulk_query()) };
+        let Some(seen) = entry.in_bulk_query.get() else { return self.compare(entry, known) };
+        let edits = self.world.own_edits();
+        if known.evidence.lost_a_value()
+            || seen != edits && self.compare(entry, known)? != Change::Nothing
+        {
+            return Err(self.edited_in_bulk_query());
         }
+        entry.in_bulk_query.set(Some(edits));
+        Ok(Change::Nothing)
+    }
+
+    fn compare(self, entry: &Entry, known: &Session) -> Result<Change> {
         let function = self.world.definition_of(&entry)?;
         let subjects = self.world.part::<Subjects>();
         let scratch = **subjects.scratch.get_or_init(|| function.context().new_fingerprint());
@@ -184,14 +193,15 @@ impl<'w> Subject<'w> {
     }
 
     fn in_bulk<T>(self, queries: impl FnOnce() -> T) -> Result<T> {
-        struct Restore(Rc<Entry>, bool);
+        struct Restore(Rc<Entry>, Option<Revision>);
         impl Drop for Restore {
             fn drop(&mut self) {
                 self.0.in_bulk_query.set(self.1);
             }
         }
         let (session, entry) = (self.session(None)?, self.entry());
-        let restore = Restore(entry.clone(), entry.in_bulk_query.replace(true));
+        let restore =
+            Restore(entry.clone(), entry.in_bulk_query.replace(Some(self.world.own_edits())));
         let answers = queries();
         drop(restore);
         self.world.check_usable()?;
@@ -209,18 +219,8 @@ impl<'w> Edition<'w> {
     }
 }
 
-/// LLVM's analyses follow use lists, and crash on an instruction that is in no function. The
-/// verifier does not look at those of arguments and blocks.
 fn check_no_stray_user(function: Func, fingerprint: Fingerprint) -> Result {
-    match fingerprint.stray_user() {
-        None => Ok(()),
-        Some(user) => bail!(
-            "cannot analyse {}: {} uses one of its values, and is not in it\n\
-             insert that instruction or erase it first",
-            label(*function),
-            label(*user)
-        ),
-    }
+    fingerprint.stray_user().map_or(Ok(()), |user| Err(stray_user(function, user)))
 }
 
 impl IrWorld {

@@ -2,7 +2,7 @@ use super::walk::{Hooks, find_fault};
 use crate::error::Blame;
 use crate::llvm::eh::CallSite;
 use crate::llvm::{Func, Mod};
-use crate::world::{AsFunction, label, unknown_name};
+use crate::world::{AsFunction, bare, label, unknown_name};
 use crate::{Error, IrWorld, Result};
 
 impl IrWorld {
@@ -44,7 +44,7 @@ struct Checker<'a> {
 
 impl<'a> Checker<'a> {
     fn new(module: Mod, entry: &'a str, exit: &'a str) -> Result<Checker<'a>> {
-        let [entry_name, exit_name] = [entry, exit].map(|name| name.trim_start_matches('@'));
+        let [entry_name, exit_name] = [entry, exit].map(bare);
         if entry_name == exit_name {
             bail!("`@{entry_name}` cannot answer itself\nname two different hooks");
         }
@@ -68,6 +68,8 @@ impl<'a> Checker<'a> {
         let hooked: Vec<Func> = definitions().filter(|&each| self.calls_a_hook(each)).collect();
         let takes_hooks = |function: Func| {
             !(function.is_naked()
+                || function.declines_sanitizers()
+                || function.is_resolver()
                 || function.is_unsplit_coroutine()
                 || self.hooks.include(*function))
         };

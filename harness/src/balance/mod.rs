@@ -6,12 +6,12 @@
 //!
 //! **Left** means a `ret`, or unwinding by a `resume`, a call that may throw, a landing pad that the
 //! unwinder skips, or a funclet's edge to the caller. `unreachable`, `noreturn` and `nounwind` are
-//! believed, and the hooks are taken not to throw.
+//! believed, except that SEH unwinds through a `nounwind` function. The hooks are taken not to throw.
 //!
 //! **Branches** go both ways, unless they test a constant or the selector of the latest exception.
 //!
 //! **Cost.** A block is read for at most a few counts and selectors. Two counts are enough to find
-//! a fault at any exit beyond it.
+//! a fault at any exit beyond it. Selectors are not followed from a pad with more than 16.
 //!
 //! **Not proved.** Hooks that pair up only because two other branches agree are reported as a fault.
 //! `longjmp`, a failing guard and a hardware fault outside a marked scope are not seen.

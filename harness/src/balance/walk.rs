@@ -35,7 +35,6 @@ struct Walk<'a> {
     function: Func,
     hooks: &'a Hooks<'a>,
     personality: Personality,
-    may_unwind: bool,
     visited: Visited,
     /// Present if selectors are followed.
     lookups: Option<Lookups>,
@@ -51,7 +50,6 @@ impl<'a> Walk<'a> {
             function,
             hooks,
             personality: personality.map_or(Personality::Other, Val::personality_kind),
-            may_unwind: !function.is_nounwind(),
             visited: Visited::default(),
             lookups,
             confined: None,
@@ -225,7 +223,8 @@ impl<'a> Walk<'a> {
     }
 
     fn unwind(&self, state: &State, exit: Exit, at: Inst) -> Step {
-        if self.may_unwind { leave(state, exit, at) } else { Ok(()) }
+        let is_ruled_out = self.function.is_nounwind() && self.personality != Personality::MsvcSeh;
+        if is_ruled_out { Ok(()) } else { leave(state, exit, at) }
     }
 
     fn go(&mut self, mut state: State, block: Block) {

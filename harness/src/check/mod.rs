@@ -1,6 +1,7 @@
-//! Snapshots and FileCheck patterns.
+//! Snapshots, FileCheck patterns, and what a pass changed.
 
 mod cfg;
+mod change;
 mod diff;
 mod filecheck;
 mod normal;

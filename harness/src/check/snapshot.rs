@@ -1,5 +1,6 @@
 //! `assert_ir_snapshot!`, and what it expands to.
 
+use std::cell::Cell;
 use std::fmt::Display;
 
 use insta::Settings;
@@ -70,11 +71,21 @@ impl<T: Display + ?Sized> Report for &Subject<'_, T> {
     }
 }
 
+thread_local! {
+    /// Set by the runner while a case of a property runs.
+    pub(crate) static IN_PROPERTY: Cell<bool> = const { Cell::new(false) };
+}
+
 /// Left alone, insta numbers the snapshots of one function in the order in which tests reach it.
 /// This adds what tells those tests apart: the case, or the whole test if the function is a helper.
 ///
 /// `marker` is a closure, whose type is named after the function that it stands in.
+#[track_caller]
 pub fn name_after_case<T>(_marker: &T) -> Option<SettingsBindDropGuard> {
+    assert!(
+        !IN_PROPERTY.get(),
+        "in a property this would store a snapshot for each case\nwrite it inline, as `assert_ir_snapshot!(x, @\"\")`, which all cases share"
+    );
     let path = std::any::type_name::<T>().trim_end_matches("::{{closure}}");
     let function = path.rsplit("::").next()?;
     let thread = std::thread::current();

@@ -37,7 +37,9 @@ impl Plan {
             funclets: None,
         };
         // No exception may leave a `nounwind` function, and LLVM would delete pads added for one.
-        let may_unwind = !function.is_nounwind();
+        // SEH's exceptions may, and clang marks each C function `nounwind`.
+        let personality = || function.personality_used().map(|used| used.personality_kind());
+        let may_unwind = !function.is_nounwind() || personality() == Some(Personality::MsvcSeh);
         for block in function.blocks() {
             let end = block.terminator().expect("the module verifies");
             let exit = exit_point(function, end);

@@ -16,9 +16,13 @@ pub struct EhReport {
 pub enum LeftAlone {
     /// It is `naked`, and has no frame from which to call.
     Naked,
+    /// It has the attribute `disable_sanitizer_instrumentation`.
+    DeclinesSanitizers,
+    /// It resolves an `ifunc`, so it runs before the hooks are linked.
+    Resolver,
     /// It is one of the hooks.
     Hook,
-    /// A hook calls it, directly or not, so the two would call each other without end.
+    /// A hook reaches it by direct calls, so the two would call each other without end.
     CalledByHook,
     /// It is a coroutine that has yet to be split into the functions that are entered and left.
     UnsplitCoroutine,
@@ -30,6 +34,8 @@ impl fmt::Display for LeftAlone {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str(match self {
             LeftAlone::Naked => "it is naked",
+            LeftAlone::DeclinesSanitizers => "it has `disable_sanitizer_instrumentation`",
+            LeftAlone::Resolver => "it resolves an ifunc",
             LeftAlone::Hook => "it is a hook",
             LeftAlone::CalledByHook => "a hook calls it",
             LeftAlone::UnsplitCoroutine => "it is a coroutine that is not yet split",

@@ -1,9 +1,13 @@
+use rustc_hash::FxHashMap;
+
 use super::hooks::{Hooks, calls_of};
 use super::inserter::Inserter;
 use super::personality::DefaultPersonality;
 use super::plan::Plan;
 use super::split::Splitter;
-use crate::llvm::eh::{CallSite, Clause, LandingPad, Personality, ScopePad, SourceLocation};
+use crate::llvm::eh::{
+    CallSite, Clause, LandingPad, Personality, PhiNode, ScopePad, SourceLocation,
+};
 use crate::llvm::emit::{Flags, Predicate};
 use crate::llvm::{Block, Func, Inst, Mod, Opcode, Val};
 
@@ -46,7 +50,8 @@ impl<'a> Rewriter<'a> {
         }
         plan.skippable_pads.iter().for_each(|&pad| self.stop_skipping(pad, &mut splitter));
         splitter.mend_phis();
-        loose.into_iter().for_each(|(invoke, lack)| tie_up(invoke, lack));
+        let mut phi_inputs = FxHashMap::default();
+        loose.into_iter().for_each(|(invoke, lack)| tie_up(invoke, lack, &mut phi_inputs));
     }
 
     fn hook_entry(&self, function: Func) {
@@ -114,7 +119,8 @@ impl<'a> Rewriter<'a> {
         let tests = pad.clauses().map(|clause| {
             *here.push(match clause {
                 Clause::Catch(type_info) => {
-                    let id = here.call(self.module.declare_type_id(), &[type_info], None);
+                    let id =
+                        here.call(self.module.declare_type_id(type_info.ty()), &[type_info], None);
                     selector.new_compare(Predicate::Eq, id)
                 }
                 _ => selector.new_compare(Predicate::Slt, id_type.zero()),
@@ -139,7 +145,8 @@ fn redirect(end: Inst, pad: Block) {
     Inserter::before(end, None).push(new).take_over_from(end);
 }
 
-fn tie_up(invoke: Inst, lack: Loose) {
+/// `phi_inputs` spares searching a phi again for each call of one handler.
+fn tie_up(invoke: Inst, lack: Loose, phi_inputs: &mut FxHashMap<(PhiNode, Block), u32>) {
     match lack {
         // An `invoke` cannot have these flags, so a phi of its result carries them.
         Loose::FastMath(flags) => {
@@ -150,8 +157,10 @@ fn tie_up(invoke: Inst, lack: Loose) {
         }
         Loose::PhiEdges(switch) => {
             for phi in invoke.successor(1).phi_nodes() {
-                let edge = (0..phi.edge_count()).find(|&at| phi.source(at) == block_of(switch));
-                let value = phi.value(edge.expect("the module verifies"));
+                if !phi_inputs.contains_key(&(phi, block_of(switch))) {
+                    phi_inputs.extend((0..phi.edge_count()).map(|at| ((phi, phi.source(at)), at)));
+                }
+                let value = phi.value(phi_inputs[&(phi, block_of(switch))]);
                 phi.inst().add_phi_edge(value, block_of(invoke));
             }
         }

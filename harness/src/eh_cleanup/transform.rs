@@ -6,7 +6,7 @@ use super::rewrite::Rewriter;
 use super::{EhReport, LeftAlone};
 use crate::llvm::Func;
 use crate::pass::Pass;
-use crate::world::label;
+use crate::world::{bare, label};
 use crate::{IrWorld, Result};
 
 /// A pass that calls an entry hook once when a function is entered, and an exit hook once when it
@@ -23,8 +23,11 @@ pub struct EhCleanup {
 impl EhCleanup {
     /// With the names of the two hooks, which take no arguments.
     pub fn new(entry: &str, exit: &str) -> EhCleanup {
-        let hooks =
-            HookNames { entry: bare(entry), exit: bare(exit), passes_return_address: false };
+        let hooks = HookNames {
+            entry: bare(entry).to_owned(),
+            exit: bare(exit).to_owned(),
+            passes_return_address: false,
+        };
         EhCleanup { hooks, personality: None }
     }
 
@@ -38,13 +41,9 @@ impl EhCleanup {
     ///
     /// The default is the C++ or Rust personality that the module uses, or else the target's.
     pub fn with_personality(mut self, name: &str) -> EhCleanup {
-        self.personality = Some(bare(name));
+        self.personality = Some(bare(name).to_owned());
         self
     }
-}
-
-fn bare(name: &str) -> String {
-    name.strip_prefix('@').unwrap_or(name).to_owned()
 }
 
 impl Pass for EhCleanup {
@@ -80,6 +79,12 @@ impl Pass for EhCleanup {
 fn exemption(function: Func) -> Option<LeftAlone> {
     if function.is_naked() {
         return Some(LeftAlone::Naked);
+    }
+    if function.declines_sanitizers() {
+        return Some(LeftAlone::DeclinesSanitizers);
+    }
+    if function.is_resolver() {
+        return Some(LeftAlone::Resolver);
     }
     function.is_unsplit_coroutine().then_some(LeftAlone::UnsplitCoroutine)
 }

@@ -7,7 +7,6 @@ use super::call::Effect;
 use super::exception::{Caught, Handlers, external_constant, mangled};
 use super::scope::{Dispatch, InFlight, Scope, ScopeKind};
 use super::{Emitter, Predicate};
-use crate::llvm::emit::IntrinsicId;
 use crate::llvm::{Block, Inst, Ty, Val};
 
 impl Emitter {
@@ -126,8 +125,7 @@ impl Emitter {
                 }
                 break;
             };
-            let id_of = IntrinsicId::named("llvm.eh.typeid.for").expect("every LLVM has it");
-            let id_of = id_of.declare(self.module, &[self.ctx.ptr_type(0)]);
+            let id_of = self.module.declare_type_id(self.ctx.ptr_type(0));
             let id = self.call(id_of, &[self.type_info(ty)]);
             let matches = self.push(in_flight.selector.new_compare(Predicate::Eq, *id));
             let otherwise = match types.get(index + 1) {

@@ -177,13 +177,13 @@ fn add_guards(function: Func, traps: &mut Vec<String>) {
     for block in function.blocks() {
         earlier.insert(block);
         let end = block.terminator().expect("the function verifies");
-        let tail_call = Some(end)
-            .filter(|end| end.opcode() == Opcode::LLVMRet)
+        let last_call = Some(end)
+            .filter(|end| matches!(end.opcode(), Opcode::LLVMRet | Opcode::LLVMUnreachable))
             .and_then(Inst::previous)
             .filter(|inst| inst.is_call_site());
-        // Each cycle has a tail call, or an edge that goes back in the order of the blocks. Or it has
-        // a `resume`: after a pad has caught an exception, resuming it enters that pad again.
-        let may_repeat = tail_call.is_some()
+        // Each cycle has a tail call, a `longjmp`, or an edge that goes back in the order of the blocks.
+        // Or it has a `resume`: after a pad has caught an exception, resuming it enters that pad again.
+        let may_repeat = last_call.is_some()
             || end.opcode() == Opcode::LLVMResume
             || block.successors().any(|next| earlier.contains(&next));
         if end.opcode() == Opcode::LLVMUnreachable {
@@ -193,8 +193,9 @@ fn add_guards(function: Func, traps: &mut Vec<String>) {
                 label(*block),
                 label(*function)
             ));
-        } else if may_repeat {
-            tail_call.unwrap_or(end).call_before(ticker, 0);
+        }
+        if may_repeat {
+            last_call.unwrap_or(end).call_before(ticker, 0);
         }
     }
 }

@@ -5,7 +5,7 @@ use super::thunks::Thunk;
 use super::{Arguments, Closure, Exception, External, Scalar, Setup, Signature};
 use crate::error::Blame;
 use crate::llvm::exec::{Address, Code, Host, Word, enter, free_lost_exceptions};
-use crate::world::unknown_name;
+use crate::world::{bare, unknown_name};
 use crate::{Error, IrWorld, Result};
 
 /// Sets up a [`Jit`]. Made by [`IrWorld::jit`].
@@ -24,6 +24,8 @@ pub struct Jit<'a> {
     callers: Vec<OnceCell<Address>>,
     setup: Setup<'a>,
     traps: Vec<String>,
+    /// How many handlers the last call began and never ended.
+    pub(crate) open_handlers: Cell<usize>,
 }
 
 thread_local! {
@@ -49,6 +51,7 @@ impl<'a> JitBuilder<'a> {
         name: &str,
         mut body: Body,
     ) -> Self {
+        let name = bare(name);
         self.setup.externals.retain(|known| known.name != name);
         self.setup.externals.push(External {
             name: name.to_owned(),
@@ -79,7 +82,14 @@ impl<'a> Jit<'a> {
         traps: Vec<String>,
     ) -> Jit<'a> {
         LOADED.set(LOADED.get() + 1);
-        Jit { code, callers: vec![OnceCell::new(); exports.len()], exports, setup, traps }
+        Jit {
+            code,
+            callers: vec![OnceCell::new(); exports.len()],
+            exports,
+            setup,
+            traps,
+            open_handlers: Cell::new(0),
+        }
     }
 
     /// Calls a function, whose type must be the one that `arguments` and `R` spell.
@@ -113,7 +123,7 @@ impl<'a> Jit<'a> {
         signature: &Signature,
         words: &[Word],
     ) -> Result<Result<Word, Exception>> {
-        let name = name.strip_prefix('@').unwrap_or(name);
+        let name = bare(name);
         let index =
             self.exports.iter().position(|export| export.name == name).ok_or_else(|| {
                 let names = self.exports.iter().map(|export| export.name.clone());
@@ -158,6 +168,10 @@ impl<'a> Jit<'a> {
 impl Host for Jit<'_> {
     fn call(&self, id: u32, arguments: &[Word]) -> Result<Word, Exception> {
         self.setup.externals[id as usize].body.borrow_mut()(arguments)
+    }
+
+    fn note_open_handlers(&self, count: usize) {
+        self.open_handlers.set(count);
     }
 
     fn explain_trap(&self, trap: u64) -> String {

@@ -6,7 +6,7 @@ use inkwell::targets::TargetMachine;
 
 use crate::Result;
 use crate::llvm::Source;
-use crate::llvm::check::{Request, Switches};
+use crate::llvm::check::Request;
 use crate::llvm::process::built_targets;
 
 /// The names that are true.
@@ -47,16 +47,20 @@ impl Features {
         if !name.contains("{{") {
             return Ok(name == "true" || self.0.iter().any(|feature| feature == name));
         }
-        let request = Request {
-            switches: Switches { match_full_lines: true, ..Switches::default() },
-            ..Request::default()
-        };
-        let (pattern, features) = (format!("CHECK: {name}\n"), self.0.join("\n"));
+        // lit's are Python's. POSIX would read any other escaped letter as that letter.
+        let classes = [("\\d", "[0-9]"), ("\\w", "[[:alnum:]_]")];
+        let posix = classes.iter().fold(name.to_owned(), |text, (from, to)| text.replace(from, to));
+        let is_misread =
+            posix.split('\\').skip(1).any(|rest| rest.starts_with(char::is_alphabetic))
+                || name.contains('[') && posix != name;
+        let mut request = Request::default();
+        request.switches.match_full_lines = true;
+        let (pattern, features) = (format!("CHECK: {posix}\n"), self.0.join("\n"));
         let outcome = request.run(
             Source { name: "", bytes: pattern.as_bytes() },
             Source { name: "", bytes: features.as_bytes() },
         );
-        if outcome.messages.contains("invalid regex") {
+        if is_misread || outcome.messages.contains("invalid regex") {
             bail!("`{name}` does not hold a POSIX regular expression");
         }
         Ok(outcome.matched)

@@ -25,6 +25,8 @@ pub struct Lines<'a> {
 
 pub enum Failure {
     Command(String),
+    /// The line cannot be run as it is written.
+    Mistake(String),
     OutOfTime,
 }
 
@@ -52,7 +54,7 @@ impl Lines<'_> {
 
     pub fn report(&self, line: &str, failure: &Failure) -> String {
         let problem = match failure {
-            Failure::Command(problem) => problem.clone(),
+            Failure::Command(problem) | Failure::Mistake(problem) => problem.clone(),
             Failure::OutOfTime => format!(
                 "the file took more than {:?}, and was stopped in this line",
                 self.suite.timeout
@@ -109,6 +111,12 @@ impl Lines<'_> {
 
     fn in_host(&mut self, command: &Command, tool: &Tool, words: &[String], input: &[u8]) -> Piped {
         self.streams.input.replace(input)?;
+        // As in a shell, a file is emptied before the command can read or write it.
+        for sink in [&command.output, &command.errors] {
+            if let Sink::File(path) = sink {
+                self.write(path, &[])?;
+            }
+        }
         let job = Job {
             words,
             folder: &self.shell.folder,
@@ -142,11 +150,16 @@ impl Lines<'_> {
             match sink {
                 Sink::Usual => self.transcript.extend(bytes),
                 Sink::Pipe => piped = bytes,
-                Sink::File(path) => fs::write(self.resolved(path), bytes)
-                    .map_err(|error| Failure::Command(format!("cannot write {path}: {error}")))?,
+                Sink::File(_) if bytes.is_empty() => {}
+                Sink::File(path) => self.write(path, &bytes)?,
             }
         }
         Ok(piped)
+    }
+
+    fn write(&self, path: &str, bytes: &[u8]) -> Result<(), Failure> {
+        fs::write(self.resolved(path), bytes)
+            .map_err(|error| Failure::Command(format!("cannot write {path}: {error}")))
     }
 
     fn has_file_like_a_flag(&self) -> bool {
@@ -166,10 +179,8 @@ impl Lines<'_> {
 
     fn in_shell(&mut self, text: &str, subject: &str, input: &[u8]) -> Piped {
         // The real `opt` would fail, which under `not` would pass for the wrong reason.
-        let mut pipelines =
-            text.split("-passes=").skip(1).filter_map(|rest| rest.split(' ').next());
-        if pipelines.any(|pipeline| names_rust_pass(pipeline, self.suite)) {
-            return Err(Failure::Command(
+        if pipelines_in(text).any(|pipeline| names_rust_pass(pipeline, self.suite)) {
+            return Err(Failure::Mistake(
                 "this names a Rust pass, but needs the real `opt`, which knows none\n\
                  use only the flags that the runner models, and join commands with `|` and `&&`"
                     .to_owned(),
@@ -186,6 +197,15 @@ impl Lines<'_> {
         let status = status.ok_or(Failure::OutOfTime)?;
         Err(Failure::Command(format!("{subject} ended with status {status}")))
     }
+}
+
+/// The values of `-passes` and `-p` in shell text.
+fn pipelines_in(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split_whitespace().flat_map(|word| word.splitn(2, '='));
+    let is_flag = |word: &str| {
+        matches!(word.trim_matches(['"', '\'']), "-p" | "--p" | "-passes" | "--passes")
+    };
+    words.clone().zip(words.skip(1)).filter(move |(flag, _)| is_flag(flag)).map(|(_, value)| value)
 }
 
 /// Both ends of a long text.

@@ -31,12 +31,13 @@ pub struct Opt<'a> {
 
 /// How the options of the library start that count across runs, that print when the process ends,
 /// or that the `opt` program itself acts on.
-const LEFT_TO_THE_TOOL: [&str; 14] = [
+const LEFT_TO_THE_TOOL: [&str; 15] = [
     "color",
     "debug",
     "disable-auto-upgrade",
     "dropped-variable",
     "experimental-debuginfo",
+    "filter-print-funcs",
     "info-output-file",
     "load",
     "opt-",

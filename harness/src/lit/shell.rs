@@ -41,7 +41,7 @@ impl Shell {
         let (mut channel, mut group) = self.bash.take().map_or_else(|| self.start(streams), Ok)?;
         // The shell's standard input is the channel, so it replies there.
         let request = format!(
-            "eval {} <{}\nprintf '%s\\0%s\\0%s\\377' $? \"$PWD\" \"$PATH${{FILECHECK_OPTS-}}\" >&0\n",
+            "eval {} <{}\n{{ printf '%s\\0%s\\0%s' $? \"$PWD\" \"$PATH${{FILECHECK_OPTS-}}\"; declare -F opt FileCheck || :; printf '\\377'; }} >&0\n",
             quoted(text),
             streams.input.path()
         );

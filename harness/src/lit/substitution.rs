@@ -39,13 +39,20 @@ impl<'a> Substitutions<'a> {
             ("T", text(scratch)),
         ];
         let spellings = letters.into_iter().flat_map(|(letter, path)| {
-            [
+            let own = [
+                (
+                    format!("{{/{letter}:regex_replacement}}"),
+                    path.replace('@', "\\@").replace('&', "\\&"),
+                ),
+                (format!(":{letter}"), path.trim_start_matches('/').to_owned()),
+            ];
+            let plain = [
                 letter.to_owned(),
                 format!("/{letter}"),
                 format!("{{{letter}:real}}"),
                 format!("{{/{letter}:real}}"),
-            ]
-            .map(|spelling| (spelling, path.clone()))
+            ];
+            plain.map(|spelling| (spelling, path.clone())).into_iter().chain(own)
         });
         let others = [
             ("basename_t", &*name),
@@ -53,6 +60,8 @@ impl<'a> Substitutions<'a> {
             ("{t:stem}", &name),
             ("{pathsep}", ":"),
             ("{fs-sep}", "/"),
+            ("{fs-src-root}", "/"),
+            ("{fs-tmp-root}", "/"),
         ];
         let others = others.map(|(spelling, text)| (spelling.to_owned(), text.to_owned()));
         Substitutions { features, texts: texts.to_vec(), paths: spellings.chain(others).collect() }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use std::{fs, thread};
 
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
-use walkdir::{DirEntry, WalkDir};
+use walkdir::WalkDir;
 
 use super::condition::Features;
 use super::script::Script;
@@ -107,6 +107,11 @@ impl Suite {
             })
             .collect();
 
+        // libtest-mimic would panic.
+        if let Some(path) = &arguments.logfile {
+            fs::File::create(path)
+                .map_err(|error| Error::new(format!("cannot write {path}: {error}")))?;
+        }
         let scratch = tempfile::Builder::new().prefix("ir-harness-lit").tempdir()?;
         if !arguments.list {
             self.prepare(scratch.path())?;
@@ -163,18 +168,23 @@ fn find_files(folder: &Path) -> Result<Vec<(String, String)>> {
     let root = folder
         .canonicalize()
         .map_err(|error| Error::new(format!("cannot read {}: {error}", folder.display())))?;
-    let is_searched = |entry: &DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        entry.depth() == 0 || !(name.starts_with('.') || name == "Inputs" || name == "Output")
+    let is_skipped = |path: &Path| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        name.starts_with('.') || name == "Inputs" || name == "Output"
     };
     let mut files = Vec::new();
     for entry in WalkDir::new(&root)
         .follow_links(true)
         .sort_by_file_name()
         .into_iter()
-        .filter_entry(is_searched)
+        .filter_entry(|entry| entry.depth() == 0 || !is_skipped(entry.path()))
     {
-        let entry = entry.map_err(|error| Error::new(error.to_string()))?;
+        let entry = match entry {
+            Ok(entry) => entry,
+            // An editor's lock is a link to nothing.
+            Err(error) if error.path().is_some_and(is_skipped) => continue,
+            Err(error) => bail!("{error}"),
+        };
         if entry.file_type().is_file() && entry.path().extension().is_some_and(|end| end == "ll") {
             let Some(path) = entry.path().to_str() else {
                 bail!("the path {} is not UTF-8, as a RUN line must be", entry.path().display());

@@ -70,6 +70,7 @@ impl<'a> Worker<'a> {
             return Ok(Verdict::Skipped(reason));
         }
         let is_expected_to_fail = script.is_expected_to_fail(features)?;
+        self.empty_folder()?;
         let mut failure = self.attempt(&script, path)?;
         for _ in 0..script.retries()? {
             if failure.is_none() {
@@ -88,7 +89,6 @@ impl<'a> Worker<'a> {
 
     /// The first line that fails.
     fn attempt(&mut self, script: &Script, path: &str) -> Result<Option<Error>> {
-        self.empty_folder()?;
         let Worker { suite, scratch, folder, streams, hosts } = self;
         let commands =
             Substitutions::new(&suite.substitutions, &suite.features, path.as_ref(), folder)
@@ -105,7 +105,7 @@ impl<'a> Worker<'a> {
         for (directive, command) in commands {
             let Err(failure) = lines.run(&command) else { continue };
             let error = script.blame(directive, Error::new(lines.report(&command, &failure)));
-            return if matches!(failure, Failure::OutOfTime) {
+            return if matches!(failure, Failure::OutOfTime | Failure::Mistake(_)) {
                 Err(error)
             } else {
                 Ok(Some(error))

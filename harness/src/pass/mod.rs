@@ -1,6 +1,5 @@
 //! Running a pass, and containing its crash.
 
-mod change;
 mod closure;
 mod pipeline;
 mod registry;

@@ -1,7 +1,7 @@
 use std::rc::Rc;
 
 use super::Pass;
-use super::registry::Registry;
+use super::registry::{OWN_PREFIX, Registry, with_own_names};
 use super::supervisor::{Checks, Supervisor};
 use crate::llvm::pass::PipelineRun;
 use crate::llvm::{Machine, Owned};
@@ -29,6 +29,7 @@ impl Pipeline {
     /// but those that LLVM's options ask for, which go to `world.take_diagnostics()`.
     ///
     /// `machine` replaces the triple's plain one. `finish` runs where `opt` writes its output.
+    #[cfg(feature = "lit")]
     pub(crate) fn apply_as_opt(
         &self,
         world: &IrWorld,
@@ -54,9 +55,10 @@ impl Pipeline {
             other => other,
         };
         // LLVM guesses the level of a list from its first name, which a Rust pass can mislead.
-        let mut spellings = vec![self.text.clone()];
+        let mut spellings = vec![with_own_names(&self.text, &rust_passes)];
         if !rust_passes.is_empty() {
-            spellings.extend(["module", "function"].map(|level| format!("{level}({})", self.text)));
+            spellings
+                .extend(["module", "function"].map(|level| format!("{level}({})", spellings[0])));
         }
 
         let supervisor = Supervisor::new(world, &self.text, rust_passes, checks);
@@ -81,7 +83,7 @@ impl Pipeline {
                 "invalid pipeline `{}`: {}\n\
                  `opt -print-passes` lists LLVM's passes; `load_plugin` and `register_pass` add more",
                 self.text,
-                complaint.trim_end()
+                complaint.trim_end().replace(OWN_PREFIX, "")
             ))
         })
     }

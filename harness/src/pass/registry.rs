@@ -49,7 +49,7 @@ impl IrWorld {
 
     /// Gives a Rust pass a name that pipelines can use, beside LLVM's passes and those of plugins.
     ///
-    /// LLVM's own names come first. A [`function_pass`](super::function_pass) may also stand inside
+    /// It hides a pass of theirs that has the same name. A [`function_pass`](super::function_pass) may also stand inside
     /// `function(..)`.
     #[track_caller]
     pub fn register_pass(&self, name: &str, pass: impl Pass + 'static) {
@@ -61,6 +61,17 @@ impl IrWorld {
             pass: Rc::new(RefCell::new(DropsOutput(pass))),
         });
     }
+}
+
+/// LLVM looks for its own passes first, so it is given Rust passes under other names.
+pub(super) const OWN_PREFIX: &str = "rust:";
+
+pub(super) fn with_own_names(pipeline: &str, passes: &[RustPass]) -> String {
+    let prefixed = |element: &'_ str| {
+        let is_own = passes.iter().any(|pass| pass.name == element.trim_end_matches([',', ')']));
+        [if is_own { OWN_PREFIX } else { "" }, element].concat()
+    };
+    pipeline.split_inclusive([',', '(', ')']).map(prefixed).collect()
 }
 
 struct DropsOutput<P>(P);

@@ -114,13 +114,18 @@ impl IrWorld {
         Ok(Run { output: output.expect("the pass has succeeded"), remarks, diagnostics, printed })
     }
 
+    pub(super) fn verify_for_passes(&self) -> Result {
+        self.verify()?;
+        self.ir().functions().try_for_each(|function| self.check_no_stray_user(function))
+    }
+
     fn supervise(
         &self,
         name: &str,
         opt_flags: Option<Vec<String>>,
         apply: &mut dyn FnMut() -> Result,
     ) -> Result<Run> {
-        self.verify().map_err(|error| {
+        self.verify_for_passes().map_err(|error| {
             error.map_message(|message| format!("before `{name}` ran, {message}"))
         })?;
         let state = self.part::<RunState>();
@@ -139,6 +144,8 @@ impl IrWorld {
         // Shown if the test fails.
         eprint!("{}", printed.as_deref().unwrap_or_default());
 
+        let remarks = state.remarks.take();
+        let diagnostics = self.check_usable().map(|()| self.take_diagnostics()).unwrap_or_default();
         let culprit = match state.last_step.take() {
             Some(step) => step_in(&step, name),
             None => format!("`{name}`"),
@@ -152,13 +159,12 @@ impl IrWorld {
                 self.verify().map_err(|error| with_reproducer(invalid_after(&culprit, error)))
             }
         }?;
-        let diagnostics = self.take_diagnostics();
         if let Some(error) =
             diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error)
         {
             bail!("`{name}` reported an {error}");
         }
-        Ok(Run { output: (), remarks: state.remarks.take(), diagnostics, printed })
+        Ok(Run { output: (), remarks, diagnostics, printed })
     }
 }
 

@@ -4,10 +4,10 @@ use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use super::registry::RustPass;
+use super::registry::{OWN_PREFIX, RustPass};
 use super::run::{RunState, invalid_after, step_in};
 use crate::llvm::pass::{Observer, Remark, Unit};
-use crate::llvm::{Func, Owned, Watch};
+use crate::llvm::{Func, Owned, Watch, escape};
 use crate::{Error, IrWorld, Result};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -88,11 +88,12 @@ impl<'w> Supervisor<'w> {
     fn verify(&self, step: &Step) -> Result {
         let function = match &step.scope {
             Scope::Function(watch) => watch.get().and_then(|value| value.as_func()),
-            _ => return self.world.verify(),
+            _ => return self.world.verify_for_passes(),
         };
-        function
-            .filter(|function| !function.is_declaration())
-            .map_or(Ok(()), |function| self.world.verify_function(function))
+        function.filter(|function| !function.is_declaration()).map_or(Ok(()), |function| {
+            self.world.verify_function(function)?;
+            self.world.check_no_stray_user(function)
+        })
     }
 
     fn fail(&self, failure: Failure) {
@@ -152,7 +153,7 @@ impl Observer for Supervisor<'_> {
 
     fn find_rust_pass(&self, name: &str, on_functions: bool) -> Option<u32> {
         let fits = |known: &RustPass| {
-            known.name == name
+            name.strip_prefix(OWN_PREFIX) == Some(&known.name)
                 && (!on_functions || known.pass.borrow_mut().per_function().is_some())
         };
         self.rust_passes.iter().position(fits).map(|index| index as u32)
@@ -166,10 +167,11 @@ impl Observer for Supervisor<'_> {
         if !self.goes_on() {
             return;
         }
+        let function = function.map(|function| self.world.watch(*function));
         let outcome = catch_unwind(AssertUnwindSafe(|| {
             let mut pass = pass.borrow_mut();
             match function.zip(pass.per_function()) {
-                Some((function, body)) => body(self.world.watch(*function)),
+                Some((function, body)) => body(function),
                 None => pass.apply(self.world),
             }
         }));
@@ -179,6 +181,14 @@ impl Observer for Supervisor<'_> {
                 error.map_message(|message| format!("`{name}` failed: {message}")),
             )),
             Err(payload) => self.fail(Failure::Panic(payload)),
+        }
+        if self.world.check_usable().is_ok()
+            && function.is_some_and(|function| !function.is_alive())
+        {
+            // The pass manager would go on with it.
+            escape(
+                "erased the function that it ran on, which only a module pass may do".to_owned(),
+            );
         }
     }
 }

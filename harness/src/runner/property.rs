@@ -8,6 +8,7 @@ use super::parameter::{Arguments, Parameter, Value, runner};
 use super::report::Failure;
 use super::saved::{Case, SavedCases};
 use super::scope::examine;
+use crate::check::snapshot::IN_PROPERTY;
 use crate::pass::without_reproducers;
 use crate::shape::{Random, take_failing_input};
 use crate::{Error, IrWorld, Result};
@@ -179,10 +180,13 @@ impl Property<'_> {
     }
 
     fn run(&self, world: &IrWorld, values: Values) -> Result<(), Stop> {
-        quietly(|| {
+        let outer = IN_PROPERTY.replace(true);
+        let outcome = quietly(|| {
             examine(world, self.verifies, || {
                 self.body.borrow_mut()(world, Arguments(values.into_iter()))
             })
-        })
+        });
+        IN_PROPERTY.set(outer);
+        outcome
     }
 }

@@ -174,6 +174,7 @@ impl Recorder {
             events: self.events.take(),
             memory: self.memory.get(),
             end: end.map(|word| word as i32),
+            open_handlers: jit.open_handlers.get(),
         })
     }
 }

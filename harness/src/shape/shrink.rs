@@ -39,9 +39,10 @@ enum Change {
         statement: usize,
         body: usize,
     },
-    Zero {
+    Lower {
         statement: usize,
         number: usize,
+        to: u8,
     },
 }
 
@@ -120,8 +121,12 @@ fn edits(function: &Body) -> Vec<Edit> {
                 }
                 bodies.push_back(([&path[..], &[(statement, body)]].concat(), inner));
             }
-            let set = (0..it.numbers.len()).filter(|number| it.numbers[*number] != 0);
-            numeric.extend(set.map(|number| edit(Change::Zero { statement, number })));
+            for (number, value) in it.numbers.into_iter().enumerate() {
+                // Most numbers wrap round a range of two to four.
+                numeric.extend(
+                    (0..value.min(4)).map(|to| edit(Change::Lower { statement, number, to })),
+                );
+            }
         }
     }
     structural.append(&mut numeric);
@@ -142,7 +147,7 @@ impl Edit {
                 edited.splice(statement..=statement, inner);
             }
             Change::RemoveBody { statement, body } => drop(edited[statement].bodies.remove(body)),
-            Change::Zero { statement, number } => edited[statement].numbers[number] = 0,
+            Change::Lower { statement, number, to } => edited[statement].numbers[number] = to,
         }
     }
 }

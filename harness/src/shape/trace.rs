@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::statement::CELLS;
 use crate::error::Blame;
 use crate::exec::Exception;
+use crate::world::bare;
 use crate::{Error, Result};
 
 /// All that a shape did, on each of several inputs.
@@ -29,6 +30,8 @@ pub struct Execution {
     pub memory: [i32; CELLS],
     /// Its result, or the exception that left it.
     pub end: Result<i32, Exception>,
+    /// How many handlers it began and never ended. Each leaks its exception.
+    pub open_handlers: usize,
 }
 
 /// The arguments of one execution, and which calls throw in it.
@@ -81,6 +84,12 @@ impl Trace {
         &self.executions
     }
 
+    /// Whether any execution calls this external function.
+    pub fn calls(&self, callee: &str) -> bool {
+        let mut events = self.executions.iter().flat_map(|execution| &execution.events);
+        events.any(|event| *event.callee == *bare(callee))
+    }
+
     /// The trace less the calls of some functions, such as the hooks that a pass added.
     #[must_use]
     pub fn without<Name: AsRef<str>>(&self, callees: impl IntoIterator<Item = Name>) -> Trace {
@@ -88,14 +97,23 @@ impl Trace {
         for callee in callees {
             executions
                 .iter_mut()
-                .for_each(|it| it.events.retain(|event| *event.callee != *callee.as_ref()));
+                .for_each(|it| it.events.retain(|event| *event.callee != *bare(callee.as_ref())));
         }
         Trace::new(executions)
     }
 
     /// Checks that in each execution the calls of two hooks pair up like brackets.
+    ///
+    /// It fails if neither is ever called.
     #[track_caller]
     pub fn check_balance(&self, entry: &str, exit: &str) -> Result {
+        let (entry, exit) = (bare(entry), bare(exit));
+        if entry == exit || !self.calls(entry) && !self.calls(exit) {
+            let problem = format!(
+                "there is nothing to check: `@{entry}` and `@{exit}` must be two hooks, of which the shape calls one"
+            );
+            return Err(Error::new(problem)).at_caller();
+        }
         let check = |execution: &Execution| {
             let mut open = 0_usize;
             for (index, event) in execution.events.iter().enumerate() {
@@ -139,7 +157,11 @@ impl Execution {
                 None => format!("  step {index}: {what}"),
             }
         };
-        (first..=step).map(line).collect::<Vec<_>>().join("\n")
+        let leaves_handlers = step == self.events.len() && self.open_handlers > 0;
+        let open = leaves_handlers.then(|| {
+            format!("  handlers that lack their `__cxa_end_catch`: {}", self.open_handlers)
+        });
+        (first..=step).map(line).chain(open).collect::<Vec<_>>().join("\n")
     }
 }
 

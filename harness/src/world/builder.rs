@@ -1,7 +1,9 @@
+use std::iter::successors;
+
 use inkwell::builder::Builder;
 
 use super::IrWorld;
-use crate::llvm::{Inst, Owned, Position, Watch};
+use crate::llvm::{Func, Inst, Mod, Owned, Position, Watch};
 
 /// A position of the builder that was seen to exist, and notices when it no longer does.
 pub(super) struct Seat {
@@ -38,14 +40,22 @@ impl IrWorld {
     /// The builder, for plain inkwell code. It always has a place to insert.
     ///
     /// Until it is moved, that place is the end of the proxy sequence. If its place was deleted,
-    /// it goes on from the next instruction, or else from the end of the sequence.
+    /// it goes on from the next instruction, or else from the end of the sequence. A place in a
+    /// module of your own follows inkwell's rules.
     #[track_caller]
     pub fn builder(&self) -> &Builder<'_> {
         self.expose();
-        let owner = &self.state().owner;
-        let position = self.seat_builder().unwrap_or_else(|| self.idle_place());
-        self.move_builder(Some(position));
-        owner.builder()
+        self.reopen_sequence();
+        let state = self.state();
+        let is_seen =
+            |position| state.seat.borrow().as_ref().is_some_and(|seat| seat.position == position);
+        match state.owner.builder_position() {
+            // inkwell deletes a block only in unsafe code, or with its module.
+            Some(position @ Position { before: None, .. }) if !is_seen(position) => {}
+            Some(_) if self.seat_builder() => {}
+            _ => self.move_builder(Some(self.idle_place())),
+        }
+        state.owner.builder()
     }
 
     /// Runs an edit that may delete the builder's place, while the user may hold the builder.
@@ -53,10 +63,10 @@ impl IrWorld {
         if !self.state().owner.has_builder() {
             return edit();
         }
-        self.move_builder(self.seat_builder());
+        self.seat_builder();
         let result = edit();
         if self.check_usable().is_ok() {
-            self.move_builder(self.seat_builder());
+            self.seat_builder();
         }
         result
     }
@@ -77,21 +87,46 @@ impl IrWorld {
         }
     }
 
-    /// Where the builder may insert, without reading an instruction that raw inkwell has erased.
-    fn seat_builder(&self) -> Option<Position> {
+    /// Reads nothing of the builder's block, which may be deleted.
+    pub(super) fn builder_is_in(&self, module: Mod) -> bool {
+        let functions: Vec<Func> = module.functions().collect();
+        functions.into_iter().rev().any(|function| self.builder_is_in_function(function))
+    }
+
+    fn builder_is_in_function(&self, function: Func) -> bool {
+        let owner = &self.state().owner;
+        let Some(position) = owner.has_builder().then(|| owner.builder_position()).flatten() else {
+            return false;
+        };
+        successors(function.last_block(), |block| block.previous())
+            .any(|block| block == position.block)
+    }
+
+    /// Moves the builder off what has been erased, without reading that. Says whether it has a place.
+    fn seat_builder(&self) -> bool {
         let state = self.state();
-        let position = state.owner.builder_position()?;
-        let seat = state.seat.borrow();
-        let surviving = match seat.as_ref().filter(|seat| seat.position == position) {
-            Some(seat) => Some(seat.surviving()?),
-            // The user moved it. Its block is trusted, since inkwell deletes one only in unsafe code.
-            None => None,
+        let Some(position) = state.owner.builder_position() else { return false };
+        let seen = state
+            .seat
+            .borrow()
+            .as_ref()
+            .filter(|seat| seat.position == position)
+            .map(Seat::surviving);
+        let is_ours = || {
+            self.sequence_function().is_some_and(|function| self.builder_is_in_function(function))
+                || state.owner.raw_module().is_some_and(|module| self.builder_is_in(module))
         };
         let Position { block, before } = position;
         let is_there = |before| block.instructions().any(|inst| inst == before);
-        if surviving == Some(position) || before.is_none_or(is_there) {
-            return Some(position);
-        }
-        surviving.or(Some(Position { block, before: block.terminator() }))
+        let place = match seen {
+            Some(Some(same)) if same == position => return true,
+            Some(None) => None,
+            // The user moved it to a module that may be gone, and that no edit here can touch.
+            None if !is_ours() => return true,
+            _ if before.is_none_or(is_there) => Some(position),
+            _ => seen.flatten().or(Some(Position { block, before: block.terminator() })),
+        };
+        self.move_builder(place);
+        place.is_some()
     }
 }

@@ -1,10 +1,12 @@
 use super::{AsValue, IrWorld, label};
 use crate::Result;
 use crate::error::Blame;
-use crate::llvm::Val;
+use crate::llvm::{Block, Func, Val};
 
 impl IrWorld {
-    /// Deletes an instruction, block or function that nothing else uses.
+    /// Deletes an instruction, a block or a global that nothing else uses.
+    ///
+    /// A block is taken out of the phis that list it.
     #[track_caller]
     pub fn erase(&self, value: impl AsValue) -> Result {
         value.value_in(self).and_then(|value| self.editing(|| self.erase_value(value))).at_caller()
@@ -22,6 +24,13 @@ impl IrWorld {
                      use `set_operand` on the instructions that use it",
                     label(old),
                     label(new)
+                );
+            }
+            if new.is_constant() && !new.is_global() && old.users_through_constants().contains(&new)
+            {
+                bail!(
+                    "cannot replace {} with `{new}`, which would then contain itself",
+                    label(old)
                 );
             }
             if old != new {
@@ -64,12 +73,14 @@ impl IrWorld {
     }
 
     fn erase_value(&self, value: Val) -> Result {
-        let inner: Vec<Val> = value
-            .as_block()
-            .iter()
-            .flat_map(|block| block.instructions())
-            .map(|inst| *inst)
-            .collect();
+        let inner: Vec<Val> = match (value.as_block(), value.as_func()) {
+            (Some(block), _) => block.instructions().map(|inst| *inst).collect(),
+            (_, Some(function)) => function.locals().collect(),
+            _ => Vec::new(),
+        };
+        if value.is_global() {
+            value.drop_dead_users();
+        }
         let goes_too = |user: Val| {
             let block = user.as_inst().and_then(|inst| inst.block());
             user == value
@@ -90,17 +101,29 @@ impl IrWorld {
                 inst.drop_operands();
                 if inst.block().is_some() { inst.erase() } else { inst.delete() }
             } else if let Some(block) = value.as_block() {
+                self.remove_from_phis(block);
                 if block.parent().is_some() { block.erase() } else { block.delete() }
-            } else if let Some(function) = value.as_func() {
-                function.erase();
+            } else if value.is_global() {
+                value.drop_contents();
+                value.erase_global();
             } else {
                 bail!(
-                    "cannot erase {}: only an instruction, a block or a function can be",
+                    "cannot erase {}: only an instruction, a block or a global can be",
                     label(value)
                 );
             }
             Ok(())
         })
+    }
+
+    /// A phi's blocks are not uses, and an edit may have taken away the edge that it lists.
+    fn remove_from_phis(&self, erased: Block) {
+        let functions =
+            erased.parent().map_or_else(|| self.ir().functions().collect(), |own| vec![own]);
+        for phi in functions.into_iter().flat_map(Func::blocks).flat_map(Block::phi_nodes) {
+            let edges = (0..phi.edge_count()).rev().filter(|edge| phi.source(*edge) == erased);
+            edges.for_each(|edge| phi.remove_edge(edge));
+        }
     }
 }
 

@@ -145,6 +145,16 @@ impl<'w, T> Handle<'w, T> {
     pub(crate) fn live(&self) -> Val {
         self.checked().or_panic()
     }
+
+    /// For a reader of whole blocks, which in a sequence may hold a placeholder too many.
+    #[track_caller]
+    pub(super) fn settled(&self) -> Val {
+        let value = self.live();
+        if value.as_func().or(value.function()).is_some_and(|it| self.world.is_sequence(it)) {
+            self.world.settle();
+        }
+        self.live()
+    }
 }
 
 impl<'w, T: FromValue<'w>> Deref for Handle<'w, T> {
@@ -162,6 +172,12 @@ impl<T> AsValue for Handle<'_, T> {
     fn value_in(&self, world: &IrWorld) -> Result<Val> {
         let value = self.checked()?;
         if std::ptr::eq(self.world, world) { Ok(value) } else { Err(foreign(value)) }
+    }
+}
+
+impl<T> AsValue for &Handle<'_, T> {
+    fn value_in(&self, world: &IrWorld) -> Result<Val> {
+        Handle::value_in(self, world)
     }
 }
 
@@ -192,9 +208,21 @@ impl AsFunction for FunctionValue<'_> {
     }
 }
 
-impl AsFunction for &str {
+impl AsFunction for str {
     fn function_in(&self, world: &IrWorld) -> Result<Func> {
         world.function(self)?.function_in(world)
+    }
+}
+
+impl AsFunction for String {
+    fn function_in(&self, world: &IrWorld) -> Result<Func> {
+        self.as_str().function_in(world)
+    }
+}
+
+impl<T: AsFunction + ?Sized> AsFunction for &T {
+    fn function_in(&self, world: &IrWorld) -> Result<Func> {
+        T::function_in(self, world)
     }
 }
 
@@ -216,9 +244,7 @@ impl<T> Hash for Handle<'_, T> {
 /// LLVM's exact text of the value.
 impl<T> fmt::Display for Handle<'_, T> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let value = self.live();
-        self.world.settle();
-        value.fmt(formatter)
+        self.settled().fmt(formatter)
     }
 }
 

@@ -1,12 +1,11 @@
 use std::path::Path;
 
 use inkwell::module::Module;
-use rustc_hash::FxHashSet;
 
 use super::source_line::point_at_line;
 use super::{IrWorld, label};
 use crate::error::Blame;
-use crate::llvm::{Mod, Source, TargetOverride, Val};
+use crate::llvm::{Marks, Mod, Source, TargetOverride, Val};
 use crate::{Error, Result};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -32,7 +31,16 @@ impl IrWorld {
     /// Makes a module of [`context`](IrWorld::context) the world's module, finished or not.
     #[track_caller]
     pub fn adopt<'w>(&'w self, module: Module<'w>) -> Result {
-        self.check_usable().and_then(|()| self.take_module(module)).at_caller()
+        self.check_usable().at_caller()?;
+        // A module that is refused is freed, with any place that the builder has in it.
+        let holds_builder = self.builder_is_in(Mod::of(&module));
+        self.take_module(module)
+            .inspect_err(|_| {
+                if holds_builder {
+                    self.move_builder(None)
+                }
+            })
+            .at_caller()
     }
 
     pub(crate) fn read(&self, source: Source) -> Result {
@@ -64,29 +72,33 @@ impl IrWorld {
 
     fn add_text(&self, module: Mod, source: Source, target: &TargetOverride) -> Result {
         // A failed parse leaves its module broken, so the first try is in a world of stand-ins.
-        let (trial, before) = (IrWorld::new(), module.globals());
-        before.iter().for_each(|global| trial.ir().add_stand_in(*global));
-        trial.parsing(source, || source.parse_into(trial.ir(), target))?;
+        let trial = IrWorld::new();
+        module.globals().into_iter().for_each(|global| trial.ir().add_stand_in(global));
+        let parsed = trial.parsing(source, || source.parse_into(trial.ir(), target));
+        parsed.map_err(|error| error.map_message(explain_redefinition))?;
+        let (ours, its) = (module.triple(), trial.ir().triple());
+        if target.triple.is_none() && !ours.is_empty() && !its.is_empty() && ours != its {
+            bail!(
+                "{} is for `{its}`, but this world's module is for `{ours}`\n\
+                 use one world for each target, or choose one with `set_triple`",
+                source.name
+            );
+        }
 
+        // What was there before may be unfinished, and is not this text's fault.
+        let (was_valid, marks) = (self.verify().is_ok(), Marks::of(module));
         self.parsing(source, || source.parse_into(module, target))?;
         self.impose_target(module);
-        let before: FxHashSet<Val> = before.into_iter().collect();
-        let mut added = module.globals();
-        added.retain(|global| !before.contains(global));
-        // What was there before may be unfinished, and is not this text's fault.
-        let mut bodies = added
-            .iter()
-            .filter_map(|global| global.as_func())
-            .filter(|function| !function.is_declaration());
-        let verified = if before.is_empty() {
+        let verified = if was_valid {
             self.verify_module(module)
         } else {
-            bodies.try_for_each(|function| self.verify_function(function))
+            let mut added = marks.added_globals().into_iter().filter_map(Val::as_func);
+            added.try_for_each(|function| self.verify_function(function))
         };
         verified.map_err(|error| {
             if self.check_usable().is_ok() {
-                added.iter().for_each(|global| global.drop_contents());
-                added.iter().for_each(|global| global.erase_global());
+                marks.roll_back();
+                self.impose_target(module);
             }
             point_at_line(error, source)
         })
@@ -118,4 +130,14 @@ impl IrWorld {
         }
         Ok(())
     }
+}
+
+fn explain_redefinition(message: String) -> String {
+    if !message.lines().next().is_some_and(|first| first.contains("redefinition of")) {
+        return message;
+    }
+    format!(
+        "{}\ntext that is added to a module uses its functions and globals without declaring them again",
+        message.trim_end()
+    )
 }

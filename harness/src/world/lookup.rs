@@ -2,7 +2,7 @@ use inkwell::values::GlobalValue;
 
 use super::{BlockHandle, FunctionHandle, Handle, InstructionHandle, IrWorld, ValueHandle, label};
 use crate::error::Blame;
-use crate::llvm::{FromValue, Func, Val};
+use crate::llvm::{FromValue, Val};
 use crate::{Error, Result};
 
 impl IrWorld {
@@ -33,7 +33,7 @@ impl IrWorld {
     ) -> Result<Handle<'w, T>> {
         self.check_usable()?;
         self.admit_used_sequence();
-        let (module, name) = (self.ir(), name.strip_prefix('@').unwrap_or(name));
+        let (module, name) = (self.ir(), bare(name));
         let fits = |value: &Val| T::from_value(*value).is_some();
         let found = module.global(name).filter(fits).ok_or_else(|| {
             let names = module.globals().into_iter().filter(fits).map(Val::name);
@@ -66,11 +66,15 @@ impl<'w> FunctionHandle<'w> {
         let function = self.checked()?.as_func().expect("the handle's type says so");
         let name = name.strip_prefix('%').unwrap_or(name);
         let fits = |value: &Val| T::from_value(*value).is_some();
-        let numbered =
-            || locals(function).filter(|value| value.name().is_empty()).nth(name.parse().ok()?);
+        let numbered = || {
+            function
+                .nameable_locals()
+                .filter(|value| value.name().is_empty())
+                .nth(name.parse().ok()?)
+        };
         let found = function.local(name).or_else(numbered).filter(fits).ok_or_else(|| {
             let mut numbers = 0..;
-            let names = locals(function).map(|value| match value.name() {
+            let names = function.nameable_locals().map(|value| match value.name() {
                 name if name.is_empty() => (value, numbers.next().unwrap_or_default().to_string()),
                 name => (value, name),
             });
@@ -83,15 +87,6 @@ impl<'w> FunctionHandle<'w> {
         })?;
         Ok(self.world().watch(found))
     }
-}
-
-/// What can have a local name, in the order in which LLVM numbers it.
-fn locals(function: Func) -> impl Iterator<Item = Val> {
-    let body = function.blocks().flat_map(|block| {
-        let results = block.instructions().map(|inst| *inst).filter(|value| !value.ty().is_void());
-        std::iter::once(*block).chain(results)
-    });
-    function.arguments().into_iter().chain(body)
 }
 
 /// A failed look-up, which lists the names that exist, nearest first.
@@ -109,4 +104,9 @@ pub(crate) fn unknown_name(
         1..=MOST_LISTED => format!("{problem}\nit has: {listed}"),
         count => format!("{problem}\nit has: {listed}, and {} more", count - MOST_LISTED),
     })
+}
+
+/// A global's name, which users may write with its `@`.
+pub(crate) fn bare(name: &str) -> &str {
+    name.strip_prefix('@').unwrap_or(name)
 }

@@ -21,7 +21,8 @@ pub(crate) use self::handle::label;
 pub use self::handle::{
     AsFunction, AsValue, BlockHandle, FunctionHandle, Handle, InstructionHandle, ValueHandle,
 };
-pub(crate) use self::lookup::unknown_name;
+pub(crate) use self::lookup::{bare, unknown_name};
 pub(crate) use self::parts::Part;
 pub(crate) use self::revision::Revision;
+pub(crate) use self::verify::stray_user;
 pub use self::world::IrWorld;

@@ -11,10 +11,17 @@ impl<'w, T> Handle<'w, T> {
         self.live().name()
     }
 
-    /// The instructions that use the value, once for each use.
+    /// The instructions that use the value, in a constant expression too, once for each use.
     #[track_caller]
     pub fn users(&self) -> Vec<InstructionHandle<'w>> {
-        self.watch_all(self.live().users().filter(|user| user.as_inst().is_some()))
+        let value = self.live();
+        assert!(
+            !value.is_plain_data(),
+            "LLVM keeps no list of the users of a literal such as `{value}`\nlook at the `operands()` of instructions"
+        );
+        self.watch_all(
+            value.users_through_constants().into_iter().filter(|user| user.as_inst().is_some()),
+        )
     }
 
     /// An instruction's opcode, as LLVM's text spells it.
@@ -78,7 +85,7 @@ impl<'w> BlockHandle<'w> {
 
     #[track_caller]
     fn raw(&self) -> Block {
-        self.live().as_block().expect("the handle's type says so")
+        self.settled().as_block().expect("the handle's type says so")
     }
 }
 
@@ -126,6 +133,6 @@ impl<'w> FunctionHandle<'w> {
 
     #[track_caller]
     fn raw(&self) -> Func {
-        self.live().as_func().expect("the handle's type says so")
+        self.settled().as_func().expect("the handle's type says so")
     }
 }

@@ -13,7 +13,7 @@ pub(super) struct Revisions {
     current: Cell<Revision>,
     /// An edit that panics or crashes stays unfinished.
     unfinished_edits: Cell<usize>,
-    is_exposed: Cell<bool>,
+    pub is_exposed: Cell<bool>,
     pub verified: Cell<Option<Revision>>,
 }
 
@@ -22,6 +22,11 @@ impl IrWorld {
     pub(crate) fn revision(&self) -> Option<Revision> {
         let Revisions { current, unfinished_edits, is_exposed, .. } = &self.revisions;
         if is_exposed.get() || unfinished_edits.get() > 0 { None } else { Some(current.get()) }
+    }
+
+    /// Differs after each edit of the harness's own, whatever else may have changed the IR.
+    pub(crate) fn own_edits(&self) -> Revision {
+        self.revisions.current.get()
     }
 
     /// Whether the IR is known to be as it was at `revision`.

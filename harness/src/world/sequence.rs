@@ -61,7 +61,7 @@ impl IrWorld {
         self.sequence_function() == Some(function)
     }
 
-    fn sequence_function(&self) -> Option<Func> {
+    pub(super) fn sequence_function(&self) -> Option<Func> {
         let function = self.state().sequence.borrow().as_ref()?.function.get()?.as_func()?;
         (!function.is_declaration()).then_some(function)
     }
@@ -92,10 +92,6 @@ impl IrWorld {
 
     fn start_sequence(&self) -> Inst {
         let waiting_room = self.ctx().new_module("");
-        if let Some(module) = self.state().owner.raw_module() {
-            // The builder takes alignments from it.
-            waiting_room.set_data_layout(&module.data_layout());
-        }
         let function =
             waiting_room.add_function("sequence", self.ctx().void_type().returned_by(&[], false));
         let end = function.append_block("entry").append_return();
@@ -105,7 +101,20 @@ impl IrWorld {
             waiting_room: Some(waiting_room),
         };
         self.state().sequence.replace(Some(sequence));
+        self.state().owner.raw_module().inspect(|module| self.share_layout_with_sequence(*module));
         end
+    }
+
+    /// The builder takes alignments from the module that it builds in.
+    pub(super) fn share_layout_with_sequence(&self, module: Mod) {
+        if let Some(Sequence { waiting_room: Some(room), .. }) = &*self.state().sequence.borrow() {
+            room.set_data_layout(&module.data_layout());
+        }
+    }
+
+    /// What a pass has inferred of the sequence need not hold once it goes on.
+    pub(crate) fn reopen_sequence(&self) {
+        self.sequence_function().inspect(|function| function.forget_inferred_attributes());
     }
 
     pub(super) fn admit_used_sequence(&self) {

@@ -11,7 +11,9 @@ impl IrWorld {
             .map_err(|reason| Error::new(format!("unknown triple `{triple}`: {reason}")));
         let layout = machine.at_caller()?.data_layout();
         let mut target = self.state().target.take();
-        target.triple = Some(triple.to_owned());
+        let old = target.triple.replace(triple.to_owned());
+        let implied = old.and_then(|old| Some(Machine::shared(&old).ok()?.data_layout()));
+        target.data_layout.take_if(|layout| Some(&*layout) == implied.as_ref());
         target.data_layout.get_or_insert(layout);
         self.override_target(target);
         self.editing(|| self.impose_target(self.ir()));
@@ -26,6 +28,7 @@ impl IrWorld {
                 .at_caller();
         }
         self.state().target.borrow_mut().data_layout = Some(layout.to_owned());
+        self.impose_target(self.ir());
         Ok(())
     }
 
@@ -38,5 +41,6 @@ impl IrWorld {
         let TargetOverride { triple, data_layout } = &*self.state().target.borrow();
         triple.iter().for_each(|triple| module.set_triple(triple));
         data_layout.iter().for_each(|layout| _ = module.set_data_layout(layout));
+        self.share_layout_with_sequence(module);
     }
 }

@@ -1,6 +1,6 @@
 use super::{IrWorld, label};
-use crate::error::Blame;
-use crate::llvm::{Func, Mod};
+use crate::error::{Blame, first_lines};
+use crate::llvm::{Func, Inst, Mod, Val};
 use crate::{Error, Result};
 
 impl IrWorld {
@@ -10,10 +10,35 @@ impl IrWorld {
         self.check_usable().at_caller()?;
         if !self.is_at(self.revisions.verified.get()) {
             self.settle();
+            self.check_replaced_module().at_caller()?;
             self.verify_module(self.ir()).at_caller()?;
             self.revisions.verified.set(self.revision());
         }
         Ok(())
+    }
+
+    fn check_replaced_module(&self) -> Result {
+        match self.state().owner.replaced_module().and_then(|old| old.globals().pop()) {
+            None => Ok(()),
+            Some(global) => bail!(
+                "{} was added to a module that `adopt` or `load` has replaced\ncall `world.module()` after those",
+                label(global)
+            ),
+        }
+    }
+
+    /// Passes and analyses follow use lists, and crash on a user that is in no function. LLVM's
+    /// verifier does not look at those of arguments and blocks.
+    pub(crate) fn check_no_stray_user(&self, function: Func) -> Result {
+        // Only raw inkwell detaches an instruction.
+        if !self.revisions.is_exposed.get() {
+            return Ok(());
+        }
+        let used = function.arguments().into_iter().chain(function.blocks().map(|block| *block));
+        let mut users = used.flat_map(Val::users).filter_map(Val::as_inst);
+        users
+            .find(|user| user.function() != Some(function))
+            .map_or(Ok(()), |user| Err(stray_user(function, user)))
     }
 
     pub(crate) fn verify_module(&self, module: Mod) -> Result {
@@ -46,16 +71,18 @@ impl IrWorld {
     }
 }
 
+pub(crate) fn stray_user(function: Func, user: Inst) -> Error {
+    Error::new(format!(
+        "{} uses a value of {}, and is not in it\ninsert that instruction or erase it first",
+        label(*user),
+        label(*function)
+    ))
+}
+
 /// The name of the function that does not verify, as an error's detail.
 pub(super) struct InvalidFunction(pub String);
 
 fn invalid(subject: &str, complaints: &str) -> Error {
     const MOST_LINES: usize = 20;
-    let mut lines = complaints.lines();
-    let shown: Vec<&str> = lines.by_ref().take(MOST_LINES).collect();
-    let rest = match lines.count() {
-        0 => String::new(),
-        count => format!("\nand {count} more lines"),
-    };
-    Error::new(format!("{subject} does not verify: {}{rest}", shown.join("\n")))
+    Error::new(format!("{subject} does not verify: {}", first_lines(complaints, MOST_LINES)))
 }

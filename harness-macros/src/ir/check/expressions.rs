@@ -59,6 +59,9 @@ impl Checker<'_> {
                     return self.short_circuit(left, goes_on, right, span);
                 }
                 let (left, right) = (self.operand(left), self.operand(right));
+                if operator.is_signed() {
+                    operands.iter().for_each(|operand| self.require_signed(operand, &left.ty));
+                }
                 return self.operation(operator, left, right, span);
             }
             ExprKind::If(branch) => return self.if_value(branch, "if.value", span),

@@ -4,7 +4,7 @@ use proc_macro2::Span;
 
 use super::inference::Fallback;
 use super::{Checker, Value};
-use crate::ir::ast::Literal;
+use crate::ir::ast::{Expr, ExprKind, Literal};
 use crate::ir::opcodes::{Class, Width};
 use crate::ir::types::{Count, Row, Type};
 
@@ -136,6 +136,20 @@ impl Checker<'_> {
                 (Literal::Null, _) => "a pointer",
             };
             this.error(span, format!("type mismatch: expected `{ty}`, found {found}"));
+        });
+    }
+
+    /// A literal that fits its type only as unsigned would be read as negative.
+    pub(super) fn require_signed(&mut self, expr: &Expr, ty: &Type) {
+        let ExprKind::Literal(Literal::Int(number), _) = expr.kind else { return };
+        let (ty, span) = (ty.clone(), expr.span);
+        self.once_typed(move |this| {
+            if let &Type::Int(bits @ ..128) = this.types.resolved(&ty).lane()
+                && number >> (bits - 1) == 1
+            {
+                let most = (1i128 << (bits - 1)) - 1;
+                this.error(span, format!("literal out of range: this is signed, and a signed `i{bits}` holds at most {most}\nfor unsigned numbers, write `icmp.ult(a, b)`, `udiv(a, b)` or the like"));
+            }
         });
     }
 

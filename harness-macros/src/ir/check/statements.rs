@@ -122,7 +122,12 @@ impl Checker<'_> {
 
     fn assignment(&mut self, target: &Expr, operator: Option<&Operator>, expr: &Expr) -> Vec<Node> {
         let ExprKind::Name(name) = &target.kind else { return self.store(target, operator, expr) };
-        let (before, value) = (self.operand(target), self.operand(expr));
+        let (before, names_before) = (self.operand(target), self.names.count());
+        let (mut value, mut statements) = (self.operand(expr), Vec::new());
+        // The right side has a block, which may assign to the variable before that is read.
+        if operator.is_some() && self.names.count() > names_before {
+            statements.push(self.evaluate_first(&mut value.node));
+        }
         let Some((slot, role)) = self.names.find(name) else { return Vec::new() };
         if !role.is_mutable() {
             self.error(
@@ -132,14 +137,30 @@ impl Checker<'_> {
                 ),
             );
         }
-        vec![node!(Stmt::Assign, slot, self.assigned(before, operator, value))]
+        statements.push(node!(Stmt::Assign, slot, self.assigned(before, operator, value, expr)));
+        statements
     }
 
-    fn assigned(&mut self, before: Value, operator: Option<&Operator>, value: Value) -> Node {
+    /// Moves an expression to a statement of its own, and leaves its name in its place.
+    fn evaluate_first(&mut self, node: &mut Node) -> Node {
+        let slot = self.names.add("", Role::Temporary);
+        node!(Stmt::Let, slot, std::mem::replace(node, node!(Expr::Local, slot)))
+    }
+
+    fn assigned(
+        &mut self,
+        before: Value,
+        operator: Option<&Operator>,
+        value: Value,
+        expr: &Expr,
+    ) -> Node {
         let Some(operator) = operator else {
             self.expect(&value, &before.ty);
             return value.node;
         };
+        if operator.is_signed() {
+            self.require_signed(expr, &before.ty);
+        }
         let span = before.span;
         self.operation(operator, before, value, span).node
     }
@@ -149,18 +170,12 @@ impl Checker<'_> {
         let (mut value, mut place) = (self.operand(expr), self.place(target));
         let mut statements = Vec::new();
         if operator.is_some() {
-            for node in [&mut value.node, &mut place.address] {
-                let slot = self.names.add("", Role::Temporary);
-                statements.push(node!(
-                    Stmt::Let,
-                    slot,
-                    std::mem::replace(node, node!(Expr::Local, slot))
-                ));
-            }
+            statements
+                .extend([&mut value.node, &mut place.address].map(|it| self.evaluate_first(it)));
         }
         let before =
             Place { address: place.address.clone(), ty: place.ty.clone(), ..place }.loaded();
-        let stored = Node::Reference(Box::new(self.assigned(before, operator, value)));
+        let stored = Node::Reference(Box::new(self.assigned(before, operator, value, expr)));
         let store = node!(Op::Memory, node!(Memory::Store));
         statements.push(node!(
             Stmt::Do,

@@ -67,7 +67,8 @@ impl Checker<'_> {
     }
 
     fn range(&mut self, start: &Expr, limit: &Expr, step: Option<&Expr>) -> (Node, Type) {
-        let start = self.operand(start);
+        let (bounds, start) = ([start, limit], self.operand(start));
+        bounds.into_iter().chain(step).for_each(|bound| self.require_signed(bound, &start.ty));
         self.types.prefer(&start.ty, Fallback::I64);
         self.require(&start, Class::Int);
         let limit = self.operand_of(limit, &start.ty);

@@ -121,7 +121,16 @@ impl Word<'_> {
         let text = self.text;
         let extends_prefix =
             text.strip_prefix(prefix).is_some_and(|rest| rest.starts_with(['-', '_']));
-        let is_meant = self.has_colon() || extends_prefix && self.starts_line_or_comment();
+        let head = text.split(['-', '_']).next().unwrap_or(text).to_uppercase();
+        // `checks:` and `checked:` start prose.
+        let is_near_default = prefix == DEFAULT_PREFIX
+            && self.starts_line_or_comment()
+            && distance(&head, prefix) <= 1
+            && (head == prefix || !head.starts_with(prefix));
+        let has_suffix = head.len() < text.len();
+        let is_meant = self.has_colon()
+            || extends_prefix && self.starts_line_or_comment()
+            || is_near_default && has_suffix;
         if !is_meant || self.is_block_label() {
             return None;
         }
@@ -130,7 +139,11 @@ impl Word<'_> {
         let (edits, nearest) =
             directives.map(|known| (distance(&upper, &known.to_uppercase()), known)).min()?;
         let is_capitals = text.chars().all(|letter| letter.is_uppercase() || letter == '-');
-        if edits == 0 || edits == 1 && (extends_prefix || prefix == DEFAULT_PREFIX && is_capitals) {
+        let is_near = edits == 1 && (extends_prefix || prefix == DEFAULT_PREFIX && is_capitals);
+        if edits == 0
+            || is_near
+            || is_near_default && !extends_prefix && self.has_colon() && edits <= 3
+        {
             return Some(format!("`{text}` is no directive; did you mean `{nearest}:`?"));
         }
         (is_only_prefix && extends_prefix && self.has_colon()).then(|| {

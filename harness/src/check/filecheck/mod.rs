@@ -22,6 +22,7 @@ impl IrWorld {
     #[track_caller]
     pub fn filecheck(&self, patterns: impl Into<FileCheck>) -> Result {
         self.check_usable().at_caller()?;
+        self.settle();
         // Even an empty module prints a header, which any `CHECK-NOT` would pass.
         let text = if self.ir().globals().is_empty() { String::new() } else { self.to_string() };
         patterns.into().check(text)

@@ -14,6 +14,7 @@ use self::listing::Listing;
 pub(super) use self::listing::defined_function;
 pub(super) use self::locals::{UNNAMED_ENTRY, label_of};
 use self::writer::Writer;
+use crate::emit::script::Built;
 use crate::error::Blame;
 use crate::llvm::{Func, Mod, ToValue};
 use crate::world::{FunctionHandle, IrWorld};
@@ -45,6 +46,13 @@ impl NormalForm for FunctionHandle<'_> {
         self.checked().or_panic();
         self.world().settle();
         (**self).normal_form()
+    }
+}
+
+impl<Names> NormalForm for Built<'_, Names> {
+    #[track_caller]
+    fn normal_form(&self) -> String {
+        self.function().normal_form()
     }
 }
 

@@ -128,10 +128,9 @@ impl<Names> AsFunction for Built<'_, Names> {
     }
 }
 
-impl<Names> crate::check::NormalForm for Built<'_, Names> {
-    #[track_caller]
-    fn normal_form(&self) -> String {
-        self.function().normal_form()
+impl<Names> AsValue for Built<'_, Names> {
+    fn value_in(&self, world: &IrWorld) -> Result<Val> {
+        sole(self.function)?.value_in(world)
     }
 }
 

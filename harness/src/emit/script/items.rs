@@ -148,6 +148,7 @@ impl Interpreter<'_> {
     /// The `ret` that ends the sequence moves behind the new code, whether that was built or not.
     fn sequence(&mut self, statements: List<Stmt>) -> Result<Func> {
         let Position { block, before } = self.world.sequence_end();
+        self.world.reopen_sequence();
         let end = before.expect("the sequence has an end");
         let mut e = Emitter::continuing(block);
         end.detach();

@@ -54,7 +54,7 @@ struct Fingerprint {
 
   void putGlobal(GlobalValue &G) {
     put(G.getLinkage(), G.getVisibility(), G.getUnnamedAddr(), G.isDSOLocal(), G.isDeclaration(),
-        G.getThreadLocalMode(), G.getValueType());
+        G.getThreadLocalMode(), G.getValueType(), G.getValueType()->isSized());
     putText(G.getName());
     if (auto *F = dyn_cast<Function>(&G))
       put(F->getAttributes().getRawPointer(), F->getCallingConv(), encode(F->getAlign()));
@@ -162,9 +162,10 @@ SHIM void irh_Fingerprint_take_function(Fingerprint *P, Function *F) {
       P->put(Branch);
     for (Instruction &I : Block) {
       P->putPending();
-      P->WordsBeforeEnd = P->Words.size();
+      size_t Start = P->Words.size();
       P->putLocal(I, *F);
       P->putInstruction(I);
+      P->WordsBeforeEnd = isa<ReturnInst>(I) ? Start : P->Words.size();
     }
   }
   P->putPending();
@@ -184,5 +185,3 @@ SHIM Tripwire *irh_Fingerprint_tripwire(Fingerprint *P) {
 
 SHIM bool irh_Tripwire_is_tripped(Tripwire *T) { return T->Tripped; }
 SHIM void irh_Tripwire_delete(Tripwire *T) { delete T; }
-
-SHIM bool irh_Val_is_plain_data(Value *V) { return isa<ConstantData>(V); }

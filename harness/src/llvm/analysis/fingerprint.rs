@@ -17,11 +17,6 @@ shim! { Ctx:
     pub fn new_fingerprint(self) -> Owned<Fingerprint>;
 }
 
-shim! { Val:
-    /// A constant that never changes and lives as long as the context, such as `7` or `null`.
-    pub fn is_plain_data(self) -> bool;
-}
-
 shim! { Fingerprint:
     /// Of a function that is in a module, valid or not.
     pub fn take_function(self, function: Func);
@@ -48,7 +43,7 @@ impl Fingerprint {
         self.words() == other.words()
     }
 
-    /// Whether all of `older`, but for its last instruction, is still there and comes first.
+    /// Whether all of `older`, but for a `ret` at its end, is still there and comes first.
     pub fn continues(self, older: Fingerprint) -> bool {
         self.words().starts_with(&older.words()[..older.words_before_end()])
     }

@@ -2,12 +2,12 @@
 
 mod filecheck;
 
-pub use self::filecheck::{Request, Switches};
+pub use self::filecheck::Request;
 use super::sys::core::LLVMGetIntrinsicID;
 use super::{Func, Mod, Ty};
 
 c_api! { Func:
-    fn intrinsic_number(self) -> u32 = LLVMGetIntrinsicID;
+    pub(super) fn intrinsic_number(self) -> u32 = LLVMGetIntrinsicID;
 }
 
 shim! { Mod:

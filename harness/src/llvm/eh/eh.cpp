@@ -109,6 +109,10 @@ SHIM void irh_PhiNode_set_source(PHINode *Phi, uint32_t Edge, BasicBlock *Block)
   Phi->setIncomingBlock(Edge, Block);
 }
 
+SHIM void irh_PhiNode_remove_edge(PHINode *Phi, uint32_t Edge) {
+  Phi->removeIncomingValue(Edge, /*DeletePHIIfEmpty=*/false);
+}
+
 SHIM Type *irh_LandingPad_selector_type(LandingPadInst *Pad) {
   return ExtractValueInst::getIndexedType(Pad->getType(), {1});
 }
@@ -116,6 +120,15 @@ SHIM Type *irh_LandingPad_selector_type(LandingPadInst *Pad) {
 SHIM bool irh_Func_is_nounwind(Function *F) { return F->doesNotThrow(); }
 SHIM bool irh_Func_is_naked(Function *F) { return F->hasFnAttribute(Attribute::Naked); }
 SHIM bool irh_Func_is_unsplit_coroutine(Function *F) { return F->isPresplitCoroutine(); }
+
+SHIM bool irh_Func_declines_sanitizers(Function *F) {
+  return F->hasFnAttribute(Attribute::DisableSanitizerInstrumentation);
+}
+
+SHIM bool irh_Func_is_resolver(Function *F) {
+  return !F->getParent()->ifunc_empty() &&
+         any_of(F->users(), [](User *U) { return isa<GlobalIFunc>(U); });
+}
 
 SHIM void irh_Func_forget_memory_effects(Function *F) {
   F->removeFnAttr(Attribute::Memory);

@@ -61,6 +61,9 @@ c_api! { Inst:
 shim! { Func:
     pub fn is_nounwind(self) -> bool;
     pub fn is_naked(self) -> bool;
+    pub fn declines_sanitizers(self) -> bool;
+    /// Of an `ifunc`.
+    pub fn is_resolver(self) -> bool;
     pub fn is_unsplit_coroutine(self) -> bool;
     pub fn forget_memory_effects(self);
 }

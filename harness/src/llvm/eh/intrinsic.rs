@@ -1,8 +1,7 @@
 use std::sync::LazyLock;
 
-use crate::llvm::ffi::{FromC, ToC, array};
-use crate::llvm::sys::core::*;
-use crate::llvm::{Func, LLVM_MAJOR, Mod};
+use crate::llvm::emit::IntrinsicId;
+use crate::llvm::{Func, LLVM_MAJOR, Mod, Ty};
 
 /// An intrinsic, as far as exceptions and the splitting of blocks tell one from another.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,25 +50,16 @@ const KNOWN: &[(&str, Intrinsic)] = &[
 static BY_NUMBER: LazyLock<Vec<Intrinsic>> = LazyLock::new(|| {
     let mut table = Vec::new();
     for &(name, intrinsic) in KNOWN {
-        let index = number(name) as usize;
+        let Some(index) = IntrinsicId::named(name).map(|id| id.0 as usize) else { continue };
         table.resize(table.len().max(index + 1), Intrinsic::Other);
         table[index] = intrinsic;
     }
-    // Zero stands for every name that this LLVM does not know.
-    table[0] = Intrinsic::Other;
     table
 });
 
-fn number(name: &str) -> u32 {
-    // SAFETY: LLVM reads that many bytes.
-    unsafe { LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len()) }
-}
-
 impl Intrinsic {
     pub(super) fn of(function: Func) -> Intrinsic {
-        // SAFETY: the function is live.
-        let index = unsafe { LLVMGetIntrinsicID(function.to_c()) } as usize;
-        BY_NUMBER.get(index).copied().unwrap_or(Intrinsic::Other)
+        BY_NUMBER.get(function.intrinsic_number() as usize).copied().unwrap_or(Intrinsic::Other)
     }
 }
 
@@ -79,21 +69,12 @@ impl Mod {
         if LLVM_MAJOR >= 21 { None } else { self.function(WASM_THROW) }
     }
 
-    pub fn declare_type_id(self) -> Func {
-        self.declare_for_pointers(TYPE_ID)
+    pub fn declare_type_id(self, type_info: Ty) -> Func {
+        IntrinsicId::named(TYPE_ID).expect("every LLVM has it").declare(self, &[type_info])
     }
 
     pub fn declare_return_address(self) -> Func {
-        self.declare_for_pointers("llvm.returnaddress")
-    }
-
-    /// For an intrinsic that newer versions of LLVM overload on a pointer type.
-    fn declare_for_pointers(self, name: &str) -> Func {
-        let (id, pointer) = (number(name), [self.context().ptr_type(0)]);
-        // SAFETY: LLVM has the intrinsic, and reads one type if it is overloaded.
-        unsafe {
-            let count = usize::from(LLVMIntrinsicIsOverloaded(id) != 0);
-            Func::from_c(LLVMGetIntrinsicDeclaration(self.to_c(), id, array(&pointer), count))
-        }
+        let id = IntrinsicId::named("llvm.returnaddress").expect("every LLVM has it");
+        id.declare(self, &[self.context().ptr_type(0)])
     }
 }

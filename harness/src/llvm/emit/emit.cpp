@@ -186,10 +186,6 @@ SHIM void irh_Inst_add_phi_edge(Instruction *Phi, Value *V, BasicBlock *From) {
   cast<PHINode>(Phi)->addIncoming(V, From);
 }
 
-SHIM Value *irh_Inst_sole_phi_input(Instruction *Phi) {
-  return cast<PHINode>(Phi)->hasConstantValue();
-}
-
 SHIM rust::Vec<BasicBlock *> irh_Block_incoming_edges(BasicBlock *Block) {
   return list<BasicBlock *>(predecessors(Block));
 }

@@ -71,8 +71,6 @@ shim! { Inst:
     pub fn new_cleanup_ret(self, unwind: Option<Block>) -> Inst;
     /// Of a phi.
     pub fn add_phi_edge(self, value: Val, from: Block);
-    /// Of a phi that has an edge: its only input other than itself.
-    pub fn sole_phi_input(self) -> Option<Val>;
 }
 
 c_api! { Inst:

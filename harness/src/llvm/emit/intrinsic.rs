@@ -4,7 +4,7 @@ use crate::llvm::{Ctx, Func, Mod, Ty, Val};
 
 /// One of LLVM's intrinsics, with all its overloads.
 #[derive(Clone, Copy)]
-pub struct IntrinsicId(u32);
+pub struct IntrinsicId(pub(in crate::llvm) u32);
 
 shim! { Mod:
     fn overload_name(self, id: u32, signature: Ty) -> Option<String>;

@@ -21,6 +21,8 @@ pub type Word = u64;
 pub trait Host {
     /// Executed code called the external function `id`.
     fn call(&self, id: u32, arguments: &[Word]) -> Result<Word, Exception>;
+    /// The call has ended, with so many handlers begun and not ended.
+    fn note_open_handlers(&self, count: usize);
     /// Why the code must stop at the trap with this number.
     fn explain_trap(&self, trap: u64) -> String;
     /// Why the code must stop, having used all its steps.
@@ -56,12 +58,14 @@ pub fn enter(
             mem::transmute::<Address, Caller>(caller)(function, arguments.as_ptr(), &mut caught);
         if caught.is_null() { Ok(result) } else { Err(Exception::catch(caught)) }
     });
-    let cleaned = if outer.is_null() { guarded(end_open_catches) } else { Ok(()) };
+    let cleaned = if outer.is_null() { guarded(end_open_catches) } else { Ok(0) };
     CURRENT.set(outer);
     if let Some(payload) = call.panic.take() {
         resume_unwind(payload);
     }
-    ended.and_then(|ended| cleaned.map(|()| ended))
+    let ended = ended?;
+    host.note_open_handlers(cleaned?);
+    Ok(ended)
 }
 
 fn current<'a>() -> &'a Call<'a> {
@@ -115,6 +119,12 @@ pub fn stand_in(name: &str) -> Option<Address> {
     extern "C" fn exit(status: i32) {
         escape(format!("tried to end the process with status {status}"))
     }
+    extern "C" fn start_thread() {
+        escape(
+            "tried to start a thread, on which a crash or an endless loop could not be stopped"
+                .to_owned(),
+        )
+    }
     extern "C" fn register_nothing() -> i32 {
         0
     }
@@ -124,6 +134,9 @@ pub fn stand_in(name: &str) -> Option<Address> {
         "atexit" | "__cxa_atexit" | "__cxa_thread_atexit" | "__dso_handle" => {
             register_nothing as *const ()
         }
+        "pthread_create" | "thrd_create" | "__kmpc_fork_call" => start_thread as *const (),
+        // What libstdc++'s `std::thread` calls.
+        _ if name.starts_with("_ZNSt6thread15_M_start_thread") => start_thread as *const (),
         _ => return None,
     };
     Some(Address(function as usize))

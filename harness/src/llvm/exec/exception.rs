@@ -145,14 +145,17 @@ pub(super) unsafe extern "C-unwind" fn throw_tracked(
     unsafe { __cxa_throw(object, ty.cast(), Some(destroy)) }
 }
 
-/// Ends the handlers that executed code entered and never left.
-pub(super) fn end_open_catches() {
+/// Ends the handlers that executed code entered and never left, and gives their number.
+pub(super) fn end_open_catches() -> usize {
+    let mut count = 0;
     // SAFETY: Rust has no C++ handler open, so each of these is the executed code's.
     unsafe {
         while !__cxa_current_exception_type().is_null() {
             __cxa_end_catch();
+            count += 1;
         }
     }
+    count
 }
 
 /// Call this only when no code that could still refer to an exception is loaded on this thread.

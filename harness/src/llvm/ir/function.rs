@@ -1,4 +1,4 @@
-use std::iter::successors;
+use std::iter::{once, successors};
 
 use super::{Block, Inst, Position, Ty, Val};
 use crate::llvm::ffi::{FromC, ToC, written};
@@ -24,6 +24,8 @@ shim! { Func:
     pub fn verify(self) -> Option<String>;
     /// Calls of it then return, touch no memory that IR can see, and are never merged or deleted.
     pub fn make_opaque(self);
+    /// Those that `function-attrs` adds, such as `nounwind` and `memory(none)`.
+    pub fn forget_inferred_attributes(self);
     pub fn instruction_count(self) -> u32;
 }
 
@@ -44,6 +46,18 @@ impl Func {
 
     pub fn instructions(self) -> impl Iterator<Item = Inst> {
         self.blocks().flat_map(Block::instructions)
+    }
+
+    /// Arguments, blocks and instructions, in the order in which LLVM numbers them.
+    pub fn locals(self) -> impl Iterator<Item = Val> {
+        let with_contents =
+            |block: Block| once(*block).chain(block.instructions().map(|inst| *inst));
+        self.arguments().into_iter().chain(self.blocks().flat_map(with_contents))
+    }
+
+    /// Those that can have a name.
+    pub fn nameable_locals(self) -> impl Iterator<Item = Val> {
+        self.locals().filter(|value| !value.ty().is_void())
     }
 
     /// Inserts a call of this function, with arguments that fit it.

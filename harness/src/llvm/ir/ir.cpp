@@ -28,6 +28,9 @@ SHIM void irh_Val_drop_contents(Value *V) {
 
 SHIM void irh_Val_erase_global(Value *V) { cast<GlobalValue>(V)->eraseFromParent(); }
 
+SHIM void irh_Val_drop_dead_users(Value *V) { cast<Constant>(V)->removeDeadConstantUsers(); }
+SHIM bool irh_Val_is_plain_data(Value *V) { return isa<ConstantData>(V); }
+
 SHIM WeakVH *irh_Val_watch(Value *V) { return new WeakVH(V); }
 SHIM Value *irh_Watch_get(WeakVH *Watch) { return *Watch; }
 SHIM void irh_Watch_delete(WeakVH *Watch) { delete Watch; }
@@ -53,6 +56,13 @@ SHIM void irh_Func_make_opaque(Function *F) {
   F->setDoesNotThrow();
   F->setWillReturn();
   F->setOnlyAccessesInaccessibleMemory();
+}
+
+SHIM void irh_Func_forget_inferred_attributes(Function *F) {
+  for (auto Kind : {Attribute::Memory, Attribute::MustProgress, Attribute::NoFree,
+                    Attribute::NoRecurse, Attribute::NoReturn, Attribute::NoSync,
+                    Attribute::NoUnwind, Attribute::WillReturn})
+    F->removeFnAttr(Kind);
 }
 
 SHIM uint32_t irh_Func_instruction_count(Function *F) { return F->getInstructionCount(); }

@@ -83,6 +83,10 @@ impl Owner {
         self.module().map(Mod::of)
     }
 
+    pub fn replaced_module(&self) -> Option<Mod> {
+        self.second.get().and(self.first.get()).map(Mod::of)
+    }
+
     /// Makes a module of this context the current one, unless one has been replaced already.
     pub fn supply(&self, module: Module<'_>) -> bool {
         assert!(module.get_context() == self.context, "the module is of another context");

@@ -1,6 +1,8 @@
 use std::fmt;
 use std::iter::successors;
 
+use rustc_hash::FxHashSet;
+
 use super::{Block, Ctx, Func, Inst, Mod, Ty};
 use crate::llvm::ffi::{ToC, copy_text};
 use crate::llvm::sys::core::*;
@@ -66,6 +68,10 @@ shim! { Val:
     pub fn drop_contents(self);
     /// Of a global that nothing but dead constants uses.
     pub fn erase_global(self);
+    /// Of a global: destroys the constant expressions of it that nothing uses.
+    pub fn drop_dead_users(self);
+    /// A constant that never changes and lives as long as the context, such as `7` or `null`.
+    pub fn is_plain_data(self) -> bool;
 }
 
 impl Val {
@@ -97,6 +103,19 @@ impl Val {
     /// One item for each use. A literal such as `i32 1` keeps no list of them.
     pub fn users(self) -> impl Iterator<Item = Val> {
         successors(self.first_use(), |this| this.next()).map(Use::user)
+    }
+
+    /// Its users, and those of each constant expression or aggregate that it is a part of.
+    pub fn users_through_constants(self) -> Vec<Val> {
+        let (mut users, mut seen): (Vec<Val>, _) = (self.users().collect(), FxHashSet::default());
+        let mut next = 0;
+        while let Some(&user) = users.get(next) {
+            if user.is_constant() && !user.is_global() && seen.insert(user) {
+                users.extend(user.users());
+            }
+            next += 1;
+        }
+        users
     }
 
     /// The function that an instruction, block or argument is in.

@@ -12,7 +12,6 @@ pub use self::options::set_options;
 #[cfg(feature = "lit")]
 pub use self::{
     child::{Child, ProcessGroup, limit_file_size},
-    opt::built_targets,
-    options::is_option,
+    opt::{built_targets, is_option},
     streams::{MemoryFile, buffer_errors, flush_streams, redirect_streams},
 };

@@ -1,7 +1,6 @@
-use similar::TextDiff;
-
-use super::{Pass, Run};
-use crate::error::Blame;
+use super::diff::difference;
+use crate::error::{Blame, first_lines};
+use crate::pass::{Pass, Run};
 use crate::{Error, IrWorld, Result};
 
 impl IrWorld {
@@ -24,7 +23,8 @@ impl IrWorld {
         let run = self.run(pass)?;
         let after = self.to_string();
         if after != before {
-            let difference = TextDiff::from_lines(&before, &after).unified_diff().to_string();
+            const MOST_LINES: usize = 100;
+            let difference = first_lines(&difference(&before, &after), MOST_LINES);
             return Err(Error::new(format!(
                 "`{name}` was expected to leave the IR alone, and made this change:\n{difference}"
             )))

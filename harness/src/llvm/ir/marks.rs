@@ -1,0 +1,72 @@
+use rustc_hash::FxHashSet;
+
+use super::{Mod, Ty, Val};
+
+pointer_types! {
+    /// An `llvm::NamedMDNode`.
+    struct NamedNode;
+}
+
+shim! { Mod:
+    fn named_nodes(self) -> Vec<NamedNode>;
+    fn named_structs(self) -> Vec<Ty>;
+    fn assembly(self) -> String;
+    fn set_assembly(self, text: &str);
+    fn erase_unused_comdats(self);
+}
+
+shim! { NamedNode:
+    fn length(self) -> u32;
+    fn truncate(self, length: u32);
+    fn erase(self);
+}
+
+/// How far a module went, so that what was added to it since can be taken out.
+pub struct Marks {
+    module: Mod,
+    globals: FxHashSet<Val>,
+    named_nodes: Vec<u32>,
+    triple: String,
+    data_layout: String,
+    assembly: String,
+}
+
+impl Marks {
+    pub fn of(module: Mod) -> Marks {
+        Marks {
+            module,
+            globals: module.globals().into_iter().collect(),
+            named_nodes: module.named_nodes().into_iter().map(NamedNode::length).collect(),
+            triple: module.triple(),
+            data_layout: module.data_layout(),
+            assembly: module.assembly(),
+        }
+    }
+
+    pub fn added_globals(&self) -> Vec<Val> {
+        let mut added = self.module.globals();
+        added.retain(|global| !self.globals.contains(global));
+        added
+    }
+
+    /// Nothing that was there before uses what was added.
+    pub fn roll_back(self) {
+        let (module, added) = (self.module, self.added_globals());
+        let structs = module.named_structs();
+        added.iter().for_each(|global| global.drop_contents());
+        added.iter().for_each(|global| global.erase_global());
+        for (position, node) in module.named_nodes().into_iter().enumerate() {
+            match self.named_nodes.get(position) {
+                Some(length) => node.truncate(*length),
+                None => node.erase(),
+            }
+        }
+        // The context keeps every struct, and would rename the next one of the same name.
+        let kept: FxHashSet<Ty> = module.named_structs().into_iter().collect();
+        structs.iter().filter(|ty| !kept.contains(ty)).for_each(|ty| ty.set_struct_name(""));
+        module.erase_unused_comdats();
+        module.set_triple(&self.triple);
+        module.set_data_layout(&self.data_layout);
+        module.set_assembly(&self.assembly);
+    }
+}

@@ -1,0 +1,2 @@
+; XFAIL: *
+; RUN: true; %opt -passes=number

@@ -1,0 +1,1 @@
+; RUN: not %opt -p number -stats
