@@ -5,7 +5,7 @@ use std::sync::Barrier;
 use ir_harness::inkwell::values::{BasicValue, IntValue};
 use ir_harness::prelude::*;
 
-use crate::common::panic_of;
+use crate::common::{error_of, panic_of};
 use crate::handles::world;
 
 #[rstest]
@@ -14,7 +14,10 @@ fn detached_and_cloned_instructions_are_freed(world: IrWorld) -> Result {
     let zero = *f.instruction("zero")?;
     assert_eq!(zero.explicit_clone().get_parent(), None);
     zero.remove_from_basic_block();
-    assert!(world.verify().is_err());
+    assert_eq!(
+        error_of(world.verify()),
+        "`@f` does not verify: it uses `%zero`, which is in no block"
+    );
     Ok(())
 }
 

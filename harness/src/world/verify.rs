@@ -42,6 +42,7 @@ impl IrWorld {
     }
 
     pub(crate) fn verify_module(&self, module: Mod) -> Result {
+        module.functions().try_for_each(|function| self.check_no_detached_operand(function))?;
         let Some(complaints) = self.contain(|| "LLVM's verifier".to_owned(), || module.verify())?
         else {
             return Ok(());
@@ -62,7 +63,19 @@ impl IrWorld {
         self.verify_alone(function)
     }
 
+    /// LLVM's verifier would crash on one.
+    fn check_no_detached_operand(&self, function: Func) -> Result {
+        match self.revisions.is_exposed.get().then(|| function.detached_operand()).flatten() {
+            None => Ok(()),
+            Some(operand) => Err(invalid(
+                &label(*function),
+                &format!("it uses {}, which is in no block", label(*operand)),
+            )),
+        }
+    }
+
     fn verify_alone(&self, function: Func) -> Result {
+        self.check_no_detached_operand(function)?;
         match self.contain(|| "LLVM's verifier".to_owned(), || function.verify())? {
             Some(complaints) => Err(invalid(&label(*function), &complaints)
                 .with_detail(InvalidFunction(function.name()))),

@@ -26,6 +26,8 @@ shim! { Func:
     pub fn make_opaque(self);
     /// Those that `function-attrs` adds, such as `nounwind` and `memory(none)`.
     pub fn forget_inferred_attributes(self);
+    /// An instruction that is in no block, and that one of the function's uses.
+    pub fn detached_operand(self) -> Option<Inst>;
     pub fn instruction_count(self) -> u32;
 }
 

@@ -65,6 +65,15 @@ SHIM void irh_Func_forget_inferred_attributes(Function *F) {
     F->removeFnAttr(Kind);
 }
 
+SHIM Instruction *irh_Func_detached_operand(Function *F) {
+  for (BasicBlock &Block : *F)
+    for (Instruction &User : Block)
+      for (Value *Operand : User.operands())
+        if (auto *I = dyn_cast_or_null<Instruction>(Operand); I && !I->getParent())
+          return I;
+  return nullptr;
+}
+
 SHIM uint32_t irh_Func_instruction_count(Function *F) { return F->getInstructionCount(); }
 
 SHIM rust::String irh_Ctx_opcode_names(LLVMContext *) {
