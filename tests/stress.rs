@@ -30,12 +30,14 @@ fn run(cases: u64, test: impl Fn(&IrWorld, Shape) -> Result + Sync) -> Result {
 #[test]
 #[ignore = "long"]
 fn worlds_leave_memory_flat() -> Result {
-    run(100_000, |world, _| {
+    run(100_000, |_, _| {
+        // A world of its own, as the clone that is left in it would not verify.
+        let world = &IrWorld::new();
         let s = ir!(world, {
             let m = proxy(i64) * 4;
         });
-        world.handle(s.m.as_instruction().unwrap().explicit_clone());
         assert!(world.scev(s).of(s.m).as_constant().is_none());
+        world.handle(s.m.as_instruction().unwrap().explicit_clone());
         Ok(())
     })
 }

@@ -165,6 +165,29 @@ fn sound_pipelines_raise_no_alarm(
     Ok(())
 }
 
+#[ir_test]
+#[rstest]
+#[case::equal_phis_after_an_invoke(
+    "v1 { try 0 0 { for 0 0 { try 0 1 { call 1 0 } { continue 0 } call 0 0 } } { } }",
+    "simplifycfg"
+)]
+#[case::nested_filters(
+    "v1 { filter 0 0 { helper 0 0 { filter 0 1 { call 0 0 } } } }",
+    "default<O2>"
+)]
+fn rare_shapes_raise_no_alarm(
+    world: &IrWorld,
+    #[case] text: &str,
+    #[case] pipeline: &str,
+) -> Result {
+    let shape: Shape = text.parse()?;
+    let f = shape.build(world);
+    let before = shape.execute(world, f)?;
+    world.expect_change(pipeline)?;
+    assert_eq!(shape.execute(world, f)?, before);
+    Ok(())
+}
+
 #[rstest]
 fn a_shape_grows_with_its_size(
     #[values(shapes(), shapes().with_exceptions(), shapes().without(Feature::MustTail), shapes().without(Feature::Loop))]

@@ -68,7 +68,10 @@ impl<'a> Setup<'a> {
         copy.strip_debug_info();
         self.bind_externals(*copy)?;
         let mut traps = Vec::new();
-        functions.into_iter().for_each(|function| add_guards(function, &mut traps));
+        for function in functions {
+            separate_phis_after_invokes(function);
+            add_guards(function, &mut traps);
+        }
         let code = match world
             .contain(|| "LLVM's code generator".to_owned(), || engine.load(*copy, &exported))
         {
@@ -167,6 +170,22 @@ fn take_constructors(module: Mod) -> Vec<Func> {
     constructors.sort_by_key(|(priority, _)| *priority);
     list.erase_global();
     constructors.into_iter().map(|(_, function)| function).collect()
+}
+
+/// If a pad and the normal destination have equal phis, LLVM's code generator may give both one
+/// register and fill it after the call, so that the pad reads a stale value. A block on the normal
+/// edge makes the phis differ.
+fn separate_phis_after_invokes(function: Func) {
+    let has_phis = |block: &Block| block.phi_nodes().next().is_some();
+    for block in function.blocks().collect::<Vec<_>>() {
+        let end = block.terminator().expect("the function verifies");
+        if end.is_call_site()
+            && has_phis(&end.successor(0))
+            && block.successors().skip(1).any(|other| has_phis(&other))
+        {
+            end.successor(0).split_edge_from(block);
+        }
+    }
 }
 
 /// Counts steps, so that no call is endless, and traps at each `unreachable`.

@@ -6,7 +6,7 @@ use super::Address;
 use crate::llvm::ffi::{ToC, array};
 use crate::llvm::sys::core::*;
 use crate::llvm::sys::debuginfo::LLVMStripModuleDebugInfo;
-use crate::llvm::{Ctx, Func, Inst, Mod, Ty, Val};
+use crate::llvm::{Block, Ctx, Func, Inst, Mod, Ty, Val};
 
 c_api! { Mod:
     pub fn strip_debug_info(self) -> bool = LLVMStripModuleDebugInfo;
@@ -33,6 +33,11 @@ shim! { Func:
 shim! { Inst:
     /// Calls a `void (i64)` function before this instruction.
     pub fn call_before(self, callee: Val, argument: u64);
+}
+
+shim! { Block:
+    /// Puts an empty block on the way from a predecessor to this block, which is no pad.
+    pub fn split_edge_from(self, predecessor: Block);
 }
 
 impl Ctx {

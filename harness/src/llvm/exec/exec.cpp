@@ -4,6 +4,7 @@
 #include "llvm/IR/Function.h"
 #include "llvm/IR/GlobalVariable.h"
 #include "llvm/IR/Instructions.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
 
@@ -44,4 +45,8 @@ SHIM void irh_Inst_call_before(Instruction *I, Value *Callee, uint64_t Argument)
   auto *Signature = FunctionType::get(Type::getVoidTy(I->getContext()), {Word}, false);
   CallInst *Call = CallInst::Create(Signature, Callee, {ConstantInt::get(Word, Argument)});
   Call->insertInto(I->getParent(), I->getIterator());
+}
+
+SHIM void irh_Block_split_edge_from(BasicBlock *To, BasicBlock *From) {
+  SplitBlockPredecessors(To, {From}, ".edge");
 }

@@ -53,7 +53,7 @@ impl Builder {
 
     pub(super) fn filter(&mut self, code: &mut Emitter, first_type: u8, count: u8, body: &Body) {
         code.begin_filter(&self.types(first_type, usize::from(count % 3)));
-        self.body_in(self.in_scope(), code, body);
+        self.body_in(Surroundings { in_filter: true, ..self.in_scope() }, code, body);
         code.end_filter();
     }
 

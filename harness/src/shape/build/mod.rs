@@ -9,7 +9,7 @@ use super::statement::{Body, Kind, Statement, VARIABLES};
 use crate::IrWorld;
 use crate::emit::{Emitter, Loop, Variable, declare};
 use crate::error::Blame;
-use crate::llvm::emit::Linkage;
+use crate::llvm::emit::{AttributeSite, Linkage};
 use crate::llvm::{Func, Mod, Ty, Val};
 use crate::world::FunctionHandle;
 
@@ -39,6 +39,7 @@ struct Surroundings {
     in_scope: bool,
     in_handler: bool,
     in_cleanup: bool,
+    in_filter: bool,
 }
 
 impl Shape {
@@ -90,6 +91,10 @@ fn function(module: Mod, name: &str, body: &Body, uses_funclets: bool) -> Func {
     code.finish();
     exception::join_pads_to_their_dispatch(function);
     function
+}
+
+fn has_filter(body: &Body) -> bool {
+    body.iter().any(|it| it.kind == Kind::Filter || it.bodies.iter().any(has_filter))
 }
 
 impl Builder {
@@ -163,6 +168,11 @@ impl Builder {
     fn call_helper(&mut self, code: &mut Emitter, variable: u8, operand: u8, body: &Body) {
         let helper = function(self.module, "shape.helper", body, self.uses_funclets);
         helper.link_as(Linkage::LLVMInternalLinkage);
+        // A negative selector does not say which filter was violated. Once inlined, the helper's
+        // filter would answer for the caller's, and a sound pipeline would change the trace.
+        if self.surroundings.in_filter && has_filter(body) {
+            helper.mark(AttributeSite::Function, "noinline");
+        }
         let arguments = self.own_arguments_with(code, operand);
         let result = code.call(helper, &arguments);
         self.set(code, variable, *result);
