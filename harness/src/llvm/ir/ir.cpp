@@ -59,9 +59,9 @@ SHIM void irh_Func_make_opaque(Function *F) {
 }
 
 SHIM void irh_Func_forget_inferred_attributes(Function *F) {
-  for (auto Kind : {Attribute::Memory, Attribute::MustProgress, Attribute::NoFree,
-                    Attribute::NoRecurse, Attribute::NoReturn, Attribute::NoSync,
-                    Attribute::NoUnwind, Attribute::WillReturn})
+  for (auto Kind :
+       {Attribute::Memory, Attribute::MustProgress, Attribute::NoFree, Attribute::NoRecurse,
+        Attribute::NoReturn, Attribute::NoSync, Attribute::NoUnwind, Attribute::WillReturn})
     F->removeFnAttr(Kind);
 }
 
