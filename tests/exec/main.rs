@@ -76,6 +76,15 @@ fn a_closure_throws_through_the_real_unwinder(world: &IrWorld) -> Result {
 }
 
 #[ir_test]
+fn a_pad_gets_its_phi_when_the_normal_path_has_the_same(world: &IrWorld) -> Result {
+    world.parse(include_str!("equal_phis.ll"))?;
+    let jit = world.jit().define("risky", || Err::<(), _>(Exception::I32(1))).compile()?;
+    assert_eq!(jit.call::<i32>("f", (true, 11, 22))?, 11);
+    assert_eq!(jit.call::<i32>("f", (false, 11, 22))?, 22);
+    Ok(())
+}
+
+#[ir_test]
 fn no_catch_all_swallows_a_panic(world: &IrWorld) -> Result {
     world.parse(CATCHES_INT.replace("catch ptr @_ZTIi", "catch ptr null"))?;
     let jit =
