@@ -24,7 +24,9 @@ pub struct Shell {
 impl Shell {
     pub fn new(folder: &Path, wrappers: &Path) -> Result<Shell> {
         let inherited = env::var_os("PATH").unwrap_or_default();
-        let folders = [wrappers, llvm_bin_dir()]
+        // conda-forge keeps `not`, `count` and `FileCheck` there.
+        let utilities = llvm_bin_dir().with_file_name("libexec/llvm");
+        let folders = [wrappers, llvm_bin_dir(), &utilities]
             .map(Path::to_owned)
             .into_iter()
             .chain(env::split_paths(&inherited));
