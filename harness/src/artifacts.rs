@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, thread};
 
+use crate::fnv;
+
 /// `target/ir-harness/<program>/<stem>.<extension>`.
 pub(crate) fn path(stem: &str, extension: &str) -> PathBuf {
     folder().join(format!("{}.{extension}", file_name(stem)))
@@ -32,10 +34,7 @@ pub(crate) fn file_name(text: &str) -> String {
     if kept.len() <= MOST_CHARACTERS && text.split("::").all(|part| part.chars().all(is_plain)) {
         return kept;
     }
-    // FNV-1a, which no release of a library can change under the saved cases that it names.
-    let hash = text
-        .bytes()
-        .fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+    let hash = fnv::extend(fnv::EMPTY, text);
     format!("{}-{hash:08x}", &kept[..kept.len().min(MOST_CHARACTERS)])
 }
 

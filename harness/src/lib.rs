@@ -6,6 +6,7 @@
 #[macro_use]
 mod error;
 mod artifacts;
+mod fnv;
 #[allow(unsafe_code)]
 mod llvm;
 

@@ -201,8 +201,7 @@ impl Query<'_, '_> {
     }
 
     pub fn constant(&self, ty: Ty, number: i64) -> Result<Node> {
-        let bits = ty.bit_width();
-        if bits < 64 && (number >> bits > 0 || number >> (bits - 1) < -1) {
+        if !ty.holds(number.into()) {
             bail!("{number} does not fit the type `{ty}`");
         }
         Ok(self.evolution().constant(ty, number))

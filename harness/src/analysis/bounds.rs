@@ -81,7 +81,7 @@ impl<'w> Query<'_, 'w> {
     ) -> Option<Bounds<'w>> {
         let evolution = self.evolution();
         let end = Some(evolution.of(end)).filter(|end| evolution.is_invariant(*end, node))?;
-        let phis = node.header().instructions().take_while(|inst| inst.opcode() == Opcode::LLVMPHI);
+        let phis = node.header().phi_nodes().map(|phi| phi.inst());
         let mut candidates =
             phis.filter(|phi| **phi == tested || phi.operands().any(|value| value == tested));
         candidates.find_map(|phi| {

@@ -1,5 +1,6 @@
 use super::hooks::{HookNames, function_named};
 use crate::Result;
+use crate::emit::declare_personality;
 use crate::llvm::eh::{Personality, Platform};
 use crate::llvm::{Func, Mod, Val};
 
@@ -46,10 +47,7 @@ impl<'a> DefaultPersonality<'a> {
     }
 
     fn declare(&self, name: &str) -> Val {
-        self.module.global(name).unwrap_or_else(|| {
-            let signature = self.module.context().int_type(32).returned_by(&[], true);
-            *self.module.add_function(name, signature)
-        })
+        self.module.global(name).unwrap_or_else(|| declare_personality(self.module, name))
     }
 }
 

@@ -134,8 +134,7 @@ impl Emitter {
         if self.function().personality_used().is_none() {
             let name =
                 if self.uses_funclets { "__CxxFrameHandler3" } else { "__gxx_personality_v0" };
-            let signature = self.ctx.int_type(32).returned_by(&[], true);
-            self.function().use_personality(*declare(self.module, name, signature, &[]));
+            self.function().use_personality(declare_personality(self.module, name));
         }
     }
 }
@@ -147,4 +146,8 @@ pub(super) fn external_constant(module: Mod, name: &str) -> Val {
         global.set_read_only(true);
         global
     })
+}
+
+pub(crate) fn declare_personality(module: Mod, name: &str) -> Val {
+    *declare(module, name, module.context().int_type(32).returned_by(&[], true), &[])
 }

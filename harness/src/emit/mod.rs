@@ -54,5 +54,6 @@ mod variable;
 pub(crate) use self::call::declare;
 pub(crate) use self::control::Loop;
 pub(crate) use self::emitter::Emitter;
+pub(crate) use self::exception::declare_personality;
 pub(crate) use self::variable::Variable;
 pub(crate) use crate::llvm::emit::{Flags, Predicate};

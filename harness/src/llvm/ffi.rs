@@ -347,6 +347,17 @@ pub trait Free: Pointer {
     fn free(self);
 }
 
+/// Makes wrappers ownable, given a `delete` method.
+macro_rules! freed_by_delete {
+    ($($name:ident),*) => {$(
+        impl $crate::llvm::ffi::Free for $name {
+            fn free(self) {
+                self.delete();
+            }
+        }
+    )*};
+}
+
 /// Frees its object when dropped.
 pub struct Owned<T: Free>(pub(in crate::llvm) T);
 

@@ -134,7 +134,10 @@ fn survey_instruction(function: Func, inst: Inst, note: &mut Note) {
         _ => {}
     }
     if let Some(callee) = inst.callee().and_then(|callee| callee.as_func()) {
-        note(Feature::MustTail, CallSite::of(inst).is_musttail());
+        note(
+            Feature::MustTail,
+            inst.opcode() == Opcode::LLVMCall && CallSite::of(inst).is_musttail(),
+        );
         note(Feature::InternalCall, !callee.is_declaration());
         match &*callee.name() {
             NOTE => note(Feature::NounwindCall, true),

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::fnv;
+
 /// Finds each `%x`, `@x`, `!1` and `#1` of a line, outside its strings.
 pub struct References<'a> {
     line: &'a [u8],
@@ -96,20 +98,15 @@ pub fn block_address_before(line: &str, at: usize) -> Option<&str> {
     name.ends_with("blockaddress(@").then(|| &head[name.len() - 1..])
 }
 
-/// A 32-bit FNV-1a hash, which is the same in every release.
+/// A hash, which is the same in every release.
 #[derive(Clone, Copy)]
 pub struct Tag(u32);
 
 impl Tag {
-    pub const EMPTY: Tag = Tag(0x811c_9dc5);
+    pub const EMPTY: Tag = Tag(fnv::EMPTY);
 
-    pub fn add(mut self, text: &str) -> Tag {
-        let (bytes, mut at) = (text.as_bytes(), 0);
-        while at < bytes.len() {
-            self.0 = (self.0 ^ bytes[at] as u32).wrapping_mul(0x0100_0193);
-            at += 1;
-        }
-        self
+    pub fn add(self, text: &str) -> Tag {
+        Tag(fnv::extend(self.0, text))
     }
 
     /// Adds text in which each reference but a named global's is cut down to its sigil.

@@ -1,7 +1,7 @@
 use super::Attribute;
 use super::interpreter::Interpreter;
 use crate::Result;
-use crate::emit::declare;
+use crate::emit::declare_personality;
 use crate::llvm::emit::AttributeSite;
 use crate::llvm::{Func, LLVM_MAJOR, Source, TargetOverride, Val};
 
@@ -60,6 +60,6 @@ impl Interpreter<'_> {
         if !WELL_KNOWN.contains(&name) {
             return self.global(name);
         }
-        Ok(*declare(self.world.ir(), name, self.ctx.int_type(32).returned_by(&[], true), &[]))
+        Ok(declare_personality(self.world.ir(), name))
     }
 }

@@ -138,9 +138,7 @@ impl Interpreter<'_> {
             Spliced::Int(number, bits) => {
                 let ty = ty.unwrap_or_else(|| self.ctx.int_type(bits));
                 match ty.lane_type() {
-                    lane if lane.is_int() && fits(number, lane.bit_width()) => {
-                        Ok(ty.const_integer(number))
-                    }
+                    lane if lane.is_int() && lane.holds(number) => Ok(ty.const_integer(number)),
                     lane if lane.is_int() => bail!("{number} is out of range for `{lane}`"),
                     lane if lane.is_float() => Ok(ty.const_float(number as f64)),
                     _ => bail!("expected `{ty}`, but {number} is an integer"),
@@ -184,11 +182,6 @@ impl Interpreter<'_> {
             }
         }
     }
-}
-
-/// As a signed or as an unsigned number.
-fn fits(number: i128, bits: u32) -> bool {
-    bits >= 128 || number >> bits == 0 || number >> (bits - 1) == -1
 }
 
 fn lane_type(ty: Ty) -> Result<Ty> {

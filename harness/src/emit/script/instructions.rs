@@ -1,13 +1,12 @@
 //! Instructions that compute, and what all instructions share.
 
-use super::interpreter::{INTEGER, Interpreter, Kind, mismatch};
+use super::interpreter::{INTEGER, INTEGERS, Interpreter, Kind, mismatch};
 use super::{Expr, Flags, List, Memory, Modifier, Op, Opcode, Slot};
 use crate::Result;
 use crate::emit::Emitter;
 use crate::llvm::{Inst, LLVM_MAJOR, Ty, Val};
 
 const VECTOR: Kind = ("a vector", Ty::has_lanes);
-const INTEGERS: Kind = ("an integer", |ty| ty.lane_type().is_int());
 const NUMBERS: Kind = ("a number", |ty| ty.lane_type().is_int() || ty.lane_type().is_float());
 
 impl Interpreter<'_> {

@@ -181,6 +181,7 @@ impl<'w> Interpreter<'w> {
 pub(super) type Kind = (&'static str, fn(Ty) -> bool);
 
 pub(super) const INTEGER: Kind = ("an integer", Ty::is_int);
+pub(super) const INTEGERS: Kind = ("an integer", |ty| ty.lane_type().is_int());
 pub(super) const POINTER: Kind = ("a pointer", Ty::is_ptr);
 
 pub(super) fn of_type(value: Val, ty: Ty) -> Result<Val> {

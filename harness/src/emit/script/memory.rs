@@ -1,13 +1,12 @@
 //! Instructions that address or access memory.
 
-use super::interpreter::{Interpreter, Kind, POINTER};
+use super::interpreter::{INTEGERS, Interpreter, Kind, POINTER};
 use super::{Expr, List, Memory};
 use crate::Result;
 use crate::emit::Emitter;
 use crate::llvm::{Inst, LLVM_MAJOR, Ty, Val};
 
 const POINTERS: Kind = ("a pointer", |ty| ty.lane_type().is_ptr());
-const INDICES: Kind = ("an integer", |ty| ty.lane_type().is_int());
 
 impl Interpreter<'_> {
     pub fn memory(&mut self, e: &mut Emitter, op: &Memory, values: List<Expr>) -> Result<Inst> {
@@ -51,7 +50,7 @@ impl Interpreter<'_> {
         let mut in_struct = false;
         for index in &values[1..] {
             let hint = self.ctx.int_type(if in_struct { 32 } else { 64 });
-            indices.push(self.operand_that_is(e, index, Some(hint), INDICES)?);
+            indices.push(self.operand_that_is(e, index, Some(hint), INTEGERS)?);
             let Some(target) = ty.gep_target(&indices) else {
                 bail!("index {} of a `gep` selects nothing in `{ty}`", indices.len());
             };

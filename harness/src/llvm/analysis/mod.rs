@@ -3,17 +3,6 @@
 //! Each analysis borrows the function and the analyses that it was made from. It may be asked only
 //! while the function verifies and is unchanged, and must be freed before those analyses are.
 
-/// Makes wrappers ownable, given a `delete` method.
-macro_rules! freed_by_delete {
-    ($($name:ident),*) => {$(
-        impl $crate::llvm::ffi::Free for $name {
-            fn free(self) {
-                self.delete();
-            }
-        }
-    )*};
-}
-
 mod alias;
 mod dominators;
 mod evolution;

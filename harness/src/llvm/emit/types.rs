@@ -51,6 +51,12 @@ impl Ty {
         matches!(self.kind(), TypeKind::LLVMStructTypeKind)
     }
 
+    /// Of an integer type: whether the number fits it, as a signed or as an unsigned one.
+    pub fn holds(self, number: i128) -> bool {
+        let bits = self.bit_width();
+        bits >= 128 || number >> bits == 0 || number >> (bits - 1) == -1
+    }
+
     /// Of an integer type or a vector of one. The number is extended or cut to fit.
     pub fn const_integer(self, number: i128) -> Val {
         self.const_halves(number as u64, (number >> 64) as u64)

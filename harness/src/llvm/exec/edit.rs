@@ -1,9 +1,6 @@
 //! What is read and changed in the copy of a module that is about to run.
 
-use std::ffi::CStr;
-
 use super::Address;
-use crate::llvm::ffi::{ToC, array};
 use crate::llvm::sys::core::*;
 use crate::llvm::sys::debuginfo::LLVMStripModuleDebugInfo;
 use crate::llvm::{Block, Ctx, Func, Inst, Mod, Ty, Val};
@@ -30,11 +27,6 @@ shim! { Func:
     pub fn passing_attributes(self, is_result: bool, index: u32) -> String;
 }
 
-shim! { Inst:
-    /// Calls a `void (i64)` function before this instruction.
-    pub fn call_before(self, callee: Val, argument: u64);
-}
-
 shim! { Block:
     /// Puts an empty block on the way from a predecessor to this block, which is no pad.
     pub fn split_edge_from(self, predecessor: Block);
@@ -46,13 +38,20 @@ impl Ctx {
     }
 }
 
+impl Inst {
+    /// Calls a `void (i64)` function before this instruction, which is in a block.
+    pub fn call_before(self, callee: Val, argument: u64) {
+        let word = self.context().int_type(64);
+        let signature = self.context().void_type().returned_by(&[word], false);
+        let call = callee.new_call(signature, &[word.const_int(argument, false)], None);
+        call.insert(self.block().expect("the instruction is in a block"), Some(self));
+    }
+}
+
 impl Mod {
-    pub(super) fn add_address_table(self, name: &CStr, functions: &[Func]) {
-        let pointer = self.context().ptr_type(0);
-        // SAFETY: the array holds that many pointer constants.
-        unsafe {
-            let table = LLVMConstArray2(pointer.to_c(), array(functions), functions.len() as u64);
-            LLVMSetInitializer(LLVMAddGlobal(self.to_c(), LLVMTypeOf(table), name.as_ptr()), table);
-        }
+    pub(super) fn add_address_table(self, name: &str, functions: &[Func]) {
+        let addresses: Vec<Val> = functions.iter().map(|function| **function).collect();
+        let table = self.context().ptr_type(0).const_array(&addresses);
+        self.new_variable(table.ty(), name).initialize(table);
     }
 }

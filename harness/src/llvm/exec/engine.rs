@@ -10,7 +10,7 @@ use crate::llvm::sys::error::{LLVMDisposeErrorMessage, LLVMErrorRef, LLVMGetErro
 use crate::llvm::sys::orc2::lljit::*;
 use crate::llvm::sys::orc2::*;
 use crate::llvm::sys::target_machine::*;
-use crate::llvm::{Machine, Mod, Owned, initialize_targets};
+use crate::llvm::{Machine, Mod, Owned};
 
 const EXPORTS: &CStr = c"ir_harness.exports";
 
@@ -54,7 +54,6 @@ impl Engine {
                     .extend(checked(error).err())
             }
         }
-        initialize_targets();
         let complaints = Box::<RefCell<Vec<String>>>::default();
         // SAFETY: a null builder asks for the defaults, and the JIT is used only once it is made.
         unsafe {
@@ -96,7 +95,7 @@ impl Engine {
         module.set_triple(&self.triple);
         module.set_data_layout(&self.data_layout);
         module.globals().into_iter().for_each(|global| global.privatize());
-        module.add_address_table(EXPORTS, exports);
+        module.add_address_table(&EXPORTS.to_string_lossy(), exports);
         let library = self.take_library()?;
         // SAFETY: the library lives as long as the JIT.
         let tracker = unsafe { LLVMOrcJITDylibCreateResourceTracker(library) };

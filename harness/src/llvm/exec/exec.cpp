@@ -3,7 +3,6 @@
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Function.h"
 #include "llvm/IR/GlobalVariable.h"
-#include "llvm/IR/Instructions.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
@@ -38,13 +37,6 @@ SHIM rust::String irh_Func_passing_attributes(Function *F, bool IsResult, uint32
                       Attribute::StructRet, Attribute::Nest})
       Out << Set.getAttribute(Kind).getAsString() << (Set.hasAttribute(Kind) ? " " : "");
   });
-}
-
-SHIM void irh_Inst_call_before(Instruction *I, Value *Callee, uint64_t Argument) {
-  Type *Word = Type::getInt64Ty(I->getContext());
-  auto *Signature = FunctionType::get(Type::getVoidTy(I->getContext()), {Word}, false);
-  CallInst *Call = CallInst::Create(Signature, Callee, {ConstantInt::get(Word, Argument)});
-  Call->insertInto(I->getParent(), I->getIterator());
 }
 
 SHIM void irh_Block_split_edge_from(BasicBlock *To, BasicBlock *From) {

@@ -1,6 +1,5 @@
 use super::Val;
 use crate::llvm::Owned;
-use crate::llvm::ffi::Free;
 
 pointer_types! {
     /// An `llvm::WeakVH`, which notices when its value is deleted. Free it before the context.
@@ -17,8 +16,4 @@ shim! { Watch:
     fn delete(self);
 }
 
-impl Free for Watch {
-    fn free(self) {
-        self.delete();
-    }
-}
+freed_by_delete!(Watch);

@@ -2,7 +2,7 @@ use std::fmt;
 use std::ptr::NonNull;
 
 use super::Plugin;
-use crate::llvm::ffi::{Free, FromC, RawSlice};
+use crate::llvm::ffi::{FromC, RawSlice};
 use crate::llvm::{Func, Machine, Mod, Owned};
 
 /// What a pass said about its work, as `opt -pass-remarks` prints it.
@@ -88,11 +88,7 @@ shim! { Manager:
     fn delete(self);
 }
 
-impl Free for Manager {
-    fn free(self) {
-        self.delete();
-    }
-}
+freed_by_delete!(Manager);
 
 impl PipelineRun<'_> {
     /// Runs the first of `spellings` that parses. Fails with the complaint about the first.

@@ -1,6 +1,6 @@
 use std::sync::{Mutex, PoisonError};
 
-use crate::llvm::ffi::{ErrorSlot, Free, fallible};
+use crate::llvm::ffi::{ErrorSlot, fallible};
 use crate::llvm::{Ctx, Owned};
 
 pointer_types! {
@@ -25,8 +25,4 @@ impl Ctx {
     }
 }
 
-impl Free for Plugin {
-    fn free(self) {
-        self.delete();
-    }
-}
+freed_by_delete!(Plugin);
