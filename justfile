@@ -43,9 +43,9 @@ packaging:
 
 # Fuzz a pipeline on every core: just fuzz --passes simplifycfg --cases 100000
 fuzz *arguments:
-    cargo run --quiet --release --example fuzz -- "$@"
+    cargo run --quiet --release -p ir-harness-cli -- fuzz "$@"
 
-# Compare the scev program with opt on each file under a folder
+# Compare the scev command with opt on each file under a folder
 compare-scev folder:
     scripts/compare-scev "$1"
 
@@ -53,7 +53,7 @@ compare-scev folder:
 instrument-folder folder:
     scripts/instrument-folder "$1"
 
-# Compare the lit program's verdicts with a folder's VERDICTS.tsv
+# Compare the lit command's verdicts with a folder's VERDICTS.tsv
 lit-verdicts folder *arguments:
     scripts/lit-verdicts "$@"
 
@@ -63,7 +63,7 @@ stress:
 
 # Ours beside its peers, in release and unoptimised: just bench [unit fuzz execute shrink eh lit ...]
 bench *names:
-    cargo build --quiet --release --example lit
+    cargo build --quiet --release -p ir-harness-cli
     cargo bench --quiet --bench compare -- "$@"
-    cargo build --quiet --example lit
+    cargo build --quiet -p ir-harness-cli
     cargo bench --quiet --profile dev --bench compare -- ${@:-unit fuzz execute shrink eh lit properties growth}

@@ -1,4 +1,4 @@
-//! The `lit` example beside LLVM's lit, on the same files and with the same number of jobs.
+//! The `lit` command beside LLVM's lit, on the same files and with the same number of jobs.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
@@ -28,8 +28,8 @@ pub fn compare(folder: Option<&Path>) -> (Duration, Duration, usize) {
 
     let jobs = thread::available_parallelism().unwrap();
     let profile = env::current_exe().unwrap().ancestors().nth(2).unwrap().to_owned();
-    let mut ours = Command::new(profile.join("examples/lit"));
-    ours.arg(&suite).arg(format!("--test-threads={jobs}"));
+    let mut ours = Command::new(profile.join("ir-harness"));
+    ours.arg("lit").arg(&suite).arg(format!("--test-threads={jobs}"));
     let packaged = llvm_bin_dir().join("lit");
     let mut lit = Command::new(if packaged.exists() { packaged } else { "lit".into() });
     lit.arg(&suite).arg(format!("-j{jobs}")).arg(format!("-Dtools={}", llvm_bin_dir().display()));

@@ -1,11 +1,8 @@
 //! A tour on real C++: its loops, an exit that LLVM's `tsan` pass misses, and the fix.
 
-#[path = "../common/mod.rs"]
-mod common;
-
 use std::cell::Cell;
 use std::ffi::c_void;
-use std::process::{Command, ExitCode, Stdio};
+use std::process::{Command, Stdio};
 
 use ir_harness::prelude::*;
 
@@ -13,15 +10,7 @@ const SOURCE: &str = "examples/demo/program.cpp";
 const ENTRY: &str = "__tsan_func_entry";
 const EXIT: &str = "__tsan_func_exit";
 
-/// Compiles a C++ file, analyses its loops, and instruments it in two ways.
-#[derive(clap::Parser)]
-struct Args {}
-
-fn main() -> ExitCode {
-    common::main(run)
-}
-
-fn run(_: Args) -> Result {
+fn main() -> Result {
     let ir = compile()?;
     let fresh_world = || {
         let world = IrWorld::new();

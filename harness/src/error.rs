@@ -11,7 +11,20 @@ pub type Result<T = (), E = Error> = std::result::Result<T, E>;
 /// test where it arose, because that is what a failing test prints.
 pub struct Error(Box<Failure>);
 
+/// What an [`Error`] says about the code under test.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// It is wrong, or the transform refuses it.
+    Fault,
+    /// The check ran, and could show neither that it is right nor that it is wrong.
+    Undecided,
+    /// Nothing: the input was bad, or the work could not be done.
+    Other,
+}
+
 struct Failure {
+    kind: ErrorKind,
     message: String,
     location: Option<&'static Location<'static>>,
     detail: Option<Box<dyn Any + Send + Sync>>,
@@ -20,7 +33,29 @@ struct Failure {
 impl Error {
     /// An error with this message.
     pub fn new(message: impl Into<String>) -> Error {
-        Error(Box::new(Failure { message: message.into(), location: None, detail: None }))
+        let (kind, message) = (ErrorKind::Other, message.into());
+        Error(Box::new(Failure { kind, message, location: None, detail: None }))
+    }
+
+    /// An error of the kind [`ErrorKind::Fault`].
+    pub fn fault(message: impl Into<String>) -> Error {
+        Error::new(message).with_kind(ErrorKind::Fault)
+    }
+
+    /// An error of the kind [`ErrorKind::Undecided`].
+    pub fn undecided(message: impl Into<String>) -> Error {
+        Error::new(message).with_kind(ErrorKind::Undecided)
+    }
+
+    /// Tells a fault from a check that decided nothing, and from bad input.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The same error, as one of another kind.
+    pub fn with_kind(mut self, kind: ErrorKind) -> Error {
+        self.0.kind = kind;
+        self
     }
 
     /// Rewrites the message, and keeps the rest.

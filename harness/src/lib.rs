@@ -25,7 +25,7 @@ pub mod world;
 
 pub use {inkwell, insta, proptest};
 
-pub use crate::error::{Error, Outcome, Result};
+pub use crate::error::{Error, ErrorKind, Outcome, Result};
 pub use crate::llvm::{LLVM_MAJOR, llvm_bin_dir};
 pub use crate::world::IrWorld;
 

@@ -10,7 +10,6 @@ mod dominators;
 mod expressions;
 mod loops;
 mod own_cpp;
-mod program;
 mod random_edits;
 mod scale;
 mod staleness;

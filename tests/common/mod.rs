@@ -2,7 +2,7 @@
 #![allow(dead_code, reason = "each suite uses some of them")]
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
+use std::path::Path;
 use std::process::Command;
 
 /// A tool of the LLVM under test, such as `clang++` or `opt`.
@@ -10,12 +10,9 @@ pub fn llvm_tool(name: &str) -> Command {
     Command::new(ir_harness::llvm_bin_dir().join(name))
 }
 
-/// A program of `examples/`. `cargo test` builds them, unless it is told to build one target only.
-pub fn example(name: &str) -> Command {
-    let test = std::env::current_exe().unwrap();
-    let program: PathBuf = test.ancestors().nth(2).unwrap().join("examples").join(name);
-    assert!(program.exists(), "run `cargo build --example {name}` first");
-    let mut command = Command::new(program);
+/// A program that this workspace builds.
+pub fn own_program(path: impl AsRef<Path>) -> Command {
+    let mut command = Command::new(path.as_ref());
     // `just leaks` keeps LeakSanitizer out of child processes, except our own.
     command.envs(std::env::var_os("LEAK_CHECK_PRELOAD").map(|libraries| ("LD_PRELOAD", libraries)));
     command

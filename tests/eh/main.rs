@@ -9,7 +9,6 @@ mod checker_selectors;
 mod funclets;
 mod kept;
 mod options;
-mod programs;
 mod real_code;
 mod scale;
 mod unwinding;

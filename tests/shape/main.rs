@@ -7,5 +7,4 @@ mod analyses;
 mod eh_cleanup;
 mod failures;
 mod generator;
-mod program;
 mod wrong_transforms;

@@ -3,7 +3,7 @@ use crate::error::Blame;
 use crate::llvm::eh::CallSite;
 use crate::llvm::{Func, Mod};
 use crate::world::{AsFunction, bare, label, unknown_name};
-use crate::{Error, IrWorld, Result};
+use crate::{Error, ErrorKind, IrWorld, Result};
 
 impl IrWorld {
     /// Proves that on every path through a function, exceptional or not, each call of the hook
@@ -59,7 +59,8 @@ impl<'a> Checker<'a> {
     }
 
     fn check(&self, function: Func) -> Result {
-        find_fault(function, &self.hooks).map_or(Ok(()), |fault| Err(fault.report(&self.hooks)))
+        find_fault(function, &self.hooks)
+            .map_or(Ok(()), |fault| Err(fault.report(&self.hooks).with_kind(ErrorKind::Fault)))
     }
 
     fn check_all(&self) -> Result<usize> {
@@ -79,7 +80,7 @@ impl<'a> Checker<'a> {
         }
         let mut faults = hooked.iter().filter_map(|&function| find_fault(function, &self.hooks));
         let Some(first) = faults.next() else { return Ok(hooked.len()) };
-        let mut error = first.report(&self.hooks);
+        let mut error = first.report(&self.hooks).with_kind(ErrorKind::Fault);
         let mut count = 1;
         for fault in faults {
             count += 1;
@@ -94,7 +95,7 @@ impl<'a> Checker<'a> {
 
     fn nothing_to_check(&self, subject: &str) -> Error {
         let Hooks { entry_name, exit_name, .. } = self.hooks;
-        self.with_unknown_names(Error::new(format!(
+        self.with_unknown_names(Error::undecided(format!(
             "{subject} of the hooks `@{entry_name}` and `@{exit_name}`, so there is nothing to check"
         )))
     }

@@ -7,7 +7,7 @@ use super::{EhReport, LeftAlone};
 use crate::llvm::Func;
 use crate::pass::Pass;
 use crate::world::{bare, label};
-use crate::{IrWorld, Result};
+use crate::{Error, IrWorld, Result};
 
 /// A pass that calls an entry hook once when a function is entered, and an exit hook once when it
 /// is left, by a return or by an exception.
@@ -66,7 +66,10 @@ impl Pass for EhCleanup {
             }
         }
         if let Some((function, reason)) = first_refusal(module, &functions, &existing) {
-            bail!("cannot instrument {}: {reason}\nthe module is unchanged", label(*function));
+            return Err(Error::fault(format!(
+                "cannot instrument {}: {reason}\nthe module is unchanged",
+                label(*function)
+            )));
         }
         world.editing(|| {
             let mut rewriter = Rewriter::new(module, self.hooks.declare(module), personality);

@@ -92,7 +92,12 @@ impl Suite {
     }
 
     /// Like [`run`](Suite::run), with flags that are parsed already. A failed file is an error.
-    pub fn run_with(mut self, arguments: &Arguments) -> Result {
+    pub fn run_with(self, arguments: &Arguments) -> Result {
+        self.count_passes(arguments).map(drop)
+    }
+
+    /// Like [`run_with`](Suite::run_with), and gives the number of files that ran and passed.
+    pub fn count_passes(mut self, arguments: &Arguments) -> Result<u64> {
         let files = find_files(&self.folder)?;
         let workers = Arc::new(Mutex::new(Vec::new()));
         let trials: Vec<Trial> = (files.iter())
@@ -132,8 +137,11 @@ impl Suite {
         let conclusion = libtest_mimic::run(arguments, trials);
         workers.lock().expect("the threads have ended").iter().for_each(Server::dismiss);
         match conclusion.num_failed {
-            0 => Ok(()),
-            failed => bail!("{failed} of the files under {} failed", self.folder.display()),
+            0 => Ok(conclusion.num_passed),
+            failed => Err(Error::fault(format!(
+                "{failed} of the files under {} failed",
+                self.folder.display()
+            ))),
         }
     }
 

@@ -1,6 +1,6 @@
-//! The `lit` program. `suite.rs` is a test binary of its own, for what only a `main` can set up.
+//! The `lit` command. The root's `tests/lit/suite.rs` tests what only a `main` can set up.
 
-#[path = "../common/mod.rs"]
+#[path = "../../../tests/common/mod.rs"]
 mod common;
 
 mod conventions;
@@ -9,6 +9,7 @@ mod program;
 mod tools;
 
 use std::fs;
+use std::path::Path;
 use std::process::{Command, Output};
 
 use tempfile::TempDir;
@@ -45,10 +46,14 @@ impl Folder {
     }
 
     fn lit(&self) -> Command {
-        let mut lit = common::example("lit");
-        lit.arg(self.0.path()).env_remove("FILECHECK_OPTS");
-        lit
+        lit(self.0.path())
     }
+}
+
+fn lit(path: impl AsRef<Path>) -> Command {
+    let mut lit = common::own_program(env!("CARGO_BIN_EXE_ir-harness"));
+    lit.arg("lit").arg(path.as_ref()).env_remove("FILECHECK_OPTS");
+    lit
 }
 
 fn script(lines: &str) -> String {

@@ -1,3 +1,5 @@
+//! The `instrument` and `balance` commands.
+
 use std::fs;
 use std::path::Path;
 use std::process::Command;
@@ -5,21 +7,15 @@ use std::process::Command;
 use ir_harness::prelude::*;
 use tempfile::tempdir;
 
-use crate::common::{assert_contains, example, stdout_of};
+use crate::common::{assert_contains, stdout_of};
+use crate::{failure_of, ir_harness};
 
 const THROWS: &str = "declare void @g()\ndefine void @f() {\n  call void @g()\n  ret void\n}\n";
 
 fn program(name: &str, file: &Path) -> Command {
-    let mut command = example(name);
+    let mut command = ir_harness(name);
     command.arg(file).args(["--entry", "enter", "--exit", "leave"]);
     command
-}
-
-#[track_caller]
-fn failure_of(command: &mut Command) -> String {
-    let output = command.output().unwrap();
-    assert_eq!(output.status.code(), Some(1));
-    String::from_utf8(output.stderr).unwrap()
 }
 
 #[rstest]
@@ -34,7 +30,7 @@ fn what_is_instrumented_balances(
     let folder = tempdir()?;
     let (input, output) = (folder.path().join("in.ll"), folder.path().join(name));
     fs::write(&input, text)?;
-    assert_contains(failure_of(&mut program("balance", &input)), "nothing to check");
+    assert_contains(failure_of(&mut program("balance", &input), 3), "nothing to check");
     stdout_of(program("instrument", &input).arg("--return-address").arg("-o").arg(&output));
     assert_eq!(fs::read(&output)?.starts_with(b"BC"), name.ends_with(".bc"));
     assert_contains(stdout_of(&mut program("balance", &output)), count);
@@ -46,32 +42,28 @@ fn balance_prints_the_path() -> Result {
     let folder = tempdir()?;
     let input = folder.path().join("in.ll");
     fs::write(&input, THROWS.replace("@g", "@enter"))?;
-    assert_contains(failure_of(&mut program("balance", &input)), "%0  calls `@enter`");
+    assert_contains(failure_of(&mut program("balance", &input), 1), "%0  calls `@enter`");
     Ok(())
 }
 
 #[rstest]
-#[case::no_ir("hello", "in.ll:1")]
-#[case::refused(&THROWS.replace("@g", "@leave"), "cannot instrument `@f`")]
-fn bad_input_leaves_the_output_untouched(#[case] text: &str, #[case] reason: &str) -> Result {
+#[case::no_ir("hello", 2, "in.ll:1")]
+#[case::refused(&THROWS.replace("@g", "@leave"), 1, "cannot instrument `@f`")]
+fn bad_input_leaves_the_output_untouched(
+    #[case] text: &str,
+    #[case] status: i32,
+    #[case] reason: &str,
+) -> Result {
     let folder = tempdir()?;
     let (input, output) = (folder.path().join("in.ll"), folder.path().join("out.ll"));
     fs::write(&input, text)?;
     fs::write(&output, "before")?;
-    assert_contains(failure_of(program("instrument", &input).arg("-o").arg(&output)), reason);
+    assert_contains(
+        failure_of(program("instrument", &input).arg("-o").arg(&output), status),
+        reason,
+    );
     assert_eq!(fs::read_to_string(output)?, "before");
     Ok(())
-}
-
-#[test]
-#[cfg(feature = "llvm22-1")]
-fn the_demo_shows_a_loop_the_missed_exit_and_the_fix() {
-    let printed = stdout_of(&mut example("demo"));
-    for part in
-        ["{%matrix,+,", "trip count", "is skipped", "31 entries, 26 exits", "32 entries, 32 exits"]
-    {
-        assert_contains(&printed, part);
-    }
 }
 
 #[test]
@@ -84,7 +76,7 @@ fn a_failed_write_leaves_the_old_output() -> Result {
     let mut with_a_full_disk = Command::new("bash");
     with_a_full_disk.args(["-c", r#"ulimit -f 0; trap '' XFSZ; exec "$@""#, "-"]);
     with_a_full_disk.arg(instrument.get_program()).args(instrument.get_args());
-    assert_contains(failure_of(with_a_full_disk.arg("-o").arg(&output)), "cannot write");
+    assert_contains(failure_of(with_a_full_disk.arg("-o").arg(&output), 2), "cannot write");
     assert_eq!(fs::read_to_string(output)?, "old");
     Ok(())
 }

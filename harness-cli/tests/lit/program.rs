@@ -1,7 +1,7 @@
 use rstest::rstest;
 
-use crate::common::{assert_contains, example};
-use crate::{Folder, assert_fails, assert_passes, report, script};
+use crate::common::assert_contains;
+use crate::{Folder, assert_fails, assert_passes, lit, report, script};
 
 #[test]
 fn libtests_flags_select_files() {
@@ -9,7 +9,7 @@ fn libtests_flags_select_files() {
     assert_eq!(report(folder.lit().arg("--list"), 0), "a/good.ll: test\nbad.ll: test\n");
     assert_fails(&mut folder.lit(), "1 passed; 1 failed");
     assert_contains(report(folder.lit().args(["--exact", "a/good.ll"]), 0), "1 filtered out");
-    assert_passes(example("lit").arg(folder.0.path().join("a/good.ll")));
+    assert_passes(&mut lit(folder.0.path().join("a/good.ll")));
 }
 
 #[test]
@@ -28,11 +28,14 @@ fn flags_add_substitutions_and_features() {
 #[case("--substitute==a", "needs a name")]
 #[case("--load-pass-plugin=nothing.so", "cannot load the plugin nothing.so")]
 fn a_bad_flag_is_refused(#[case] flag: &str, #[case] message: &str) {
-    assert_fails(Folder::with_script("RUN: true").lit().arg(flag), message);
+    assert_contains(report(Folder::with_script("RUN: true").lit().arg(flag), 2), message);
 }
 
 #[test]
-fn a_folder_without_tests_fails() {
-    assert_fails(&mut Folder::of([("Inputs/a.ll", "")]).lit(), "there is no `.ll` file");
-    assert_fails(example("lit").arg("no/such/folder"), "cannot read no/such/folder");
+fn a_folder_without_tests_is_refused() {
+    assert_contains(
+        report(&mut Folder::of([("Inputs/a.ll", "")]).lit(), 2),
+        "there is no `.ll` file",
+    );
+    assert_contains(report(&mut lit("no/such/folder"), 2), "cannot read no/such/folder");
 }

@@ -1,21 +1,18 @@
 //! Runs the `RUN:` lines of the `.ll` files under a folder, with libtest's flags and output.
 
-mod common;
-
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::time::Duration;
 
-use ir_harness::Result;
 use ir_harness::lit::{Arguments, Suite};
+use ir_harness::{Error, Result};
 
-#[derive(clap::Parser)]
-#[command(
-    about = "Runs the RUN lines of the .ll files under a folder",
-    long_about = None,
-    help_template = "{about}\n\n{usage-heading} {usage}\n\n{all-args}"
-)]
-struct Args {
+use crate::pass_flags::seconds;
+
+/// libtest's flags bring a template of their own.
+pub const HELP_TEMPLATE: &str = "{about}\n\n{usage-heading} {usage}\n\n{all-args}";
+
+#[derive(clap::Args)]
+pub struct Args {
     /// The folder of tests, or one file
     dir: PathBuf,
     /// Loads a C++ pass plugin into each opt
@@ -28,8 +25,8 @@ struct Args {
     #[arg(long, value_name = "NAME")]
     feature: Vec<String>,
     /// How long one file may take [default: 60]
-    #[arg(long, value_name = "SECONDS")]
-    timeout: Option<f64>,
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
     #[command(flatten)]
     libtest: Arguments,
 }
@@ -39,16 +36,16 @@ fn name_and_text(argument: &str) -> Result<(String, String), &'static str> {
     Ok((name.to_owned(), text.to_owned()))
 }
 
-fn main() -> ExitCode {
-    common::main(run)
-}
-
-fn run(args: Args) -> Result {
-    let mut suite = args.load_pass_plugin.iter().fold(Suite::new(args.dir), Suite::plugin);
+pub fn run(args: Args) -> Result {
+    let mut suite = args.load_pass_plugin.iter().fold(Suite::new(&args.dir), Suite::plugin);
     suite = args.substitute.iter().fold(suite, |suite, (name, text)| suite.substitute(name, text));
     suite = args.feature.iter().fold(suite, |suite, name| suite.feature(name));
-    if let Some(seconds) = args.timeout {
-        suite = suite.timeout(Duration::try_from_secs_f64(seconds)?);
+    if let Some(timeout) = args.timeout {
+        suite = suite.timeout(timeout);
     }
-    suite.run_with(&args.libtest)
+    if suite.count_passes(&args.libtest)? == 0 && !args.libtest.list {
+        let message = format!("no file under {} ran, so nothing was tested", args.dir.display());
+        return Err(Error::undecided(message));
+    }
+    Ok(())
 }

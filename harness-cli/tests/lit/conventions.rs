@@ -65,7 +65,7 @@ fn fails(#[case] lines: &str, #[case] message: &str) {
 #[case("UNSUPPORTED: a && b || shell", "unsupported with a && b || shell")]
 fn is_skipped(#[case] lines: &str, #[case] reason: &str) {
     let folder = Folder::with_script(&format!("{lines}\n RUN: false"));
-    assert_contains(report(&mut folder.lit(), 0), &format!("ignored ({reason})"));
+    assert_contains(report(&mut folder.lit(), 3), &format!("ignored ({reason})"));
     assert_contains(report(folder.lit().args(["--list", "--ignored"]), 0), "test.ll: test");
 }
 

@@ -1,17 +1,13 @@
 //! Applies the EH-cleanup transform to a file.
 
-mod common;
-
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use atomic_write_file::AtomicWriteFile;
 use ir_harness::prelude::*;
 
-/// Makes each function call one hook when it is entered, and another when it is left in any way.
-#[derive(clap::Parser)]
-struct Args {
+#[derive(clap::Args)]
+pub struct Args {
     /// Text IR or bitcode
     file: PathBuf,
     /// Where to write the result: bitcode if it ends in .bc, else text; - is standard output
@@ -31,11 +27,7 @@ struct Args {
     personality: Option<String>,
 }
 
-fn main() -> ExitCode {
-    common::main(run)
-}
-
-fn run(args: Args) -> Result {
+pub fn run(args: Args) -> Result {
     let mut pass = EhCleanup::new(&args.entry, &args.exit);
     if args.return_address {
         pass = pass.with_return_address();

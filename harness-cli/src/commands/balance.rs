@@ -1,16 +1,12 @@
 //! Runs the balance checker on a file.
 
-mod common;
-
 use std::io::Write;
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use ir_harness::prelude::*;
 
-/// Proves that two hooks pair up on every path of each function that calls either.
-#[derive(clap::Parser)]
-struct Args {
+#[derive(clap::Args)]
+pub struct Args {
     /// Text IR or bitcode
     file: PathBuf,
     /// The function that is called on entry
@@ -21,11 +17,7 @@ struct Args {
     exit: String,
 }
 
-fn main() -> ExitCode {
-    common::main(run)
-}
-
-fn run(args: Args) -> Result {
+pub fn run(args: Args) -> Result {
     let world = IrWorld::new();
     world.load(&args.file)?;
     let count = world.check_module_balance(&args.entry, &args.exit)?;

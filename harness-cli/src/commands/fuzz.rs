@@ -1,18 +1,16 @@
 //! Fuzzes a pipeline with control-flow shapes, on every core.
 
-mod common;
-
 use std::io::{Write, stdout};
-use std::path::PathBuf;
-use std::process::ExitCode;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
+use ir_harness::ErrorKind;
 use ir_harness::prelude::*;
 
-/// Checks that a pipeline keeps shapes valid and does not change what they do.
-#[derive(clap::Parser)]
-struct Args {
+use crate::pass_flags::PassFlags;
+
+#[derive(clap::Args)]
+pub struct Args {
     /// The pipeline, as `opt -passes` takes it. With hooks, it may name `eh-cleanup`.
     #[arg(long)]
     passes: String,
@@ -21,14 +19,11 @@ struct Args {
     entry: Option<String>,
     #[arg(long, requires = "entry")]
     exit: Option<String>,
-    #[arg(long, default_value_t = 256)]
+    #[arg(long, default_value_t = 256, value_parser = clap::value_parser!(u64).range(1..))]
     cases: u64,
     /// Give each machine its own.
     #[arg(long, default_value_t = 0)]
     seed: u64,
-    /// A C++ plugin whose passes the pipeline may name.
-    #[arg(long)]
-    load_pass_plugin: Vec<PathBuf>,
     /// The target, for a pass that needs one.
     #[arg(long)]
     triple: Option<String>,
@@ -38,13 +33,18 @@ struct Args {
     /// Print how often the cases reach each feature.
     #[arg(long)]
     coverage: bool,
+    #[command(flatten)]
+    pass_flags: PassFlags,
 }
 
-fn main() -> ExitCode {
-    common::main(run)
+/// What at least one case must show, for the run to have tested anything.
+#[derive(Default)]
+struct Seen {
+    change: AtomicBool,
+    hook: AtomicBool,
 }
 
-fn run(args: Args) -> Result {
+pub fn run(args: Args) -> Result {
     // A bad pipeline is bad input, and no failing case.
     let empty = IrWorld::new();
     args.set_target(&empty)?;
@@ -59,10 +59,17 @@ fn run(args: Args) -> Result {
                 eprintln!("{done} of {} cases", args.cases);
             }
         });
-    let saw_a_hook = AtomicBool::new(false);
-    fuzz.run(|world, shape| check(world, &shape, &args, &saw_a_hook))?;
-    if let Some((entry, exit)) = args.hooks().filter(|_| !saw_a_hook.load(Relaxed)) {
-        return Err(Error::new(format!(
+    let seen = Seen::default();
+    fuzz.run(|world, shape| check(world, &shape, &args, &seen))
+        .map_err(|error| error.with_kind(ErrorKind::Fault))?;
+    if !seen.change.load(Relaxed) {
+        return Err(Error::undecided(format!(
+            "`{}` changed none of the {} cases, so it was not tested",
+            args.passes, args.cases
+        )));
+    }
+    if let Some((entry, exit)) = args.hooks().filter(|_| !seen.hook.load(Relaxed)) {
+        return Err(Error::undecided(format!(
             "no case calls `@{entry}` or `@{exit}`, so no balance was checked\nare those the hooks' names?"
         )));
     }
@@ -74,14 +81,14 @@ fn run(args: Args) -> Result {
 }
 
 fn transform(world: &IrWorld, args: &Args) -> Result {
-    args.load_pass_plugin.iter().try_for_each(|path| world.load_plugin(path))?;
+    args.pass_flags.apply_to(world)?;
     if let Some((entry, exit)) = args.hooks().filter(|_| args.passes.contains("eh-cleanup")) {
         world.register_pass("eh-cleanup", EhCleanup::new(entry, exit));
     }
     world.run(&args.passes).map(drop)
 }
 
-fn check(world: &IrWorld, shape: &Shape, args: &Args, saw_a_hook: &AtomicBool) -> Result {
+fn check(world: &IrWorld, shape: &Shape, args: &Args, seen: &Seen) -> Result {
     args.set_target(world)?;
     let f = shape.build(world);
     let before = (!args.no_execution).then(|| shape.execute(world, f)).transpose()?;
@@ -92,13 +99,17 @@ fn check(world: &IrWorld, shape: &Shape, args: &Args, saw_a_hook: &AtomicBool) -
             .map(|function| function.get_name().to_string_lossy().into_owned())
     };
     let own: Vec<String> = names().collect();
+    let input = (!seen.change.load(Relaxed)).then(|| world.to_string());
     transform(world, args)?;
+    if input.is_some_and(|input| input != world.to_string()) {
+        seen.change.store(true, Relaxed);
+    }
 
     if let Some((entry, exit)) = args.hooks() {
         // A pass may see no need to instrument a function.
         let calls = |f: FunctionHandle, hook| f.calls_to(hook).is_ok_and(|calls| !calls.is_empty());
         for f in world.functions().into_iter().filter(|f| calls(*f, entry) || calls(*f, exit)) {
-            saw_a_hook.store(true, Relaxed);
+            seen.hook.store(true, Relaxed);
             world.check_balance(f, entry, exit)?;
         }
     }

@@ -1,0 +1,40 @@
+//! One module for each command, with its `Args` and its `run`.
+
+mod balance;
+mod fuzz;
+mod instrument;
+mod lit;
+mod scev;
+
+use std::process::ExitCode;
+
+use ir_harness::Result;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Check that a pipeline keeps generated programs valid, and does not change what they do
+    Fuzz(fuzz::Args),
+    /// Run the RUN lines of the test files under a folder
+    #[command(long_about = None, help_template = lit::HELP_TEMPLATE)]
+    Lit(lit::Args),
+    /// Make each function call one hook when it is entered, and another when it is left in any way
+    Instrument(instrument::Args),
+    /// Prove that two hooks pair up on every path of each function that calls either
+    Balance(balance::Args),
+    /// Print the ScalarEvolution of each function in a file
+    Scev(scev::Args),
+}
+
+impl Command {
+    /// An error's kind decides the exit status.
+    pub fn run(self) -> Result<ExitCode> {
+        match self {
+            Command::Fuzz(args) => fuzz::run(args)?,
+            Command::Lit(args) => lit::run(args)?,
+            Command::Instrument(args) => instrument::run(args)?,
+            Command::Balance(args) => balance::run(args)?,
+            Command::Scev(args) => scev::run(args)?,
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}

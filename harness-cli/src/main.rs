@@ -1,0 +1,40 @@
+//! The `ir-harness` program: a thin layer over the library's public API.
+
+mod commands;
+mod pass_flags;
+
+use std::env;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+use ir_harness::ErrorKind;
+
+use crate::commands::Command;
+
+/// Tests code that analyses or transforms LLVM IR
+#[derive(Parser)]
+#[command(name = "ir-harness", version, after_help = EXIT_STATUSES)]
+struct Program {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXIT_STATUSES: &str = "\
+Exit status:
+  0  Something was checked, and no fault was found
+  1  A fault: in the pass, in a test, or a function that the transform refuses
+  2  Bad input or usage; no output file is touched
+  3  Nothing could be decided, or the fuzzed pass never changed anything";
+
+fn main() -> ExitCode {
+    let words = pass_flags::spell_out_llvm_options(Program::command(), env::args_os().collect());
+    // On bad usage, clap exits with status 2.
+    Program::parse_from(words).command.run().unwrap_or_else(|error| {
+        eprintln!("{error}");
+        ExitCode::from(match error.kind() {
+            ErrorKind::Fault => 1,
+            ErrorKind::Undecided => 3,
+            _ => 2,
+        })
+    })
+}

@@ -1,0 +1,63 @@
+//! The flags of every command that runs a pipeline.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use ir_harness::{Error, IrWorld, Result};
+
+#[derive(clap::Args)]
+pub struct PassFlags {
+    /// A C++ plugin whose passes the pipeline may name
+    #[arg(long, value_name = "PATH")]
+    load_pass_plugin: Vec<PathBuf>,
+    /// How long one run of the pipeline may take
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
+    /// An option of LLVM or of a plugin. It may also stand alone, as in -inline-threshold=5
+    #[arg(long, value_name = "OPTION", allow_hyphen_values = true)]
+    llvm_option: Vec<String>,
+}
+
+impl PassFlags {
+    /// Makes a world run its passes as the flags say.
+    pub fn apply_to(&self, world: &IrWorld) -> Result {
+        if self.timeout.is_some() || !self.llvm_option.is_empty() {
+            return Err(Error::new("a timeout and LLVM's options need `#[ir_test(isolated)]`"));
+        }
+        self.load_pass_plugin.iter().try_for_each(|path| world.load_plugin(path))
+    }
+}
+
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|number| Duration::try_from_secs_f64(number).ok());
+    duration.filter(|it| !it.is_zero()).ok_or("expected a number of seconds, more than zero")
+}
+
+/// Lets a command with [`PassFlags`] be called as `opt` is. Its own flags may have one dash, and
+/// any other flag becomes the value of an `--llvm-option`.
+pub fn spell_out_llvm_options(mut program: clap::Command, words: Vec<OsString>) -> Vec<OsString> {
+    program.build();
+    let command = words.get(1).and_then(|name| program.find_subcommand(name));
+    let flags: Vec<&clap::Arg> = command.into_iter().flat_map(|it| it.get_arguments()).collect();
+    let is_own = |name: &str| flags.iter().any(|flag| flag.get_long() == Some(name));
+    if !is_own("llvm-option") {
+        return words;
+    }
+    let spell_out = |word: &str| {
+        let flag = word.strip_prefix("--").or(word.strip_prefix('-'))?;
+        let name = flag.split('=').next()?;
+        let is_long = name.len() > 1 && name.starts_with(char::is_alphabetic);
+        is_long.then(|| match is_own(name) {
+            true => format!("--{flag}"),
+            false => format!("--llvm-option={word}"),
+        })
+    };
+    let mut spelt: Vec<OsString> = Vec::new();
+    for word in words {
+        let is_value = spelt.last().is_some_and(|flag| flag == "--llvm-option");
+        let long_form = word.to_str().filter(|_| !is_value).and_then(spell_out);
+        spelt.push(long_form.map_or(word, OsString::from));
+    }
+    spelt
+}

@@ -1,0 +1,51 @@
+//! The `fuzz` command.
+
+use ir_harness::prelude::*;
+
+use crate::common::{assert_contains, stdout_of};
+use crate::{failure_of, ir_harness};
+
+#[test]
+fn a_right_pipeline_passes() {
+    let arguments = [
+        "--passes",
+        "eh-cleanup,simplifycfg",
+        "--entry",
+        "in",
+        "--exit",
+        "out",
+        "--cases",
+        "20",
+        "--seed",
+        "3",
+    ];
+    assert_eq!(stdout_of(ir_harness("fuzz").args(arguments)), "20 cases from seed 3 passed\n");
+}
+
+#[test]
+fn flags_may_be_spelt_as_for_opt() {
+    let printed = stdout_of(ir_harness("fuzz").args(["-passes=simplifycfg", "-cases", "3"]));
+    assert_eq!(printed, "3 cases from seed 0 passed\n");
+}
+
+#[rstest]
+#[case::tsan(
+    "--passes tsan --entry __tsan_func_entry --exit __tsan_func_exit",
+    1,
+    "define i32 @shape("
+)]
+#[case::changed_behaviour(if ir_harness::LLVM_MAJOR > 18 { "--passes lower-invoke" } else { "--passes lowerinvoke" }, 1, "the pipeline changed what the shape does")]
+#[case::bad_pipeline("--passes dse2", 2, "invalid pipeline `dse2`")]
+#[case::bad_triple("--passes dce --triple z80", 2, "unknown triple `z80`")]
+#[case::no_cases("--passes dce --cases 0", 2, "--cases")]
+#[case::one_hook("--passes dce --entry in", 2, "--exit")]
+#[case::no_time("--passes dce --timeout 0", 2, "more than zero")]
+#[case::misspelt_hooks(
+    "--passes simplifycfg --entry in --exit out --cases 5",
+    3,
+    "no case calls `@in` or `@out`"
+)]
+#[case::no_change("--passes verify --cases 5", 3, "changed none of the 5 cases")]
+fn a_failure_has_its_status(#[case] arguments: &str, #[case] status: i32, #[case] message: &str) {
+    assert_contains(failure_of(ir_harness("fuzz").args(arguments.split(' ')), status), message);
+}
