@@ -7,4 +7,5 @@ mod analyses;
 mod eh_cleanup;
 mod failures;
 mod generator;
+mod stored;
 mod wrong_transforms;
