@@ -1,3 +1,8 @@
+#![expect(
+    private_interfaces,
+    reason = "a private type in its signature keeps users from calling a method"
+)]
+
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::ops::Deref;
@@ -38,6 +43,14 @@ pub trait AsValue {
 }
 
 /// A function: its handle, its inkwell value, its name, or what `ir!` returned.
+///
+/// Only the harness can get LLVM's unchecked object from one:
+///
+/// ```compile_fail
+/// use ir_harness::world::{AsFunction, IrWorld};
+///
+/// let unchecked = "f".function_in(&IrWorld::new());
+/// ```
 pub trait AsFunction {
     #[doc(hidden)]
     fn function_in(&self, world: &IrWorld) -> Result<Func>;

@@ -1,5 +1,10 @@
 //! What `ir!` returns.
 
+#![expect(
+    private_interfaces,
+    reason = "a private type in its signature keeps users from calling a method"
+)]
+
 use std::fmt;
 use std::ops::Deref;
 

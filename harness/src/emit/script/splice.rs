@@ -1,5 +1,10 @@
 //! What `#x` may be.
 
+#![expect(
+    private_interfaces,
+    reason = "a private type in its signature keeps users from calling a method"
+)]
+
 use inkwell::types::*;
 use inkwell::values::*;
 

@@ -5,7 +5,7 @@ use crate::llvm::sys::core::*;
 
 pointer_types! {
     /// An `llvm::BasicBlock`.
-    pub struct Block;
+    pub(crate) struct Block;
 }
 
 c_api! { Block:

@@ -9,7 +9,7 @@ use crate::llvm::sys::prelude::LLVMDiagnosticInfoRef;
 
 pointer_types! {
     /// An `llvm::LLVMContext`.
-    pub struct Ctx;
+    pub(crate) struct Ctx;
 }
 
 /// Something that LLVM reported through its context.

@@ -6,7 +6,7 @@ use crate::llvm::sys::core::*;
 
 pointer_types! {
     /// An `llvm::Function`.
-    pub struct Func;
+    pub(crate) struct Func;
 }
 
 c_api! { Func:

@@ -1,5 +1,10 @@
 //! Conversions between the wrappers and inkwell's types.
 
+#![expect(
+    private_interfaces,
+    reason = "a private type in its signature keeps users from calling a method"
+)]
+
 use inkwell::basic_block::BasicBlock;
 use inkwell::module::Module;
 use inkwell::types::AsTypeRef;

@@ -4,7 +4,7 @@ use crate::llvm::sys::core::*;
 
 pointer_types! {
     /// An `llvm::Instruction`.
-    pub struct Inst;
+    pub(crate) struct Inst;
 }
 
 plain_types!(Opcode);

@@ -8,7 +8,7 @@ use crate::llvm::sys::core::*;
 
 pointer_types! {
     /// An `llvm::Module`.
-    pub struct Mod;
+    pub(crate) struct Mod;
 }
 
 c_api! { Mod:

@@ -7,7 +7,7 @@ use crate::llvm::sys::core::*;
 
 pointer_types! {
     /// An `llvm::Type`.
-    pub struct Ty;
+    pub(crate) struct Ty;
 }
 
 plain_types!(TypeKind);

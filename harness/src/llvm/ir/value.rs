@@ -9,7 +9,7 @@ use crate::llvm::sys::core::*;
 
 pointer_types! {
     /// Any `llvm::Value`.
-    pub struct Val;
+    pub(crate) struct Val;
     struct Use;
 }
 
