@@ -2,6 +2,8 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod conventions;
+mod references;
 
 use std::cell::RefCell;
 
@@ -143,11 +145,18 @@ fn signatures_and_names_are_checked(world: &IrWorld) -> Result {
     "did not end within 1000 loop iterations"
 )]
 #[case::endless_tail_call("musttail call void @f(i32 %x)\nret void", "did not end within 1000")]
-#[case::endless_recursion("call void @f(i32 %x)\nfence seq_cst\nret void", "a stack overflow")]
+#[case::endless_recursion(
+    "call void @f(i32 %x)\nfence seq_cst\nret void",
+    "did not end within 1000"
+)]
 #[case::unreachable("br label %bad\nbad: unreachable", "reached `unreachable` in `%bad` of `@f`")]
 #[case::null("store volatile i32 1, ptr null\nret void", "crashed with SIGSEGV")]
 #[case::endless_longjmp(
     "%b = alloca [64 x i64]\ncall i32 @_setjmp(ptr %b) returns_twice\ncall void @longjmp(ptr %b, i32 1)\nunreachable",
+    "did not end within 1000"
+)]
+#[case::endless_longjmp_that_may_return(
+    "%b = alloca [64 x i64]\ncall i32 @_setjmp(ptr %b) returns_twice\ncall void @longjmp(ptr %b, i32 1)\nfence seq_cst\nret void",
     "did not end within 1000"
 )]
 #[case::thread("call i32 @pthread_create()\nret void", "tried to start a thread")]
@@ -165,6 +174,18 @@ fn code_that_does_not_return_is_an_error(
     let jit = world.jit().step_limit(1000).compile()?;
     assert_contains(error_of(jit.call::<()>("f", (0,))), message);
     assert_eq!(jit.call::<i8>("g", ())?, 7);
+    Ok(())
+}
+
+#[ir_test]
+fn recursion_counts_against_the_step_limit(world: &IrWorld) -> Result {
+    ir!(world, fn fib(n: i32) -> i32 {
+        if n < 2 { return n; }
+        @fib(n - 1) + @fib(n - 2)
+    });
+    let jit = world.jit().step_limit(1000).compile()?;
+    assert_eq!(jit.call::<i32>("fib", (10,))?, 55);
+    assert_contains(error_of(jit.call::<i32>("fib", (90,))), "1000 loop iterations and calls");
     Ok(())
 }
 

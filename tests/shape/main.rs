@@ -8,4 +8,5 @@ mod eh_cleanup;
 mod failures;
 mod generator;
 mod stored;
+mod stray_effects;
 mod wrong_transforms;

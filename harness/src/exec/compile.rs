@@ -2,13 +2,13 @@
 
 use std::cell::RefCell;
 
-use rustc_hash::FxHashSet;
-
-use super::signature::Convention;
+use super::convention::Convention;
+use super::guards::{add_guards, count_long_jumps};
+use super::target::{check_triple, runnable_layout};
 use super::thunks::Thunk;
 use super::{Exception, Jit, Signature};
-use crate::llvm::exec::{Engine, Word, process_symbol, stand_in, ticker, trap};
-use crate::llvm::{Block, Func, Inst, Mod, Opcode, Val};
+use crate::llvm::exec::{Engine, Word, process_symbol, stand_in};
+use crate::llvm::{Func, Inst, Mod, Opcode, Val};
 use crate::world::{label, unknown_name};
 use crate::{Error, IrWorld, Result};
 
@@ -23,7 +23,9 @@ type ExternalBody<'a> = dyn FnMut(&[Word]) -> Result<Word, Exception> + 'a;
 
 pub(crate) struct Setup<'a> {
     pub externals: Vec<External<'a>>,
-    /// How many loop iterations and tail calls one call may make.
+    /// The name and the first bytes of external variables.
+    pub variables: Vec<(String, Vec<u8>)>,
+    /// How many loop iterations and calls one call may make.
     pub step_limit: u64,
     /// Only this function can be called, and no constructor runs.
     pub only: Option<Func>,
@@ -33,16 +35,18 @@ pub(crate) struct Setup<'a> {
 pub(super) struct Export {
     pub name: String,
     pub ty: String,
-    /// Absent if Rust has no type for it.
-    pub convention: Option<Convention>,
+    /// Or why Rust cannot call it.
+    pub convention: Result<Convention, &'static str>,
 }
 
 impl<'a> Setup<'a> {
     pub fn compile(mut self, world: &'a IrWorld) -> Result<Jit<'a>> {
         world.verify()?;
         let engine = Engine::of_this_thread().map_err(Error::new)?;
-        check_target(&world.ir().triple(), engine.triple())?;
+        check_triple(&world.ir().triple(), engine.triple())?;
+        let layout = runnable_layout(&world.ir().data_layout(), engine.data_layout())?;
         let copy = world.ir().copy();
+        copy.set_data_layout(&layout);
         let functions: Vec<Func> =
             copy.functions().filter(|function| !function.is_declaration()).collect();
         let mut exported = functions.clone();
@@ -66,12 +70,11 @@ impl<'a> Setup<'a> {
         let exports = exports.collect();
 
         copy.strip_debug_info();
+        copy.functions().filter(|function| function.is_declaration()).for_each(count_long_jumps);
+        self.define_variables(*copy)?;
         self.bind_externals(*copy)?;
         let mut traps = Vec::new();
-        for function in functions {
-            separate_phis_after_invokes(function);
-            add_guards(function, &mut traps);
-        }
+        functions.into_iter().for_each(|function| add_guards(function, &mut traps));
         let code = match world
             .contain(|| "LLVM's code generator".to_owned(), || engine.load(*copy, &exported))
         {
@@ -88,6 +91,29 @@ impl<'a> Setup<'a> {
         let jit = Jit::new(code, exports, self, traps);
         constructors.into_iter().try_for_each(|index| jit.construct(index))?;
         Ok(jit)
+    }
+
+    fn define_variables(&self, module: Mod) -> Result {
+        let is_external = |global: &Val| global.is_global_variable() && global.is_declaration();
+        for (name, bytes) in &self.variables {
+            let Some(declared) = module.global(name).filter(is_external) else {
+                let problem = format!(
+                    "a value is given for `@{name}`, but the module declares no such external variable"
+                );
+                let names = module.globals().into_iter().filter(is_external).map(Val::name);
+                return Err(unknown_name(&problem, name, names));
+            };
+            let ty = declared.content_type();
+            if ty.has_size() && module.size_of(ty) > bytes.len() as u64 {
+                bail!(
+                    "`@{name}` has the type `{ty}` of {} bytes, but its value has {}",
+                    module.size_of(ty),
+                    bytes.len()
+                );
+            }
+            declared.define_as_bytes(bytes);
+        }
+        Ok(())
     }
 
     fn bind_externals(&mut self, module: Mod) -> Result {
@@ -108,16 +134,25 @@ impl<'a> Setup<'a> {
                 let problem = format!(
                     "a closure is given for `@{name}`, but the module declares no such external function"
                 );
-                return Err(unknown_name(&problem, name, declared().map(Val::name)));
+                if module.global(name).is_some_and(Val::is_global_variable) {
+                    bail!("{problem}\nit is a variable: use `define_variable`");
+                }
+                let functions = declared().filter(|global| global.as_func().is_some());
+                return Err(unknown_name(&problem, name, functions.map(Val::name)));
             };
-            let Some(convention) =
-                Convention::of(function).filter(|convention| convention.signature == *signature)
-            else {
+            let convention = Convention::of(function).map_err(|reason| {
+                Error::new(format!(
+                    "`@{name}` has the type `{}`, and {reason}",
+                    function.signature()
+                ))
+            })?;
+            if convention.signature != *signature {
                 bail!(
                     "`@{name}` has the type `{}`, but its closure has the type `{signature}`",
                     function.signature()
                 );
-            };
+            }
+            function.copy_attributes_to_calls();
             function.replace_uses_with(
                 module.context().pointer_to(Thunk::Callee(convention, id as u32).address()?),
             );
@@ -133,27 +168,25 @@ impl<'a> Setup<'a> {
                 && !global.is_weak_declaration()
                 && !process_symbol(&name)
             {
-                unknown.push(label(global));
+                unknown.push(global);
             }
         }
-        if !unknown.is_empty() {
+        if let Some(first) = unknown.first() {
+            let advice = match first.as_func() {
+                Some(_) => "a body, or a closure with `world.jit().define(name, closure)`",
+                None => {
+                    "an initialiser, or a value with `world.jit().define_variable(name, &value)`"
+                }
+            };
+            let labels: Vec<String> = unknown.iter().copied().map(label).collect();
             bail!(
-                "the module uses {}, which nothing defines\ngive it a body, or a closure with `world.jit().define(name, closure)`",
-                unknown.join(", ")
+                "the module uses {}, which nothing defines\ngive {} {advice}",
+                labels.join(", "),
+                labels[0]
             );
         }
         Ok(())
     }
-}
-
-fn check_target(triple: &str, host: &str) -> Result {
-    let architecture = |triple: &'_ str| triple.split('-').next().map(str::to_owned);
-    let is_for_host = architecture(triple) == architecture(host)
-        && (triple.contains("linux") || !triple.contains('-') || triple.ends_with("unknown"));
-    if !triple.is_empty() && !is_for_host {
-        bail!("the module is for `{triple}`, and cannot run on this machine, which is `{host}`");
-    }
-    Ok(())
 }
 
 /// The JIT loads a plain object file, so nothing else would run these. In order of priority.
@@ -170,51 +203,4 @@ fn take_constructors(module: Mod) -> Vec<Func> {
     constructors.sort_by_key(|(priority, _)| *priority);
     list.erase_global();
     constructors.into_iter().map(|(_, function)| function).collect()
-}
-
-/// If a pad and the normal destination have equal phis, LLVM's code generator may give both one
-/// register and fill it after the call, so that the pad reads a stale value. A block on the normal
-/// edge makes the phis differ.
-fn separate_phis_after_invokes(function: Func) {
-    let has_phis = |block: &Block| block.phi_nodes().next().is_some();
-    for block in function.blocks().collect::<Vec<_>>() {
-        let end = block.terminator().expect("the function verifies");
-        if end.is_call_site()
-            && has_phis(&end.successor(0))
-            && block.successors().skip(1).any(|other| has_phis(&other))
-        {
-            end.successor(0).split_edge_from(block);
-        }
-    }
-}
-
-/// Counts steps, so that no call is endless, and traps at each `unreachable`.
-fn add_guards(function: Func, traps: &mut Vec<String>) {
-    let context = function.context();
-    let (ticker, trap) = (context.pointer_to(ticker()), context.pointer_to(trap()));
-    let mut earlier = FxHashSet::<Block>::default();
-    for block in function.blocks() {
-        earlier.insert(block);
-        let end = block.terminator().expect("the function verifies");
-        let last_call = Some(end)
-            .filter(|end| matches!(end.opcode(), Opcode::LLVMRet | Opcode::LLVMUnreachable))
-            .and_then(Inst::previous)
-            .filter(|inst| inst.is_call_site());
-        // Each cycle has a tail call, a `longjmp`, or an edge that goes back in the order of the blocks.
-        // Or it has a `resume`: after a pad has caught an exception, resuming it enters that pad again.
-        let may_repeat = last_call.is_some()
-            || end.opcode() == Opcode::LLVMResume
-            || block.successors().any(|next| earlier.contains(&next));
-        if end.opcode() == Opcode::LLVMUnreachable {
-            end.call_before(trap, traps.len() as u64);
-            traps.push(format!(
-                "reached `unreachable` in {} of {}",
-                label(*block),
-                label(*function)
-            ));
-        }
-        if may_repeat {
-            last_call.unwrap_or(end).call_before(ticker, 0);
-        }
-    }
 }

@@ -2,9 +2,11 @@ use std::cell::{Cell, OnceCell, RefCell};
 
 use super::compile::Export;
 use super::thunks::Thunk;
-use super::{Arguments, Closure, Exception, External, Scalar, Setup, Signature};
+use super::{Arguments, Closure, Data, Exception, External, Passed, Scalar, Setup, Signature};
 use crate::error::Blame;
-use crate::llvm::exec::{Address, Code, Host, Word, enter, free_lost_exceptions};
+use crate::llvm::exec::{
+    Address, Code, Host, SharedLoan, Word, bytes_of, enter, free_lost_exceptions,
+};
 use crate::world::{bare, unknown_name};
 use crate::{Error, IrWorld, Result};
 
@@ -24,6 +26,8 @@ pub struct Jit<'a> {
     callers: Vec<OnceCell<Address>>,
     setup: Setup<'a>,
     traps: Vec<String>,
+    /// The copies of string arguments, to which the code may keep or return pointers.
+    texts: RefCell<Vec<Vec<u8>>>,
     /// How many handlers the last call began and never ended.
     pub(crate) open_handlers: Cell<usize>,
 }
@@ -37,7 +41,12 @@ impl IrWorld {
     pub fn jit(&self) -> JitBuilder<'_> {
         JitBuilder {
             world: self,
-            setup: Setup { externals: Vec::new(), step_limit: 100_000_000, only: None },
+            setup: Setup {
+                externals: Vec::new(),
+                variables: Vec::new(),
+                step_limit: 100_000_000,
+                only: None,
+            },
         }
     }
 }
@@ -61,7 +70,15 @@ impl<'a> JitBuilder<'a> {
         self
     }
 
-    /// How many loop iterations and tail calls one call may make. The default is 100 million.
+    /// Gives the first value of a declared global variable. The code gets a copy.
+    pub fn define_variable(mut self, name: &str, value: &(impl Data + ?Sized)) -> Self {
+        let name = bare(name);
+        self.setup.variables.retain(|(known, _)| known != name);
+        self.setup.variables.push((name.to_owned(), bytes_of(value.items()).to_vec()));
+        self
+    }
+
+    /// How many loop iterations, and calls of the module's functions, one call may make. The default is 100 million.
     pub fn step_limit(mut self, steps: u64) -> Self {
         self.setup.step_limit = steps;
         self
@@ -88,13 +105,15 @@ impl<'a> Jit<'a> {
             exports,
             setup,
             traps,
+            texts: RefCell::default(),
             open_handlers: Cell::new(0),
         }
     }
 
     /// Calls a function, whose type must be the one that `arguments` and `R` spell.
     ///
-    /// An exception that leaves it is an error, as are a crash, `unreachable` and an endless loop.
+    /// An exception that leaves it is an error, as are a crash, `unreachable`, an endless loop
+    /// and a write through a shared reference.
     #[track_caller]
     pub fn call<R: Scalar>(&self, name: &str, arguments: impl Arguments) -> Result<R> {
         let threw = |exception| {
@@ -110,9 +129,9 @@ impl<'a> Jit<'a> {
         name: &str,
         arguments: impl Arguments,
     ) -> Result<Result<R, Exception>> {
-        let (parameters, words) = arguments.into_words();
+        let (parameters, arguments) = arguments.pass_all();
         let ended = self
-            .call_by_name(name, &Signature { result: R::KIND, parameters }, &words)
+            .call_by_name(name, &Signature { result: R::KIND, parameters }, arguments)
             .at_caller()?;
         Ok(ended.map(R::from_word))
     }
@@ -121,7 +140,7 @@ impl<'a> Jit<'a> {
         &self,
         name: &str,
         signature: &Signature,
-        words: &[Word],
+        arguments: Vec<Passed>,
     ) -> Result<Result<Word, Exception>> {
         let name = bare(name);
         let index =
@@ -129,7 +148,44 @@ impl<'a> Jit<'a> {
                 let names = self.exports.iter().map(|export| export.name.clone());
                 unknown_name(&format!("the module defines no function `@{name}`"), name, names)
             })?;
-        self.call_export(index, signature, words)
+        let ended = self.call_lending(index, signature, &arguments);
+        for argument in arguments {
+            if let Passed::Text(text) = argument {
+                self.texts.borrow_mut().push(text);
+            }
+        }
+        ended
+    }
+
+    fn call_lending(
+        &self,
+        index: usize,
+        signature: &Signature,
+        arguments: &[Passed],
+    ) -> Result<Result<Word, Exception>> {
+        let (mut words, mut loans) = (Vec::new(), Vec::new());
+        for (argument, number) in arguments.iter().zip(1..) {
+            let mut lend = |bytes| {
+                let loan = SharedLoan::new(bytes);
+                let address = loan.address();
+                loans.push((number, loan));
+                address
+            };
+            words.push(match argument {
+                Passed::Word(word) => *word,
+                Passed::Writable(bytes) => bytes.as_ptr() as Word,
+                Passed::Shared(bytes) => lend(bytes),
+                Passed::Text(bytes) => lend(bytes),
+            });
+        }
+        let ended = self.call_export(index, signature, &words);
+        if let Some((number, _)) = loans.iter().find(|(_, loan)| loan.was_written()) {
+            bail!(
+                "`@{}` wrote through argument {number}, which is a shared reference\npass `&mut` if it should",
+                self.exports[index].name
+            );
+        }
+        ended
     }
 
     pub(super) fn construct(&self, index: usize) -> Result {
@@ -147,11 +203,11 @@ impl<'a> Jit<'a> {
         words: &[Word],
     ) -> Result<Result<Word, Exception>> {
         let Export { name, ty, convention } = &self.exports[index];
-        let Some(convention) = convention else {
-            bail!(
-                "`@{name}` has the type `{ty}`, and Rust can pass only integers, floats and pointers\ncall it from a function that takes those"
-            );
-        };
+        let convention = convention.as_ref().map_err(|reason| {
+            Error::new(format!(
+                "`@{name}` has the type `{ty}`, and {reason}\ncall it from a function that Rust can call"
+            ))
+        })?;
         if convention.signature != *signature {
             bail!("`@{name}` has the type `{ty}`, but is called as `{signature}`");
         }
@@ -180,11 +236,11 @@ impl Host for Jit<'_> {
 
     fn explain_no_steps_left(&self) -> String {
         let advice = if self.setup.only.is_none() {
-            "\nif the loop is not endless, raise `step_limit`"
+            "\nif the code is not endless, raise `step_limit`"
         } else {
             ""
         };
-        format!("did not end within {} loop iterations{advice}", self.setup.step_limit)
+        format!("did not end within {} loop iterations and calls{advice}", self.setup.step_limit)
     }
 }
 

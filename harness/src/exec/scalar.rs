@@ -1,19 +1,44 @@
 //! The Rust types of arguments, results and closures.
 
+use std::cell::Cell;
+
 use super::{Exception, Kind, Signature};
 use crate::llvm::exec::Word;
 
+/// One argument, as executed code gets it.
+pub enum Passed<'a> {
+    /// The bits of a [`Scalar`].
+    Word(Word),
+    /// A pointer to bytes that the code may only read.
+    Shared(&'a [u8]),
+    /// A pointer to bytes that the code may write.
+    Writable(&'a [Cell<u8>]),
+    /// A pointer to this copy of a string, which ends in NUL. The code may only read it.
+    Text(Vec<u8>),
+}
+
 /// What can be passed to executed code: a [`Scalar`], or a reference as a `ptr`.
+///
+/// A reference leads to [`Data`](super::Data), to a `Cell`, or to a string, which ends in NUL.
+#[diagnostic::on_unimplemented(
+    message = "executed code cannot be given a `{Self}`",
+    label = "not a number, a raw pointer, a string, or a reference to plain data"
+)]
 pub trait Argument {
     #[doc(hidden)]
     const KIND: Kind;
 
     #[doc(hidden)]
-    fn into_word(self) -> Word;
+    fn pass<'a>(self) -> Passed<'a>
+    where
+        Self: 'a;
 }
 
 /// What executed code can give to Rust: `()`, `bool`, an integer, a float or a raw pointer.
 pub trait Scalar: Argument {
+    #[doc(hidden)]
+    fn into_word(self) -> Word;
+
     #[doc(hidden)]
     fn from_word(word: Word) -> Self;
 }
@@ -21,7 +46,9 @@ pub trait Scalar: Argument {
 /// A tuple of up to eight [`Argument`]s.
 pub trait Arguments {
     #[doc(hidden)]
-    fn into_words(self) -> (Vec<Kind>, Vec<Word>);
+    fn pass_all<'a>(self) -> (Vec<Kind>, Vec<Passed<'a>>)
+    where
+        Self: 'a;
 }
 
 /// What a [`Closure`] returns: a [`Scalar`], or a `Result` of one whose [`Exception`] is thrown.
@@ -43,25 +70,29 @@ pub trait Closure<Parameters> {
 }
 
 macro_rules! scalars {
-    ($([$($generics:tt)*] $ty:ty, $kind:expr, |$value:pat_param| $into:expr $(, |$word:pat_param| $from:expr)?;)*) => {$(
+    ($([$($generics:tt)*] $ty:ty, $kind:expr, |$value:pat_param| $into:expr, |$word:pat_param| $from:expr;)*) => {$(
         impl<$($generics)*> Argument for $ty {
             const KIND: Kind = $kind;
 
+            fn pass<'a>(self) -> Passed<'a>
+            where
+                Self: 'a,
+            {
+                Passed::Word(Scalar::into_word(self))
+            }
+        }
+
+        impl<$($generics)*> Scalar for $ty {
             fn into_word(self) -> Word {
                 let $value = self;
                 $into
             }
-        }
-        scalars!(@from [$($generics)*] $ty $(, $word, $from)?);
-    )*};
-    (@from [$($generics:tt)*] $ty:ty) => {};
-    (@from [$($generics:tt)*] $ty:ty, $word:pat_param, $from:expr) => {
-        impl<$($generics)*> Scalar for $ty {
+
             fn from_word($word: Word) -> Self {
                 $from
             }
         }
-    };
+    )*};
 }
 
 macro_rules! integers {
@@ -79,15 +110,13 @@ scalars! {
     [] f64, Kind::Double, |value| value.to_bits(), |word| f64::from_bits(word);
     [T] *const T, Kind::Pointer, |pointer| pointer as Word, |word| word as *const T;
     [T] *mut T, Kind::Pointer, |pointer| pointer as Word, |word| word as *mut T;
-    [T: ?Sized] &T, Kind::Pointer, |value| (&raw const *value).cast::<()>() as Word;
-    [T: ?Sized] &mut T, Kind::Pointer, |value| (&raw mut *value).cast::<()>() as Word;
 }
 
 impl<T: Scalar> ClosureResult for T {
     const KIND: Kind = <T as Argument>::KIND;
 
     fn into_word(self) -> Result<Word, Exception> {
-        Ok(Argument::into_word(self))
+        Ok(Scalar::into_word(self))
     }
 }
 
@@ -95,15 +124,18 @@ impl<T: Scalar> ClosureResult for Result<T, Exception> {
     const KIND: Kind = <T as Argument>::KIND;
 
     fn into_word(self) -> Result<Word, Exception> {
-        self.map(Argument::into_word)
+        self.map(Scalar::into_word)
     }
 }
 
 macro_rules! arities {
     ($(($($ty:ident $index:tt),*))*) => {$(
         impl<$($ty: Argument),*> Arguments for ($($ty,)*) {
-            fn into_words(self) -> (Vec<Kind>, Vec<Word>) {
-                (vec![$($ty::KIND),*], vec![$(self.$index.into_word()),*])
+            fn pass_all<'a>(self) -> (Vec<Kind>, Vec<Passed<'a>>)
+            where
+                Self: 'a,
+            {
+                (vec![$($ty::KIND),*], vec![$(self.$index.pass()),*])
             }
         }
 

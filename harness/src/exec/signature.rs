@@ -18,15 +18,6 @@ pub struct Signature {
     pub parameters: Vec<Kind>,
 }
 
-/// All that a caller and a callee must agree on.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Convention {
-    pub signature: Signature,
-    pub number: u32,
-    pub result_attributes: String,
-    pub parameter_attributes: Vec<String>,
-}
-
 impl Kind {
     fn of(ty: Ty) -> Option<Kind> {
         match ty.kind() {
@@ -43,31 +34,11 @@ impl Kind {
 }
 
 impl Signature {
-    /// `None` for a variadic function, or one with a type that cannot cross.
-    pub fn of(function: Func) -> Option<Signature> {
-        let ty = Some(function.signature()).filter(|ty| !ty.is_variadic())?;
+    /// `None` for a function with a type that cannot cross. Variadic arguments are left out.
+    pub(crate) fn of(function: Func) -> Option<Signature> {
+        let ty = function.signature();
         let parameters = ty.parameters().into_iter().map(Kind::of).collect::<Option<_>>()?;
         Some(Signature { result: Kind::of(ty.return_type())?, parameters })
-    }
-}
-
-impl Convention {
-    pub fn of(function: Func) -> Option<Convention> {
-        let signature = Signature::of(function)?;
-        let parameters = 0..signature.parameters.len() as u32;
-        let parameter_attributes: Vec<String> =
-            parameters.map(|index| function.passing_attributes(false, index)).collect();
-        // A thunk is in a module of its own, which knows no named type.
-        if parameter_attributes.iter().any(|attributes| attributes.contains('%')) {
-            return None;
-        }
-        let result_attributes = function.passing_attributes(true, 0);
-        Some(Convention {
-            signature,
-            number: function.convention(),
-            result_attributes,
-            parameter_attributes,
-        })
     }
 }
 

@@ -4,6 +4,7 @@ mod build;
 mod execute;
 mod feature;
 mod generate;
+mod memory;
 mod random;
 #[expect(clippy::module_inception, reason = "one noun a file")]
 mod shape;

@@ -15,7 +15,7 @@ pub enum AttributeSite {
 }
 
 impl AttributeSite {
-    fn index(self) -> u32 {
+    pub(in crate::llvm) fn index(self) -> u32 {
         match self {
             AttributeSite::Function => u32::MAX,
             AttributeSite::Result => 0,

@@ -97,6 +97,10 @@ pub fn dispatcher() -> Address {
 /// A function `void (i64)` that uses up one step.
 pub fn ticker() -> Address {
     extern "C" fn tick(_: u64) {
+        // The test itself may call a function whose address it was given.
+        if CURRENT.get().is_null() {
+            return;
+        }
         let call = current();
         match call.steps_left.get() {
             0 => escape(call.host.explain_no_steps_left()),

@@ -1,9 +1,10 @@
 //! What is read and changed in the copy of a module that is about to run.
 
 use super::Address;
+use crate::llvm::emit::AttributeSite;
 use crate::llvm::sys::core::*;
 use crate::llvm::sys::debuginfo::LLVMStripModuleDebugInfo;
-use crate::llvm::{Block, Ctx, Func, Inst, Mod, Ty, Val};
+use crate::llvm::{Block, Ctx, Func, Inst, Machine, Mod, Ty, Val};
 
 c_api! { Mod:
     pub fn strip_debug_info(self) -> bool = LLVMStripModuleDebugInfo;
@@ -16,6 +17,8 @@ c_api! { Val:
 shim! { Val:
     /// Of a global. A definition is hidden, a declaration may be anywhere, and neither is per thread.
     pub(super) fn privatize(self);
+    /// Of a declared variable: replaces it with one that holds these bytes.
+    pub fn define_as_bytes(self, bytes: &[u8]);
     /// Of a global.
     pub fn is_weak_declaration(self) -> bool;
     /// Of a global variable: the element `index` of its constant array or struct, or of a constant.
@@ -23,8 +26,30 @@ shim! { Val:
 }
 
 shim! { Func:
-    /// The attributes of a parameter, or of the result, that say how it is passed, as text.
-    pub fn passing_attributes(self, is_result: bool, index: u32) -> String;
+    fn spell_attribute(self, index: u32, name: &str) -> Option<String>;
+    /// The type of a `byval` parameter.
+    pub fn copied_type(self, position: u32) -> Option<Ty>;
+    /// A direct call also has its callee's attributes, which it would lose with another callee.
+    pub fn copy_attributes_to_calls(self);
+}
+
+shim! { Mod:
+    /// Of a sized type.
+    pub fn abi_alignment(self, ty: Ty) -> u64;
+    /// Of a sized type, with the padding at its end.
+    pub fn allocation_size(self, ty: Ty) -> u64;
+}
+
+shim! { Machine:
+    /// LLVM generates code under the machine's data layout. This makes that the module's.
+    pub(super) fn adopt_layout_of(self, module: Mod);
+}
+
+impl Func {
+    /// The attribute of that name, as LLVM's text spells it.
+    pub fn attribute_text(self, site: AttributeSite, name: &str) -> Option<String> {
+        self.spell_attribute(site.index(), name)
+    }
 }
 
 shim! { Block:

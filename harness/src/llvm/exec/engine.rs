@@ -84,7 +84,13 @@ impl Engine {
         &self.triple
     }
 
-    /// Compiles and links a module that verifies, and leaves it fit only to be freed.
+    /// This machine's own data layout.
+    pub fn data_layout(&self) -> &str {
+        &self.data_layout
+    }
+
+    /// Compiles and links a module that verifies, under its own data layout, which must suit this
+    /// machine. The module is then fit only to be freed.
     ///
     /// Its definitions become private, so that none clashes with a symbol of the process.
     pub fn load(
@@ -93,7 +99,7 @@ impl Engine {
         exports: &[crate::llvm::Func],
     ) -> Result<Code, String> {
         module.set_triple(&self.triple);
-        module.set_data_layout(&self.data_layout);
+        self.machine.adopt_layout_of(module);
         module.globals().into_iter().for_each(|global| global.privatize());
         module.add_address_table(&EXPORTS.to_string_lossy(), exports);
         let library = self.take_library()?;

@@ -3,9 +3,16 @@
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Function.h"
 #include "llvm/IR/GlobalVariable.h"
+#include "llvm/IR/InstrTypes.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
+
+namespace rust {
+using Machine = TargetMachine *;
+} // namespace rust
 
 SHIM void irh_Val_privatize(Value *V) {
   auto *Global = cast<GlobalValue>(V);
@@ -29,14 +36,50 @@ SHIM Value *irh_Val_constant_element(Value *V, uint32_t Index) {
   return Aggregate->getAggregateElement(Index);
 }
 
-SHIM rust::String irh_Func_passing_attributes(Function *F, bool IsResult, uint32_t Index) {
-  AttributeList All = F->getAttributes();
-  AttributeSet Set = IsResult ? All.getRetAttrs() : All.getParamAttrs(Index);
-  return printed([&](raw_ostream &Out) {
-    for (auto Kind : {Attribute::SExt, Attribute::ZExt, Attribute::InReg, Attribute::ByVal,
-                      Attribute::StructRet, Attribute::Nest})
-      Out << Set.getAttribute(Kind).getAsString() << (Set.hasAttribute(Kind) ? " " : "");
-  });
+SHIM void irh_Val_define_as_bytes(Value *V, rust::Slice<uint8_t> Bytes) {
+  auto *Old = cast<GlobalVariable>(V);
+  Module &M = *Old->getParent();
+  Constant *Data = ConstantDataArray::get(M.getContext(), Bytes.ref());
+  auto *New = new GlobalVariable(M, Data->getType(), false, GlobalValue::InternalLinkage, Data, "",
+                                 nullptr, GlobalValue::NotThreadLocal, Old->getAddressSpace());
+  New->setAlignment(std::max(Old->getPointerAlignment(M.getDataLayout()), Align(16)));
+  New->takeName(Old);
+  Old->replaceAllUsesWith(New);
+  Old->eraseFromParent();
+}
+
+SHIM rust::String irh_Func_spell_attribute(Function *F, uint32_t Index, rust::str Name) {
+  AttributeSet Set = F->getAttributes().getAttributes(Index);
+  Attribute::AttrKind Kind = Attribute::getAttrKindFromName(Name.ref());
+  Attribute Found = Kind == Attribute::None ? Set.getAttribute(Name.ref()) : Set.getAttribute(Kind);
+  return Found.isValid() ? text(Found.getAsString()) : nullptr;
+}
+
+SHIM Type *irh_Func_copied_type(Function *F, uint32_t Position) {
+  return F->getParamByValType(Position);
+}
+
+SHIM void irh_Func_copy_attributes_to_calls(Function *F) {
+  for (User *U : F->users())
+    if (auto *Call = dyn_cast<CallBase>(U); Call && Call->getCalledFunction() == F)
+      Call->setAttributes(
+          AttributeList::get(F->getContext(), {F->getAttributes(), Call->getAttributes()}));
+}
+
+SHIM uint64_t irh_Mod_abi_alignment(Module *M, Type *T) {
+  return M->getDataLayout().getABITypeAlign(T).value();
+}
+
+SHIM uint64_t irh_Mod_allocation_size(Module *M, Type *T) {
+  return M->getDataLayout().getTypeAllocSize(T).getKnownMinValue();
+}
+
+// LLVM has no setter, and with assertions it rejects a module whose layout is not the machine's.
+SHIM void irh_Machine_adopt_layout_of(TargetMachine *Machine, Module *M) {
+  struct Exposed : TargetMachine {
+    using TargetMachine::DL;
+  };
+  const_cast<DataLayout &>(Machine->*&Exposed::DL) = M->getDataLayout();
 }
 
 SHIM void irh_Block_split_edge_from(BasicBlock *To, BasicBlock *From) {

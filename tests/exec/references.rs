@@ -1,0 +1,65 @@
+//! Rust's data as arguments and as external variables.
+
+use std::cell::Cell;
+
+use ir_harness::prelude::*;
+
+use crate::common::{assert_contains, error_of};
+
+#[ir_test]
+fn a_string_ends_in_nul(world: &IrWorld) -> Result {
+    ir!(world, fn strlen(_: ptr) -> i64; fn f(s: ptr) -> i64 { @strlen(s) });
+    let jit = world.jit().compile()?;
+    assert_eq!(jit.call::<i64>("f", (&"abcdef"[..3],))?, 3);
+    assert_eq!(jit.call::<i64>("f", (&"ab".to_owned(),))?, 2);
+    assert_eq!(jit.call::<i64>("f", (c"abcd",))?, 4);
+    assert_eq!(jit.call::<i64>("f", ("",))?, 0);
+    Ok(())
+}
+
+#[ir_test]
+fn a_reference_leads_to_the_elements(world: &IrWorld) -> Result {
+    ir!(world, fn get(a: *i64) -> i64 { a[1] } fn set(a: *i64) { a[2] = 1000; });
+    let jit = world.jit().compile()?;
+    let (mut list, cell) = (vec![1_i64, 2, 3], Cell::new([0_i64; 3]));
+    assert_eq!(jit.call::<i64>("get", (&list,))?, 2);
+    assert_eq!(jit.call::<i64>("get", (&list[1..],))?, 3);
+    assert_eq!(jit.call::<i64>("get", (&list.clone().into_boxed_slice(),))?, 2);
+    jit.call::<()>("set", (&mut list,))?;
+    jit.call::<()>("set", (&cell,))?;
+    assert_eq!((list, cell.get()), (vec![1, 2, 1000], [0, 0, 1000]));
+    Ok(())
+}
+
+#[ir_test]
+fn a_shared_reference_keeps_its_address_and_its_value(world: &IrWorld) -> Result {
+    ir!(world, fn same(p: ptr) -> ptr { p } fn set(x: i8, p: *i8) { *p = x; });
+    let (jit, list) = (world.jit().compile()?, vec![1_u8, 2]);
+    assert_eq!(jit.call::<*const u8>("same", (&list,))?, list.as_ptr());
+    let complaint = "`@set` wrote through argument 2, which is a shared reference";
+    assert_contains(error_of(jit.call::<()>("set", (9_i8, &list))), complaint);
+    assert_contains(error_of(jit.call::<()>("set", (9_i8, "text"))), complaint);
+    assert_eq!(list, [1, 2]);
+    Ok(())
+}
+
+#[ir_test]
+fn an_external_variable_is_given_a_value(world: &IrWorld) -> Result {
+    world.parse(
+        "@buf = external global [2 x i16]
+         define i16 @f() {
+           %x = load i16, ptr getelementptr (i16, ptr @buf, i64 1)
+           ret i16 %x
+         }",
+    )?;
+    assert_contains(error_of(world.jit().compile()), "`world.jit().define_variable(");
+    assert_contains(error_of(world.jit().define("buf", || 0).compile()), "use `define_variable`");
+    assert_contains(
+        error_of(world.jit().define_variable("buf", &1_i8).compile()),
+        "of 4 bytes, but its value has 1",
+    );
+    assert_contains(error_of(world.jit().define_variable("f", &1).compile()), "it has: buf");
+    let jit = world.jit().define_variable("buf", &[3_i16, 4]).compile()?;
+    assert_eq!(jit.call::<i16>("f", ())?, 4);
+    Ok(())
+}
