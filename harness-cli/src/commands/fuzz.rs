@@ -19,6 +19,9 @@ pub struct Args {
     entry: Option<String>,
     #[arg(long, requires = "entry")]
     exit: Option<String>,
+    /// Another function that the pipeline may add calls of. A `*` at the end matches any rest.
+    #[arg(long, value_name = "NAME")]
+    hook: Vec<String>,
     #[arg(long, default_value_t = 256, value_parser = clap::value_parser!(u64).range(1..))]
     cases: u64,
     /// Give each machine its own.
@@ -124,7 +127,13 @@ fn check(world: &IrWorld, shape: &Shape, args: &Args, seen: &Seen) -> Result {
     {
         after.check_balance(entry, exit)?;
     }
-    let after = after.without(names().filter(|name| !own.contains(name)));
+    let added: Vec<String> = names().filter(|name| !own.contains(name)).collect();
+    if let Some(callee) = added.iter().find(|name| !args.is_hook(name) && after.calls(name)) {
+        return Err(Error::new(format!(
+            "the pipeline added a call of `@{callee}`\nif it should, name that function with --hook"
+        )));
+    }
+    let after = after.without(added);
     if after != before {
         return Err(Error::new(format!(
             "the pipeline changed what the shape does\nbefore: {before:?}\nafter: {after:?}"
@@ -136,6 +145,14 @@ fn check(world: &IrWorld, shape: &Shape, args: &Args, seen: &Seen) -> Result {
 impl Args {
     fn set_target(&self, world: &IrWorld) -> Result {
         self.triple.as_ref().map_or(Ok(()), |triple| world.set_triple(triple))
+    }
+
+    fn is_hook(&self, name: &str) -> bool {
+        let named = self.hook.iter().chain(&self.entry).chain(&self.exit);
+        named.map(|hook| hook.trim_start_matches('@')).any(|hook| match hook.strip_suffix('*') {
+            Some(prefix) => name.starts_with(prefix),
+            None => name == hook,
+        })
     }
 
     fn hooks(&self) -> Option<(&str, &str)> {

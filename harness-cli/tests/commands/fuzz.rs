@@ -28,6 +28,12 @@ fn flags_may_be_spelt_as_for_opt() {
     assert_eq!(printed, "3 cases from seed 0 passed\n");
 }
 
+#[test]
+fn calls_of_named_hooks_may_be_added() {
+    let arguments = ["--passes", "tsan", "--hook", "__tsan_*", "--cases", "10"];
+    assert_eq!(stdout_of(ir_harness("fuzz").args(arguments)), "10 cases from seed 0 passed\n");
+}
+
 #[rstest]
 #[case::tsan(
     "--passes tsan --entry __tsan_func_entry --exit __tsan_func_exit",
@@ -35,6 +41,12 @@ fn flags_may_be_spelt_as_for_opt() {
     "define i32 @shape("
 )]
 #[case::changed_behaviour(if ir_harness::LLVM_MAJOR > 18 { "--passes lower-invoke" } else { "--passes lowerinvoke" }, 1, "the pipeline changed what the shape does")]
+#[case::added_call("--passes tsan", 1, "the pipeline added a call of `@__tsan_")]
+#[case::added_call_beside_hooks(
+    "--passes eh-cleanup,tsan --entry in --exit out --hook __tsan_func_entry --cases 20",
+    1,
+    "`@__tsan_func_exit`\nif it should, name that function with --hook"
+)]
 #[case::bad_pipeline("--passes dse2", 2, "invalid pipeline `dse2`")]
 #[case::bad_triple("--passes dce --triple z80", 2, "unknown triple `z80`")]
 #[case::no_cases("--passes dce --cases 0", 2, "--cases")]
