@@ -11,7 +11,7 @@ mod fnv;
 mod llvm;
 
 pub mod analysis;
-mod balance;
+pub mod balance;
 pub mod check;
 pub mod eh_cleanup;
 mod emit;
@@ -36,6 +36,7 @@ pub mod prelude {
     pub use rstest::rstest;
 
     pub use crate::analysis::{AddRec, Alias, Expr, ExprKind, Loop, Scev};
+    pub use crate::balance::Balance;
     pub use crate::check::{FileCheck, NormalForm, assert_ir_snapshot};
     pub use crate::eh_cleanup::{EhCleanup, LeftAlone};
     pub use crate::exec::Exception;

@@ -1,6 +1,7 @@
 use ir_harness::prelude::*;
 
-use crate::{MSVC, function, instrumented};
+use crate::common::{assert_contains, error_of};
+use crate::{MSVC, function, instrumented, parsed};
 
 #[track_caller]
 fn check(body: &str, expected: &str) -> Result {
@@ -79,4 +80,27 @@ fn seh_unwinds_through_a_nounwind_function() -> Result {
     assert!(crate::balance(attributes, &only_on_return).is_err());
     instrumented(&function(attributes, &format!("{finally}  ok: ret void")))
         .filecheck("CHECK: cleanupret from %c0 unwind label %eh.exit")
+}
+
+#[rstest]
+#[case::seh("personality ptr @__C_specific_handler", "")]
+#[case::cxx_with_asynchronous_exceptions(
+    MSVC,
+    r#"!llvm.module.flags = !{!0}  !0 = !{i32 2, !"eh-asynch", i32 1}"#
+)]
+fn a_nounwind_callee_may_fault(
+    #[case] personality: &str,
+    #[case] flags: &str,
+    #[values("@quiet()", "@g() nounwind")] callee: &str,
+) -> Result {
+    let text =
+        |body: &str| format!("{}\n{flags}", function(&format!("nounwind {personality}"), body));
+    let by_hand =
+        text(&format!("call void @enter()  call void {callee}  call void @leave()  ret void"));
+    let fault = error_of(parsed(&by_hand).check_balance("f", "enter", "leave"));
+    assert_contains(fault, "in spite of `nounwind`");
+
+    let world = instrumented(&text(&format!("call void {callee}  ret void")));
+    world.run("function(simplifycfg,instcombine)")?;
+    world.filecheck("CHECK: invoke void @{{quiet|g}}()\nCHECK: cleanuppad")
 }

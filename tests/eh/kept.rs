@@ -50,6 +50,10 @@ use crate::{CXX, function, instrumented};
     "define tailcc void @f() { tail call tailcc void @f()  ret void }",
     "CHECK: call void @leave()\nCHECK-NEXT: tail call tailcc\nCHECK-NEXT: ret void"
 )]
+#[case::promised_swift_tail_call(
+    "define swifttailcc void @f() { tail call swifttailcc void @f()  ret void }",
+    "CHECK: call void @leave()\nCHECK-NEXT: tail call swifttailcc\nCHECK-NEXT: ret void"
+)]
 #[case::deoptimise(
     r#"declare i32 @llvm.experimental.deoptimize.i32(...)
        define i32 @f() { %r = call i32 (...) @llvm.experimental.deoptimize.i32() ["deopt"()]
@@ -90,8 +94,8 @@ use crate::{CXX, function, instrumented};
     "CHECK: call void @g()\nCHECK-NEXT: call void @leave()"
 )]
 #[case::function_attributes(
-    &function("memory(none)", "ret void"),
-    "CHECK: Function Attrs: memory(none)\nCHECK-NEXT: define void @f"
+    &function("cold mustprogress", "ret void"),
+    "CHECK: Function Attrs: cold mustprogress\nCHECK-NEXT: define void @f"
 )]
 fn is_kept(#[case] text: &str, #[case] expected: &str) -> Result {
     instrumented(text).filecheck(expected)
@@ -125,4 +129,10 @@ fn inserted_calls_have_locations_and_a_result_keeps_its_variable() -> Result {
          CHECK: {{dbg.value.*}}i32 %r
          CHECK-COUNT-2: call void @leave() {{.*}} !dbg",
     )
+}
+
+#[ir_test]
+fn a_try_block_invokes_the_intrinsics_that_throw(world: &IrWorld) -> Result {
+    ir!(world, fn f(p: ptr) { try { @llvm.coro.resume(p); @llvm.debugtrap(); } catch (i32) {} });
+    world.filecheck("CHECK: invoke void @llvm.coro.resume\nCHECK: call void @llvm.debugtrap")
 }

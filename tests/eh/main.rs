@@ -5,13 +5,18 @@ mod common;
 
 mod checker;
 mod checker_funclets;
+mod checker_order;
 mod checker_selectors;
+mod effects;
 mod funclets;
 mod kept;
 mod options;
+mod personalities;
 mod real_code;
 mod scale;
+mod targets;
 mod unwinding;
+mod workshop;
 
 use ir_harness::prelude::*;
 
@@ -47,6 +52,10 @@ fn function(attributes: &str, body: &str) -> String {
 
 fn cleanup() -> EhCleanup {
     EhCleanup::new("enter", "leave")
+}
+
+fn nested() -> Balance {
+    Balance::new("enter", "leave").allow_nesting()
 }
 
 /// Also checks that the result balances, and that a second run changes nothing.

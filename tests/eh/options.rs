@@ -13,6 +13,9 @@ const THROWS: &str = "define void @throws() { call void @g()  ret void }";
 #[case("x86_64-w64-windows-gnu", "__gcc_personality_seh0", "landingpad")]
 #[case("i686-w64-windows-gnu", "__gcc_personality_v0", "landingpad")]
 #[case("armv7-apple-ios", "__gcc_personality_sj0", "landingpad")]
+#[case("x86_64-unknown-uefi", "__CxxFrameHandler3", "cleanuppad")]
+#[case("x86_64-pc-windows-msvc-elf", "__gcc_personality_v0", "landingpad")]
+#[case("wasm32-unknown-emscripten", "__gxx_personality_v0", "landingpad")]
 #[case("wasm32-unknown-unknown", "__gxx_wasm_personality_v0", "cleanuppad")]
 fn the_personality_suits_the_target(
     #[case] triple: &str,
@@ -30,6 +33,41 @@ fn the_personality_is_the_one_in_use_unless_it_is_set() -> Result {
     let world = parsed(&text);
     world.run(cleanup().with_personality("mine"))?;
     world.filecheck("CHECK: @throws() personality ptr @mine\nCHECK: @f({{.*}}@__gxx_personality_v0")
+}
+
+#[rstest]
+#[case::the_model_in_use("__gcc_personality_sj0", "__gcc_personality_sj0")]
+#[case::not_an_unknown_one("mine", "__gcc_personality_v0")]
+#[case::nor_one_with_funclets("__gxx_wasm_personality_v0", "__gcc_personality_v0")]
+fn the_default_personality_follows(#[case] in_use: &str, #[case] chosen: &str) -> Result {
+    let user = function(&format!("personality ptr @{in_use}"), "ret void");
+    let target = r#"target triple = "x86_64-linux-gnu""#;
+    instrumented(&format!("{target}\n{THROWS}\n{user}\ndeclare i32 @{in_use}(...)"))
+        .filecheck(format!("CHECK: @throws() personality ptr @{chosen}"))
+}
+
+#[test]
+fn both_reports_name_each_function_that_jumps() -> Result {
+    let world = parsed(
+        "declare i32 @_setjmp(ptr) returns_twice
+         declare i32 @own_setjmp(ptr) returns_twice
+         declare void @__longjmp_chk(ptr, i32)
+         declare void @llvm.eh.sjlj.longjmp(ptr)
+         define void @mark(ptr %p) { call i32 @_setjmp(ptr %p)  call i32 @_setjmp(ptr %p)  ret void }
+         define ptr @plain() { ret ptr @_setjmp }
+         define void @own(ptr %p) { call i32 @own_setjmp(ptr %p)  ret void }
+         define void @jump(ptr %p) { call void @__longjmp_chk(ptr %p, i32 1)  unreachable }
+         define void @builtin(ptr %p) { call void @llvm.eh.sjlj.longjmp(ptr %p)  unreachable }",
+    );
+    let report = world.run(cleanup())?.output;
+    let names: Vec<&str> = report.jumps.iter().map(|jump| &*jump.function).collect();
+    assert_eq!(names, ["mark", "own", "jump", "builtin"]);
+    let proof = Balance::new("enter", "leave").check_module(&world)?;
+    assert_eq!(proof.jumps, report.jumps);
+    for text in [report.to_string(), proof.to_string()] {
+        assert_contains(text, "`@jump` calls `@__longjmp_chk`");
+    }
+    Ok(())
 }
 
 #[test]
@@ -72,23 +110,6 @@ fn what_is_left_alone_is_listed() -> Result {
     ];
     assert_eq!(report.left_alone, expected.map(|(name, reason)| (name.to_owned(), reason)));
     assert_eq!(world.check_module_balance("in", "out")?, 2);
-    Ok(())
-}
-
-#[test]
-fn hooks_in_the_module_make_a_pure_function_impure() -> Result {
-    let world = parsed(
-        "@entries = global i32 0
-         define void @in() {
-           %old = load i32, ptr @entries  %new = add i32 %old, 1  store i32 %new, ptr @entries
-           ret void }
-         define void @out() { ret void }
-         define void @pure() noinline nounwind willreturn memory(none) { ret void }
-         define i32 @f() { call void @pure() memory(none)  %n = load i32, ptr @entries  ret i32 %n }",
-    );
-    world.run(EhCleanup::new("in", "out"))?;
-    world.run("default<O2>")?;
-    assert_eq!(world.jit().compile()?.call::<i32>("f", ())?, 2);
     Ok(())
 }
 

@@ -1,67 +1,12 @@
 //! What clang and rustc emit, instrumented, compiled and run.
 
-use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::Command;
 
 use ir_harness::prelude::*;
-use tempfile::{TempDir, tempdir};
 
-use crate::cleanup;
 use crate::common::{assert_contains, llvm_tool, stdout_of};
-
-fn source(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/eh/sources").join(name)
-}
-
-fn clang_ir(name: &str, flags: &str) -> Result<IrWorld> {
-    let mut clang = llvm_tool("clang++");
-    clang.args(["-std=c++14", "-S", "-emit-llvm", "-o", "-"]).args(flags.split_whitespace());
-    let world = IrWorld::new();
-    world.parse(stdout_of(clang.arg(source(name))))?;
-    Ok(world)
-}
-
-/// A folder in which to make programs.
-struct Workshop(TempDir);
-
-impl Workshop {
-    fn new() -> Result<Workshop> {
-        Ok(Workshop(tempdir()?))
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn object(&self, world: &IrWorld, flags: &str) -> Result<PathBuf> {
-        let (ir, object) = (self.path("module.ll"), self.path("module.o"));
-        std::fs::write(&ir, world.to_string())?;
-        stdout_of(llvm_tool("llc").args(flags.split_whitespace()).arg(ir).arg("-o").arg(&object));
-        Ok(object)
-    }
-
-    fn program(
-        &self,
-        world: &IrWorld,
-        link: impl FnOnce(&mut Command) -> &mut Command,
-    ) -> Result<Command> {
-        let object = self.object(world, "-O0 -filetype=obj -relocation-model=pic")?;
-        stdout_of(link(llvm_tool("clang++").arg(object).arg("-o").arg(self.path("program"))));
-        Ok(Command::new(self.path("program")))
-    }
-
-    /// What the program prints, and how often each hook is called.
-    fn run_counting(&self, world: &IrWorld, libraries: &[String]) -> Result<(String, [u64; 2])> {
-        let hooks = source("hooks.c");
-        let mut program = self
-            .program(world, |clang| clang.args(libraries).args(["-pthread", "-xc"]).arg(hooks))?;
-        let Output { status, stdout, stderr } = program.output()?;
-        let counts = String::from_utf8(stderr)?;
-        assert!(status.success(), "{status}: {counts}");
-        let (entries, exits) = counts.trim().split_once(' ').unwrap();
-        Ok((String::from_utf8(stdout)?, [entries.parse()?, exits.parse()?]))
-    }
-}
+use crate::workshop::{Workshop, clang_ir, rust_runtime, source};
+use crate::{cleanup, nested};
 
 /// Instruments a program and then optimises it, and runs it at each stage.
 fn behaves_as_before(world: &IrWorld, libraries: &[String], telltale: &str) -> Result {
@@ -69,9 +14,10 @@ fn behaves_as_before(world: &IrWorld, libraries: &[String], telltale: &str) -> R
     let (before, _) = workshop.run_counting(world, libraries)?;
     assert_contains(&before, telltale);
     world.run(cleanup())?;
+    world.check_module_balance("enter", "leave")?;
     for afterwards in ["no-op-module", "default<O2>"] {
         world.run(afterwards)?;
-        world.check_module_balance("enter", "leave")?;
+        nested().check_module(world)?;
         let (printed, [entries, exits]) = workshop.run_counting(world, libraries)?;
         assert_eq!(printed, before);
         assert!(entries > 10 && entries == exits, "{entries} entries, {exits} exits");
@@ -100,12 +46,7 @@ fn rust_behaves_as_before() -> Result {
     }
     let world = IrWorld::new();
     world.parse(rustc("--edition=2021 --emit=llvm-ir -Cprefer-dynamic -o -"))?;
-    let folder = rustc("--print=target-libdir").trim().to_owned();
-    let files = std::fs::read_dir(&folder)?.flatten().map(|file| file.path().display().to_string());
-    let mut libraries: Vec<String> = files.filter(|path| path.ends_with(".so")).collect();
-    libraries.retain(|path| path.contains("/libstd-"));
-    libraries.push(format!("-Wl,-rpath,{folder}"));
-    behaves_as_before(&world, &libraries, r#"Err(Some("level 2"))"#)
+    behaves_as_before(&world, &rust_runtime()?, r#"Err(Some("level 2"))"#)
 }
 
 #[rstest]
@@ -135,7 +76,7 @@ fn hooks_in_funclets_survive_code_generation(
     assert_eq!(assembly.lines().filter(is_hook_call).count(), in_ir);
 
     world.run("default<O2>")?;
-    world.check_module_balance("enter", "leave")?;
+    nested().check_module(&world)?;
     workshop.object(&world, llc_flags).map(drop)
 }
 

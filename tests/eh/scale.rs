@@ -3,7 +3,7 @@
 use ir_harness::prelude::*;
 
 use crate::common::{assert_contains, error_of};
-use crate::{CXX, balance, cleanup, function, parsed};
+use crate::{CXX, cleanup, function, nested, parsed};
 
 fn repeated(count: usize, item: impl Fn(usize) -> String) -> String {
     (0..count).map(item).collect()
@@ -42,7 +42,9 @@ fn a_fault_behind_many_choices_is_found_and_its_path_is_cut_short() {
             "b{n}: br i1 %c, label %b{next}, label %e{n}  e{n}: call void @enter()  br label %b{next}\n"
         )
     });
-    let message = error_of(balance("", &format!("{choices} b{COUNT}: ret void")));
+    let message = error_of(
+        nested().check(&parsed(&function("", &format!("{choices} b{COUNT}: ret void"))), "f"),
+    );
     assert_contains(&message, "more blocks");
     assert!(message.lines().count() < 60);
 }

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use ir_harness::prelude::*;
 
-use crate::{CXX, instrumented, parsed};
+use crate::{CXX, instrumented, nested, parsed};
 
 const RUNTIME: &str = "
     declare ptr @__cxa_begin_catch(ptr) nounwind
@@ -74,7 +74,7 @@ fn a_pad_takes_what_it_took_before(
 
     let world = instrumented(&text);
     world.run(afterwards)?;
-    world.check_module_balance("enter", "leave")?;
+    nested().check_module(&world)?;
     assert_eq!(outcomes(&world)?, (expected.to_vec(), vec!["(((())))".to_owned(); 3]));
     Ok(())
 }

@@ -15,11 +15,16 @@ pub struct Args {
     /// The function that is called on exit
     #[arg(long, value_name = "NAME")]
     exit: String,
+    /// Prove only that the calls pair up like brackets, as after inlining
+    #[arg(long)]
+    nested: bool,
 }
 
 pub fn run(args: Args) -> Result {
     let world = IrWorld::new();
     world.load(&args.file)?;
-    let count = world.check_module_balance(&args.entry, &args.exit)?;
-    Ok(writeln!(std::io::stdout(), "the hooks pair up in {count} of {count} functions")?)
+    let balance = Balance::new(&args.entry, &args.exit);
+    let report =
+        if args.nested { balance.allow_nesting() } else { balance }.check_module(&world)?;
+    Ok(writeln!(std::io::stdout(), "{report}")?)
 }

@@ -19,6 +19,9 @@ pub struct Args {
     entry: Option<String>,
     #[arg(long, requires = "entry")]
     exit: Option<String>,
+    /// Let the pairs of hooks nest, as they do after inlining.
+    #[arg(long, requires = "entry")]
+    nested: bool,
     /// Another function that the pipeline may add calls of. A `*` at the end matches any rest.
     #[arg(long, value_name = "NAME")]
     hook: Vec<String>,
@@ -113,7 +116,8 @@ fn check(world: &IrWorld, shape: &Shape, args: &Args, seen: &Seen) -> Result {
         let calls = |f: FunctionHandle, hook| f.calls_to(hook).is_ok_and(|calls| !calls.is_empty());
         for f in world.functions().into_iter().filter(|f| calls(*f, entry) || calls(*f, exit)) {
             seen.hook.store(true, Relaxed);
-            world.check_balance(f, entry, exit)?;
+            let balance = Balance::new(entry, exit);
+            if args.nested { balance.allow_nesting() } else { balance }.check(world, f)?;
         }
     }
     let Some(before) = before else { return Ok(()) };

@@ -43,7 +43,7 @@ fn calls_of_named_hooks_may_be_added() {
 #[case::changed_behaviour(if ir_harness::LLVM_MAJOR > 18 { "--passes lower-invoke" } else { "--passes lowerinvoke" }, 1, "the pipeline changed what the shape does")]
 #[case::added_call("--passes tsan", 1, "the pipeline added a call of `@__tsan_")]
 #[case::added_call_beside_hooks(
-    "--passes eh-cleanup,tsan --entry in --exit out --hook __tsan_func_entry --cases 20",
+    "--passes eh-cleanup,tsan --nested --entry in --exit out --hook __tsan_func_entry --cases 20",
     1,
     "`@__tsan_func_exit`\nif it should, name that function with --hook"
 )]

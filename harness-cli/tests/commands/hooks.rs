@@ -46,6 +46,18 @@ fn balance_prints_the_path() -> Result {
     Ok(())
 }
 
+#[test]
+fn nested_pairs_pass_only_if_asked_for() -> Result {
+    let folder = tempdir()?;
+    let input = folder.path().join("in.ll");
+    let [enter, leave] = ["call void @enter()\n", "call void @leave()\n"].map(|it| it.repeat(2));
+    let declarations = "declare void @enter()\ndeclare void @leave()";
+    fs::write(&input, format!("{declarations}\ndefine void @f() {{ {enter}{leave} ret void }}"))?;
+    assert_contains(failure_of(&mut program("balance", &input), 1), "`--nested`");
+    assert_contains(stdout_of(program("balance", &input).arg("--nested")), "1 of 1");
+    Ok(())
+}
+
 #[rstest]
 #[case::no_ir("hello", 2, "in.ll:1")]
 #[case::refused(&THROWS.replace("@g", "@leave"), 1, "cannot instrument `@f`")]

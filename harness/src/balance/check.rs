@@ -1,21 +1,57 @@
+use super::runtime::Runtime;
 use super::walk::{Hooks, find_fault};
+use super::{BalanceReport, NonLocalJump};
 use crate::error::Blame;
 use crate::llvm::eh::CallSite;
 use crate::llvm::{Func, Mod};
 use crate::world::{AsFunction, bare, label, unknown_name};
-use crate::{Error, ErrorKind, IrWorld, Result};
+use crate::{Error, IrWorld, Result};
 
-impl IrWorld {
-    /// Proves that on every path through a function, exceptional or not, each call of the hook
-    /// `entry` is answered by one call of the hook `exit` before the function is left.
-    ///
-    /// A failure shows such a path. A function that calls neither hook fails too.
+/// The proof that on every path through a function, exceptional or not, an entry hook is called
+/// once, first, and an exit hook once, last.
+///
+/// ```
+/// # use ir_harness::prelude::*;
+/// let world = IrWorld::new();
+/// world.parse(
+///     "declare void @enter()
+///      declare void @leave()
+///      define void @f() {
+///        call void @enter()  call void @enter()  call void @leave()  call void @leave()
+///        ret void
+///      }",
+/// )?;
+/// let balance = Balance::new("enter", "leave");
+/// assert!(balance.check(&world, "f").is_err());
+/// assert_eq!(balance.allow_nesting().check_module(&world)?.checked, 1);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Balance {
+    entry: String,
+    exit: String,
+    may_nest: bool,
+}
+
+impl Balance {
+    /// With the names of the two hooks.
+    pub fn new(entry: &str, exit: &str) -> Balance {
+        Balance { entry: bare(entry).to_owned(), exit: bare(exit).to_owned(), may_nest: false }
+    }
+
+    /// Proves only that the calls pair up like brackets, as those of inlined callees do.
+    pub fn allow_nesting(mut self) -> Balance {
+        self.may_nest = true;
+        self
+    }
+
+    /// Checks one function. A failure shows a path. A function that calls neither hook fails too.
     #[track_caller]
-    pub fn check_balance(&self, function: impl AsFunction, entry: &str, exit: &str) -> Result {
+    pub fn check(&self, world: &IrWorld, function: impl AsFunction) -> Result {
         let check = || {
-            let function = self.definition_of(&function)?;
-            let checker = Checker::new(self.ir(), entry, exit)?;
-            self.verify_function(function)?;
+            let function = world.definition_of(&function)?;
+            let checker = Checker::new(world.ir(), self)?;
+            world.verify_function(function)?;
             if !checker.calls_a_hook(function) {
                 return Err(
                     checker.nothing_to_check(&format!("{} calls neither", label(*function)))
@@ -26,31 +62,48 @@ impl IrWorld {
         check().at_caller()
     }
 
-    /// Runs [`check_balance`](IrWorld::check_balance) on each function that calls either hook, and
-    /// gives their number.
+    /// Checks each function that calls either hook.
     ///
     /// It fails if there is none, unless the module declares both hooks and defines nothing that
     /// could call them.
     #[track_caller]
+    pub fn check_module(&self, world: &IrWorld) -> Result<BalanceReport> {
+        let checked = world.verify().and_then(|()| Checker::new(world.ir(), self)?.check_all());
+        Ok(BalanceReport { checked: checked.at_caller()?, jumps: NonLocalJump::all_in(world.ir()) })
+    }
+}
+
+impl IrWorld {
+    /// Proves that on every path through a function, exceptional or not, the hook `entry` is called
+    /// once, first, and the hook `exit` once, last. Short for [`Balance::check`].
+    #[track_caller]
+    pub fn check_balance(&self, function: impl AsFunction, entry: &str, exit: &str) -> Result {
+        Balance::new(entry, exit).check(self, function)
+    }
+
+    /// Runs [`Balance::check_module`], and gives the number of functions that it checked.
+    #[track_caller]
     pub fn check_module_balance(&self, entry: &str, exit: &str) -> Result<usize> {
-        self.verify().and_then(|()| Checker::new(self.ir(), entry, exit)?.check_all()).at_caller()
+        Ok(Balance::new(entry, exit).check_module(self)?.checked)
     }
 }
 
 struct Checker<'a> {
     module: Mod,
     hooks: Hooks<'a>,
+    runtime: Runtime,
 }
 
 impl<'a> Checker<'a> {
-    fn new(module: Mod, entry: &'a str, exit: &'a str) -> Result<Checker<'a>> {
-        let [entry_name, exit_name] = [entry, exit].map(bare);
+    fn new(module: Mod, balance: &'a Balance) -> Result<Checker<'a>> {
+        let (entry_name, exit_name) = (&*balance.entry, &*balance.exit);
         if entry_name == exit_name {
             bail!("`@{entry_name}` cannot answer itself\nname two different hooks");
         }
         let [entry, exit] = [entry_name, exit_name]
             .map(|name| module.global(name).map(|global| global.behind_aliases()));
-        Ok(Checker { module, hooks: Hooks { entry, exit, entry_name, exit_name } })
+        let hooks = Hooks { entry, exit, entry_name, exit_name, may_nest: balance.may_nest };
+        Ok(Checker { module, hooks, runtime: Runtime::of(module) })
     }
 
     fn calls_a_hook(&self, function: Func) -> bool {
@@ -59,8 +112,8 @@ impl<'a> Checker<'a> {
     }
 
     fn check(&self, function: Func) -> Result {
-        find_fault(function, &self.hooks)
-            .map_or(Ok(()), |fault| Err(fault.report(&self.hooks).with_kind(ErrorKind::Fault)))
+        let fault = find_fault(function, &self.hooks, &self.runtime);
+        fault.map_or(Ok(()), |fault| Err(fault.report(&self.hooks)))
     }
 
     fn check_all(&self) -> Result<usize> {
@@ -78,9 +131,9 @@ impl<'a> Checker<'a> {
         if hooked.is_empty() && (!are_declared || definitions().any(takes_hooks)) {
             return Err(self.nothing_to_check("no function calls either"));
         }
-        let mut faults = hooked.iter().filter_map(|&function| find_fault(function, &self.hooks));
+        let mut faults = hooked.iter().filter_map(|&it| find_fault(it, &self.hooks, &self.runtime));
         let Some(first) = faults.next() else { return Ok(hooked.len()) };
-        let mut error = first.report(&self.hooks).with_kind(ErrorKind::Fault);
+        let mut error = first.report(&self.hooks);
         let mut count = 1;
         for fault in faults {
             count += 1;
@@ -102,7 +155,7 @@ impl<'a> Checker<'a> {
 
     /// A hook may be missing with good reason: the optimiser drops one that nothing calls.
     fn with_unknown_names(&self, mut error: Error) -> Error {
-        let Hooks { entry, exit, entry_name, exit_name } = self.hooks;
+        let Hooks { entry, exit, entry_name, exit_name, .. } = self.hooks;
         for (hook, name) in [(entry, entry_name), (exit, exit_name)] {
             if hook.is_none() {
                 let names = self.module.functions().map(|function| function.name());

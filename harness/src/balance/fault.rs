@@ -7,6 +7,9 @@ use crate::llvm::eh::CallSite;
 use crate::llvm::{Block, Inst, Opcode};
 use crate::world::label;
 
+const NESTING_ADVICE: &str =
+    "\nif the pairs of inlined callees may nest, use `Balance::allow_nesting` or `--nested`";
+
 /// A path on which the hooks do not pair up.
 pub struct Fault {
     pub cause: Cause,
@@ -18,7 +21,19 @@ pub struct Fault {
 #[derive(Clone, Copy)]
 pub enum Cause {
     /// The function is left with entries open.
-    Unanswered { open_entries: usize, exit: Exit },
+    Unanswered {
+        open_entries: usize,
+        exit: Exit,
+    },
+    /// The function is left before either hook is called.
+    Unhooked {
+        exit: Exit,
+    },
+    /// No path reaches a hook.
+    NeverEntered,
+    SecondEntry,
+    WorkBeforeEntry,
+    WorkAfterExit,
     /// The exit hook is called with no entry open.
     Unmatched,
     /// A hook's `funclet` bundle does not name the funclet that it is in.
@@ -34,7 +49,10 @@ pub enum Exit {
     Resume,
     Call,
     CallInHandler,
+    FaultInCall,
     SkippedPad,
+    SkippedCatchAll,
+    SkippedFilter,
     CleanupReturn,
     NoHandler,
 }
@@ -52,6 +70,15 @@ impl Exit {
             }
             Exit::SkippedPad => {
                 "this pad has no `cleanup` flag, so an exception that matches no clause skips it"
+            }
+            Exit::FaultInCall => {
+                "under SEH this call may fault in spite of `nounwind`, and it is no `invoke`"
+            }
+            Exit::SkippedCatchAll => {
+                "under this personality, a foreign exception or forced unwinding skips this catch-all"
+            }
+            Exit::SkippedFilter => {
+                "under this personality, forced unwinding, as by `pthread_exit`, skips this filter"
             }
             Exit::CleanupReturn => "this cleanup unwinds to the caller",
             Exit::NoHandler => "an exception that no handler here takes goes on to the caller",
@@ -73,6 +100,19 @@ impl Fault {
                 ),
                 how.why(),
             ),
+            Cause::Unhooked { exit: how } => {
+                (format!("can be left without a call of `@{entry}` or `@{exit}`"), how.why())
+            }
+            Cause::NeverEntered => {
+                (format!("never calls `@{entry}`"), "no path from here reaches a hook")
+            }
+            Cause::SecondEntry => (format!("can call `@{entry}` twice"), "this is the second call"),
+            Cause::WorkBeforeEntry => {
+                (format!("does work before it calls `@{entry}`"), "this must follow the entry hook")
+            }
+            Cause::WorkAfterExit => {
+                (format!("does work after it calls `@{exit}`"), "this must precede the exit hook")
+            }
             Cause::Unmatched => (
                 format!("can call `@{exit}` more often than `@{entry}`"),
                 "no entry is open at this call",
@@ -89,14 +129,18 @@ impl Fault {
         let place = self.at.source_line().map_or(String::new(), |line| format!(" ({line})"));
         let text = self.at.to_string();
         let instruction = text.lines().map(str::trim).collect::<Vec<_>>().join(" ");
+        let advice = match self.cause {
+            Cause::SecondEntry => NESTING_ADVICE,
+            _ => "",
+        };
         let message = format!(
-            "{} {what}\non this path:\n{}\n{why}{place}:\n  {instruction}",
+            "{} {what}\non this path:\n{}\n{why}{place}:\n  {instruction}{advice}",
             label(*function),
             self.describe_path(hooks),
         );
         let positions: FxHashMap<Block, usize> = function.blocks().zip(0..).collect();
         let blocks = self.path.iter().map(|block| positions[block]).collect();
-        Error::new(message).with_detail(FailingPath { function: function.name(), blocks })
+        Error::fault(message).with_detail(FailingPath { function: function.name(), blocks })
     }
 
     /// A line for each block. Naming one can take time linear in the function, so lines are limited.
@@ -120,8 +164,8 @@ impl Fault {
     /// What happens in one block of the path.
     fn events(&self, position: usize, hooks: &Hooks) -> Vec<String> {
         let (block, next) = (self.path[position], self.path.get(position + 1));
-        if next.is_none() && matches!(self.cause, Cause::Unanswered { exit: Exit::SkippedPad, .. })
-        {
+        let leaves = matches!(self.cause, Cause::Unanswered { .. } | Cause::Unhooked { .. });
+        if next.is_none() && leaves && self.at.opcode() == Opcode::LLVMLandingPad {
             return vec!["is skipped".to_owned()];
         }
         let mut events = Vec::new();
@@ -131,10 +175,12 @@ impl Fault {
             let unwinds = inst.opcode() == Opcode::LLVMInvoke && next == Some(&inst.successor(1));
             match callee {
                 Some(hook) if hooks.include(hook) => events.push(format!("calls {}", label(hook))),
-                Some(callee) if unwinds || is_fault => events.push(match callee.as_func() {
-                    Some(_) => format!("{} throws", label(callee)),
-                    None => "a call throws".to_owned(),
-                }),
+                Some(callee) if unwinds || is_fault && leaves => {
+                    events.push(match callee.as_func() {
+                        Some(_) => format!("{} throws", label(callee)),
+                        None => "a call throws".to_owned(),
+                    })
+                }
                 _ => {}
             }
             if is_fault {

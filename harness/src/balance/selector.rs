@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::llvm::eh::{CallSite, Clause, Comparison, Intrinsic, LandingPad, PhiNode};
+use crate::llvm::eh::{CallSite, Comparison, Intrinsic, LandingPad, PhiNode};
 use crate::llvm::{Block, Inst, Opcode, Val};
 
 /// Why a landing pad was entered, which decides the selector.
@@ -16,25 +16,6 @@ pub enum Selector {
     Filter,
     /// Zero.
     Cleanup,
-}
-
-impl Selector {
-    /// Every reason for which an exception can enter the pad, and whether one can have none.
-    pub fn all_for(pad: LandingPad) -> (Vec<Selector>, bool) {
-        let mut selectors = Vec::new();
-        for clause in pad.clauses() {
-            selectors.push(match clause {
-                Clause::Catch(type_info) => Selector::Type(type_info),
-                Clause::CatchAll => Selector::AnyType,
-                Clause::Filter | Clause::FilterAll => Selector::Filter,
-            });
-            if let Clause::CatchAll | Clause::FilterAll = clause {
-                return (selectors, false);
-            }
-        }
-        selectors.extend(pad.is_cleanup().then_some(Selector::Cleanup));
-        (selectors, !pad.is_cleanup())
-    }
 }
 
 /// What a path knows of a value.

@@ -14,6 +14,8 @@ pub const MOST_SELECTORS: usize = 16;
 pub struct State {
     pub block: Block,
     pub open_entries: usize,
+    /// Whether the exit hook has been called, if that may happen only once.
+    pub has_exited: bool,
     pub funclet: Option<ScopePad>,
     pub thrown: Option<Thrown>,
     /// The index of the state from which the path came.
@@ -46,7 +48,8 @@ impl Visited {
         for slot in self.groups.entry(key(&state)).or_default() {
             if let Some(index) = *slot {
                 let known = &self.states[index];
-                if known.open_entries != state.open_entries {
+                if (known.open_entries, known.has_exited) != (state.open_entries, state.has_exited)
+                {
                     continue;
                 }
                 let thrown = state.thrown.as_mut().zip(known.thrown.as_ref());

@@ -2,8 +2,10 @@ use rustc_hash::FxHashSet;
 
 use super::fault::{Cause, Exit, Fault};
 use super::nesting::confined_pads;
-use super::selector::{Lookups, Selector, Thrown, decided_successor};
+use super::runtime::Runtime;
+use super::selector::{Lookups, Thrown, decided_successor};
 use super::visited::{MOST_SELECTORS, State, Visited};
+use super::work::is_work;
 use crate::llvm::eh::{CallSite, Intrinsic, LandingPad, Personality, ScopePad};
 use crate::llvm::{Block, Func, Inst, Opcode, Val};
 
@@ -13,6 +15,7 @@ pub struct Hooks<'a> {
     pub exit: Option<Val>,
     pub entry_name: &'a str,
     pub exit_name: &'a str,
+    pub may_nest: bool,
 }
 
 impl Hooks<'_> {
@@ -22,10 +25,10 @@ impl Hooks<'_> {
 }
 
 /// One of the shortest paths on which the hooks do not pair up, in a function that verifies.
-pub fn find_fault(function: Func, hooks: &Hooks) -> Option<Fault> {
+pub fn find_fault(function: Func, hooks: &Hooks, runtime: &Runtime) -> Option<Fault> {
     // Following selectors only takes paths away, and most functions pass without that work.
-    Walk::new(function, hooks, None).run()?;
-    Walk::new(function, hooks, Some(Lookups::default())).run()
+    Walk::new(function, hooks, runtime, None).run()?;
+    Walk::new(function, hooks, runtime, Some(Lookups::default())).run()
 }
 
 /// What is wrong, and at which instruction.
@@ -34,7 +37,10 @@ type Step<T = ()> = Result<T, (Cause, Inst)>;
 struct Walk<'a> {
     function: Func,
     hooks: &'a Hooks<'a>,
+    runtime: &'a Runtime,
     personality: Personality,
+    /// Whether a hardware fault unwinds the function, so that any call may throw.
+    sees_faults: bool,
     visited: Visited,
     /// Present if selectors are followed.
     lookups: Option<Lookups>,
@@ -44,12 +50,19 @@ struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    fn new(function: Func, hooks: &'a Hooks, lookups: Option<Lookups>) -> Walk<'a> {
-        let personality = function.personality_used();
+    fn new(
+        function: Func,
+        hooks: &'a Hooks,
+        runtime: &'a Runtime,
+        lookups: Option<Lookups>,
+    ) -> Walk<'a> {
+        let personality = function.personality_used().map_or(Personality::Other, Personality::of);
         Walk {
             function,
             hooks,
-            personality: personality.map_or(Personality::Other, Val::personality_kind),
+            runtime,
+            personality,
+            sees_faults: runtime.unwinds_on_fault(personality),
             visited: Visited::default(),
             lookups,
             confined: None,
@@ -62,6 +75,7 @@ impl<'a> Walk<'a> {
         self.visited.add(State {
             block,
             open_entries: 0,
+            has_exited: false,
             funclet: None,
             thrown: None,
             previous: None,
@@ -72,6 +86,13 @@ impl<'a> Walk<'a> {
                 return Some(Fault { cause, at, path: self.visited.path_to(index) });
             }
             index += 1;
+        }
+        if self.hook_calls.is_empty() {
+            return Some(Fault {
+                cause: Cause::NeverEntered,
+                at: block.first()?,
+                path: vec![block],
+            });
         }
         // Had an exit been in reach of such a block, one of its counts would have failed there.
         let is_saturated = |index: usize| self.visited.is_saturated(&self.visited.states[index]);
@@ -85,17 +106,17 @@ impl<'a> Walk<'a> {
             return self.read(state, first);
         }
         let pad = LandingPad::of(first);
-        // These two enter a pad whatever its clauses say.
-        if matches!(self.personality, Personality::GnuC | Personality::Rust) {
+        let arrivals = self.runtime.arrivals(self.personality, pad);
+        match arrivals.skip {
+            Some(exit @ Exit::SkippedPad) => self.unwind(&state, exit, first)?,
+            // LLVM infers `nounwind` from such a pad, so the attribute proves nothing.
+            Some(exit) => self.leave(&state, exit, first)?,
+            None => {}
+        }
+        let is_followed = |all: &Vec<_>| self.lookups.is_some() && all.len() <= MOST_SELECTORS;
+        let Some(selectors) = arrivals.selectors.filter(is_followed) else {
             return self.read(state, first);
-        }
-        let (selectors, can_be_skipped) = Selector::all_for(pad);
-        if can_be_skipped {
-            self.unwind(&state, Exit::SkippedPad, first)?;
-        }
-        if self.lookups.is_none() || selectors.len() > MOST_SELECTORS {
-            return self.read(state, first);
-        }
+        };
         selectors.into_iter().try_for_each(|selector| {
             self.read(State { thrown: Some(Thrown::new(pad, selector)), ..state.clone() }, first)
         })
@@ -104,10 +125,11 @@ impl<'a> Walk<'a> {
     fn read(&mut self, mut state: State, first: Inst) -> Step {
         let mut inst = first;
         while let Some(next) = inst.next() {
+            self.check_order(&state, inst)?;
             match (inst.opcode(), &mut state.thrown, &mut self.lookups) {
                 (Opcode::LLVMCall, ..) => {
                     let call = CallSite::of(inst);
-                    if !self.count_hook(&mut state, call)? && may_throw(call) {
+                    if !self.count_hook(&mut state, call)? && self.may_throw(call) {
                         self.throw_from(&state, call)?;
                     }
                     if call.is_noreturn() {
@@ -123,14 +145,28 @@ impl<'a> Walk<'a> {
             }
             inst = next;
         }
+        self.check_order(&state, inst)?;
         self.read_terminator(state, inst)
+    }
+
+    /// The entry hook comes before all work, and the exit hook after it.
+    fn check_order(&self, state: &State, inst: Inst) -> Step {
+        let is_hook = || inst.is_call_site() && self.hooks.include(CallSite::of(inst).target());
+        if self.hooks.may_nest || state.open_entries > 0 || is_hook() {
+            return Ok(());
+        }
+        match (is_work(inst, state.has_exited), state.has_exited) {
+            (false, _) => Ok(()),
+            (true, false) => Err((Cause::WorkBeforeEntry, inst)),
+            (true, true) => Err((Cause::WorkAfterExit, inst)),
+        }
     }
 
     fn read_terminator(&mut self, mut state: State, end: Inst) -> Step {
         match end.opcode() {
             // In a funclet, `ret` is undefined.
             Opcode::LLVMRet if state.funclet.is_some() => {}
-            Opcode::LLVMRet => leave(&state, Exit::Return, end)?,
+            Opcode::LLVMRet => self.leave(&state, Exit::Return, end)?,
             Opcode::LLVMResume => self.unwind(&state, Exit::Resume, end)?,
             Opcode::LLVMInvoke => {
                 let call = CallSite::of(end);
@@ -138,7 +174,7 @@ impl<'a> Walk<'a> {
                 if !call.is_noreturn() {
                     self.go(state.clone(), end.successor(0));
                 }
-                if !is_hook && (may_throw(call) || self.may_fault(call)) {
+                if !is_hook && (self.may_throw(call) || self.may_fault(call)) {
                     self.go_to_pad(&state, end.successor(1));
                 }
             }
@@ -195,8 +231,12 @@ impl<'a> Walk<'a> {
         }
         self.hook_calls.extend(state.previous.map(|index| (index, call.inst())));
         state.open_entries = if self.hooks.entry == Some(callee) {
+            if !self.hooks.may_nest && (state.open_entries > 0 || state.has_exited) {
+                return Err((Cause::SecondEntry, call.inst()));
+            }
             state.open_entries + 1
         } else {
+            state.has_exited = !self.hooks.may_nest;
             state.open_entries.checked_sub(1).ok_or((Cause::Unmatched, call.inst()))?
         };
         Ok(true)
@@ -208,14 +248,23 @@ impl<'a> Walk<'a> {
                 Exit::CallInHandler
             }
             Some(pad) if self.is_confined(pad) => return Ok(()),
+            _ if call.is_nounwind() => Exit::FaultInCall,
             _ => Exit::Call,
         };
         self.unwind(state, exit, call.inst())
     }
 
+    fn may_throw(&self, call: CallSite) -> bool {
+        let can_throw = match call.intrinsic() {
+            Some(intrinsic) => intrinsic == Intrinsic::Throwing,
+            None => !call.is_assembly_that_stays(),
+        };
+        can_throw && (self.sees_faults || !call.is_nounwind())
+    }
+
     /// Whether a hardware fault can take the unwind edge of a call that throws nothing.
     fn may_fault(&self, call: CallSite) -> bool {
-        self.personality == Personality::MsvcSeh || call.intrinsic() == Some(Intrinsic::FaultScope)
+        self.sees_faults || call.intrinsic() == Some(Intrinsic::FaultScope)
     }
 
     fn is_confined(&mut self, pad: ScopePad) -> bool {
@@ -223,8 +272,16 @@ impl<'a> Walk<'a> {
     }
 
     fn unwind(&self, state: &State, exit: Exit, at: Inst) -> Step {
-        let is_ruled_out = self.function.is_nounwind() && self.personality != Personality::MsvcSeh;
-        if is_ruled_out { Ok(()) } else { leave(state, exit, at) }
+        let is_ruled_out = self.function.is_nounwind() && !self.sees_faults;
+        if is_ruled_out { Ok(()) } else { self.leave(state, exit, at) }
+    }
+
+    fn leave(&self, state: &State, exit: Exit, at: Inst) -> Step {
+        match state.open_entries {
+            0 if self.hooks.may_nest || state.has_exited => Ok(()),
+            0 => Err((Cause::Unhooked { exit }, at)),
+            open_entries => Err((Cause::Unanswered { open_entries, exit }, at)),
+        }
     }
 
     fn go(&mut self, mut state: State, block: Block) {
@@ -237,19 +294,4 @@ impl<'a> Walk<'a> {
     fn go_to_pad(&mut self, state: &State, block: Block) {
         self.visited.add(State { block, funclet: None, thrown: None, ..*state });
     }
-}
-
-fn leave(state: &State, exit: Exit, at: Inst) -> Step {
-    match state.open_entries {
-        0 => Ok(()),
-        open_entries => Err((Cause::Unanswered { open_entries, exit }, at)),
-    }
-}
-
-fn may_throw(call: CallSite) -> bool {
-    let can_throw = match call.intrinsic() {
-        Some(intrinsic) => intrinsic == Intrinsic::Throwing,
-        None => !call.is_assembly_that_stays(),
-    };
-    can_throw && !call.is_nounwind()
 }

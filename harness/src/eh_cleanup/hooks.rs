@@ -1,6 +1,7 @@
 use rustc_hash::FxHashSet;
 
 use super::LeftAlone;
+use super::effects::calls_in;
 use crate::Result;
 use crate::emit::declare;
 use crate::llvm::eh::CallSite;
@@ -77,13 +78,6 @@ impl ExistingHooks {
     }
 }
 
-impl Hooks {
-    /// Whether the optimiser can see the memory that the hooks touch.
-    pub fn are_defined_here(&self) -> bool {
-        !self.entry.is_declaration() || !self.exit.is_declaration()
-    }
-}
-
 /// The function that a name stands for, unless the name is free.
 pub fn function_named(module: Mod, role: &str, name: &str) -> Result<Option<Func>> {
     if name.is_empty() || name.starts_with("llvm.") || name.contains('\0') {
@@ -112,22 +106,15 @@ fn find_hook(module: Mod, role: &str, name: &str, parameters: &[Ty]) -> Result<O
     Ok(hook)
 }
 
-/// The direct calls of a function.
-pub fn calls_of(function: Func) -> impl Iterator<Item = CallSite> {
-    let users = function.users().filter_map(|user| user.as_inst());
-    users.filter(move |user| user.callee() == Some(*function)).map(CallSite::of)
-}
-
 fn callers(hook: Option<Func>) -> FxHashSet<Func> {
-    hook.into_iter().flat_map(calls_of).filter_map(|call| call.inst().function()).collect()
+    hook.into_iter().flat_map(Func::call_sites).filter_map(CallSite::caller).collect()
 }
 
 /// What the functions call directly, what that calls, and so on.
 fn called_from(mut pending: Vec<Func>) -> FxHashSet<Func> {
     let mut called = FxHashSet::default();
     while let Some(function) = pending.pop() {
-        let calls = function.instructions().filter(|inst| inst.is_call_site());
-        let callees = calls.filter_map(|call| CallSite::of(call).target().as_func());
+        let callees = calls_in(function).filter_map(|call| call.target().as_func());
         pending.extend(callees.filter(|callee| called.insert(*callee)));
     }
     called

@@ -1,12 +1,13 @@
 //! The transform that calls one hook when a function is entered, and another when it is left.
 //!
-//! It first looks for a function that it must refuse. Nothing after that can fail, so an error
-//! leaves the module untouched. Then it reads each function into a plan, and carries that out while
-//! the function is still in the processor's cache.
+//! It reads each function into a plan, and looks for a plan that it must refuse. Nothing after that
+//! can fail, so an error leaves the module untouched.
 
+mod effects;
 mod funclets;
 mod hooks;
 mod inserter;
+mod pads;
 mod personality;
 mod plan;
 mod refusal;
@@ -14,6 +15,7 @@ mod report;
 mod rewrite;
 mod split;
 mod transform;
+mod unwinding;
 
 pub use self::report::{EhReport, LeftAlone};
 pub use self::transform::EhCleanup;

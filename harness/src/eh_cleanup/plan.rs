@@ -1,10 +1,14 @@
 use super::funclets::{Funclets, switch_unwinding_locally};
-use crate::llvm::eh::{CallSite, Clause, Intrinsic, LandingPad, Personality, ScopePad};
+use super::pads::{Bypass, bypass};
+use super::unwinding::Unwinding;
+use crate::llvm::eh::{CallSite, Intrinsic, LandingPad, Personality, ScopePad};
 use crate::llvm::{Block, Func, Inst, Opcode, Ty};
 
 /// Every place at which a function can be left, and what stands in the way of a hook there.
 pub struct Plan {
     pub function: Func,
+    /// Its own, or the one that it gets if it needs a pad.
+    pub personality: Personality,
     /// Each gets the exit hook right before it.
     pub exits: Vec<Inst>,
     /// Calls that may throw to the caller, in the function's order.
@@ -13,8 +17,10 @@ pub struct Plan {
     pub calls_in_handlers: Vec<(CallSite, Inst)>,
     /// Each `cleanupret` and `catchswitch` that unwinds to the caller.
     pub open_edges: Vec<Inst>,
-    /// Pads that the unwinder passes over when no clause matches.
-    pub skippable_pads: Vec<LandingPad>,
+    /// Pads that the unwinder can pass over.
+    pub bypassed_pads: Vec<(LandingPad, Bypass)>,
+    /// Call sites with attributes of their own that a hook may make untrue.
+    pub limited_calls: Vec<CallSite>,
     /// Instructions that must stay in their block, each with the call that will end it.
     pub pinned: Vec<(Inst, CallSite)>,
     /// The type of the function's landing pads.
@@ -24,29 +30,24 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(function: Func) -> Plan {
+    pub fn new(function: Func, personality: Personality, unwinding: &Unwinding) -> Plan {
         let mut plan = Plan {
             function,
+            personality,
             exits: Vec::new(),
             throwing_calls: Vec::new(),
             calls_in_handlers: Vec::new(),
             open_edges: Vec::new(),
-            skippable_pads: Vec::new(),
+            bypassed_pads: Vec::new(),
+            limited_calls: Vec::new(),
             pinned: Vec::new(),
             exception_type: None,
             funclets: None,
         };
-        // No exception may leave a `nounwind` function, and LLVM would delete pads added for one.
-        // SEH's exceptions may, and clang marks each C function `nounwind`.
-        let personality = || function.personality_used().map(|used| used.personality_kind());
-        let may_unwind = !function.is_nounwind() || personality() == Some(Personality::MsvcSeh);
+        // LLVM would delete the pads of a function that no exception may leave.
+        let may_unwind = unwinding.may_leave(function) || unwinding.sees_faults(personality);
         for block in function.blocks() {
-            let end = block.terminator().expect("the module verifies");
-            let exit = exit_point(function, end);
-            plan.exits.extend(exit);
-            if may_unwind {
-                plan.read_block(block, exit);
-            }
+            plan.read_block(block, may_unwind.then_some(unwinding));
         }
         plan
     }
@@ -56,15 +57,25 @@ impl Plan {
         !self.throwing_calls.is_empty() || !self.open_edges.is_empty()
     }
 
-    fn read_block(&mut self, block: Block, exit: Option<Inst>) {
+    /// Without `unwinding`, the function is left by no exception.
+    fn read_block(&mut self, block: Block, unwinding: Option<&Unwinding>) {
+        let exit = exit_point(self.function, block.last().expect("the module verifies"));
+        self.exits.extend(exit);
         let mut first_cut = None;
         let mut next = block.first();
         while let Some(inst) = next {
             let inst = inst.skip_computation();
             next = inst.next();
-            match inst.opcode() {
+            let opcode = inst.opcode();
+            if matches!(opcode, Opcode::LLVMCall | Opcode::LLVMInvoke)
+                && CallSite::of(inst).limits_effects()
+            {
+                self.limited_calls.push(CallSite::of(inst));
+            }
+            let Some(unwinding) = unwinding else { continue };
+            match opcode {
                 Opcode::LLVMCall if Some(inst) == exit => break,
-                Opcode::LLVMCall => self.read_call(CallSite::of(inst), &mut first_cut),
+                Opcode::LLVMCall => self.read_call(CallSite::of(inst), unwinding, &mut first_cut),
                 Opcode::LLVMAlloca => {
                     if let Some(cut) = first_cut
                         && inst.is_static_alloca()
@@ -83,7 +94,12 @@ impl Plan {
     }
 
     #[inline]
-    fn read_call(&mut self, call: CallSite, first_cut: &mut Option<CallSite>) {
+    fn read_call(
+        &mut self,
+        call: CallSite,
+        unwinding: &Unwinding,
+        first_cut: &mut Option<CallSite>,
+    ) {
         match call.intrinsic() {
             None | Some(Intrinsic::Throwing) => {}
             Some(Intrinsic::Pinned) => {
@@ -92,7 +108,8 @@ impl Plan {
             }
             Some(_) => return,
         }
-        if call.is_nounwind() || call.is_assembly_that_stays() {
+        let may_throw = unwinding.may_throw(call) || unwinding.sees_faults(self.personality);
+        if !may_throw || call.is_assembly_that_stays() {
             return;
         }
         if let funclet @ Some(_) = call.funclet() {
@@ -114,15 +131,7 @@ impl Plan {
 
     fn read_landing_pad(&mut self, pad: LandingPad) {
         self.exception_type = Some(pad.inst().ty());
-        let takes_all = |clause| matches!(clause, Clause::CatchAll | Clause::FilterAll);
-        if pad.is_cleanup() || pad.clauses().any(takes_all) {
-            return;
-        }
-        // These two enter every pad, and give it no selector that could be tested.
-        let personality = self.function.personality_used().map(|used| used.personality_kind());
-        if !matches!(personality, Some(Personality::GnuC | Personality::Rust)) {
-            self.skippable_pads.push(pad);
-        }
+        self.bypassed_pads.extend(bypass(pad, self.personality).map(|how| (pad, how)));
     }
 
     fn funclets(&mut self) -> &mut Funclets {

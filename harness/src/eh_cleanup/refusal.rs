@@ -1,52 +1,126 @@
-use std::iter::successors;
-
-use rustc_hash::FxHashSet;
-
-use super::hooks::{ExistingHooks, calls_of};
+use super::hooks::ExistingHooks;
+use super::pads::Bypass;
+use super::personality::Personalities;
 use super::plan::Plan;
-use crate::llvm::eh::LandingPad;
-use crate::llvm::{Block, Func, Mod, Opcode, Ty, TypeKind};
+use crate::llvm::eh::{CallSite, LandingPad, Platform};
+use crate::llvm::{Mod, Ty, TypeKind};
 
-/// One of the functions that cannot be instrumented correctly, and the reason.
-pub fn first_refusal(
-    module: Mod,
-    functions: &[Func],
-    hooks: &ExistingHooks,
-) -> Option<(Func, String)> {
-    let thrower = module.uninvocable_thrower();
-    let calls = thrower.into_iter().flat_map(calls_of);
-    let throwing: FxHashSet<Func> = calls.filter_map(|call| call.inst().function()).collect();
-    functions.iter().find_map(|&function| {
-        let reason = if hooks.calls_exit(function) {
-            "it calls the exit hook but not the entry hook, so the two could not pair up".to_owned()
-        } else if throwing.contains(&function) && !function.is_nounwind() {
-            format!("`@{}` throws, and this LLVM does not let it be invoked", thrower?.name())
-        } else {
-            unusable_pads(function)?
-        };
-        Some((function, reason))
-    })
+/// Bundles that the code generator honours on a `call` only, each with what an `invoke` would do.
+const CALL_ONLY_BUNDLES: [(&str, &str); 4] = [
+    ("kcfi", "lose the check of its target"),
+    ("convergencectrl", "not compile"),
+    ("preallocated", "not compile"),
+    ("deactivation-symbol", "not compile"),
+];
+
+/// The collectors of LLVM's own that need nothing of a landing pad.
+const PLAIN_COLLECTORS: [&str; 3] = ["shadow-stack", "erlang", "ocaml"];
+
+const MARK_NOUNWIND: &str = "if it cannot throw, mark the call or the function `nounwind`";
+
+/// Knows which functions cannot be instrumented correctly.
+pub struct Refusals<'a> {
+    pub module: Mod,
+    /// The entry hook takes the return address, and the target cannot give it.
+    pub lacks_return_address: bool,
+    pub hooks: &'a ExistingHooks,
+    pub personalities: &'a Personalities<'a>,
 }
 
-/// All landing pads of a function have one type, so any one clears nearly every function.
-fn unusable_pads(function: Func) -> Option<String> {
-    function.personality_used().filter(|_| !function.is_nounwind())?;
-    // Front ends put pads late.
-    let mut starts =
-        successors(function.last_block(), |block| block.previous()).map(Block::after_phis);
-    let pad = starts.find(|inst| matches!(inst.opcode(), Opcode::LLVMLandingPad))?;
-    if LandingPad::of(pad).selector_type().is_some_and(Ty::is_int) {
+impl Refusals<'_> {
+    pub fn reason(&self, plan: &Plan) -> Option<String> {
+        if self.hooks.calls_exit(plan.function) {
+            return Some(
+                "it calls the exit hook but not the entry hook, so the two could not pair up"
+                    .into(),
+            );
+        }
+        if self.lacks_return_address {
+            return Some(format!(
+                "LLVM cannot read a return address on `{}`",
+                self.module.triple()
+            ));
+        }
+        let mut pads = plan.bypassed_pads.iter();
+        if let Some(reason) = pads.find_map(|&(pad, how)| self.unmendable(pad, how)) {
+            return Some(reason);
+        }
+        if !plan.needs_pad() {
+            return None;
+        }
+        let obstacle = self.no_room_for_pad(plan).or_else(|| self.uninvocable(plan))?;
+        Some(format!("a call may throw out of it, and {obstacle}\n{MARK_NOUNWIND}"))
+    }
+
+    fn unmendable(&self, pad: LandingPad, how: Bypass) -> Option<String> {
+        let ty = pad.inst().ty();
+        match how {
+            Bypass::Unmatched => (!pad.selector_type().is_some_and(Ty::is_int)).then(|| {
+                format!(
+                    "exceptions can skip its `landingpad {ty}`, \
+                     whose type has no selector by which to tell them from those that it catches"
+                )
+            }),
+            // With narrow pointers, libgcc and libunwind lay an exception out differently.
+            Bypass::ForcedPastFilter => (!ty.part_at(&[0]).is_some_and(Ty::is_ptr)
+                || self.module.has_narrow_pointers())
+            .then(|| {
+                format!(
+                    "forced unwinding skips the filter of its `landingpad {ty}`, \
+                     and cannot be told from a panic there"
+                )
+            }),
+            Bypass::ForcedPastCatchAll => Some(
+                "under libobjc2, forced unwinding skips a pad that has a catch-all, even a `cleanup`\n\
+                 to leave the function alone, give it `disable_sanitizer_instrumentation`"
+                    .into(),
+            ),
+        }
+    }
+
+    fn no_room_for_pad(&self, plan: &Plan) -> Option<String> {
+        if self.personalities.platform == Platform::NoLandingPads {
+            return Some(format!("LLVM cannot compile a pad for `{}`", self.module.triple()));
+        }
+        if plan.exception_type.is_some_and(|ty| ty.kind() == TypeKind::LLVMTokenTypeKind) {
+            return Some("unwinding cannot be resumed from a `landingpad token`".into());
+        }
+        let has_pads = plan.exception_type.is_some() || plan.funclets.is_some();
+        if !has_pads && !self.personalities.suits_target(plan.personality) {
+            return Some(format!(
+                "the personality `@{}` is for another model of exceptions than that of `{}`",
+                self.personalities.name_of(plan.function),
+                self.module.triple()
+            ));
+        }
+        // A call that is a statepoint already has had its pointers relocated.
+        let collector = plan.function.collector()?;
+        let is_lowered = plan.throwing_calls.iter().all(|call| call.intrinsic().is_some());
+        (!is_lowered && !PLAIN_COLLECTORS.contains(&&*collector)).then(|| {
+            format!("its collector `{collector}` cannot relocate pointers at a pad that resumes")
+        })
+    }
+
+    fn uninvocable(&self, plan: &Plan) -> Option<String> {
+        plan.throwing_calls.iter().find_map(|&call| {
+            if call.intrinsic().is_some() {
+                let thrower =
+                    self.module.uninvocable_thrower().filter(|it| **it == call.target())?;
+                return Some(format!("this LLVM does not let `@{}` be invoked", thrower.name()));
+            }
+            let (what, consequence) = call_only_part(call)?;
+            Some(format!("as an `invoke`, a call with {what} would {consequence}"))
+        })
+    }
+}
+
+fn call_only_part(call: CallSite) -> Option<(String, &'static str)> {
+    if call.is_untracked_jump() {
+        return Some(("`nocf_check`".into(), "lose its `notrack` prefix"));
+    }
+    if !call.has_bundles() {
         return None;
     }
-    let (plan, ty) = (Plan::new(function), pad.ty());
-    if !plan.skippable_pads.is_empty() {
-        return Some(format!(
-            "exceptions can skip its `landingpad {ty}`, \
-             whose type has no selector by which to tell them from those that it catches"
-        ));
-    }
-    (plan.needs_pad() && ty.kind() == TypeKind::LLVMTokenTypeKind).then(|| {
-        "a call may throw out of it, and unwinding cannot be resumed from a `landingpad token`"
-            .to_owned()
-    })
+    let (tag, consequence) = CALL_ONLY_BUNDLES.into_iter().find(|(tag, _)| call.has_bundle(tag))?;
+    Some((format!("a `{tag}` bundle"), consequence))
 }

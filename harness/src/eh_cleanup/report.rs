@@ -1,5 +1,7 @@
 use std::fmt;
 
+use crate::balance::NonLocalJump;
+
 /// What [`EhCleanup`](super::EhCleanup) did with the functions that have a body.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -8,6 +10,8 @@ pub struct EhReport {
     pub instrumented: usize,
     /// The names of the others in the module's order, each with the reason.
     pub left_alone: Vec<(String, LeftAlone)>,
+    /// The calls of `setjmp`, `longjmp` and their like, which leave functions without the exit hook.
+    pub jumps: Vec<NonLocalJump>,
 }
 
 /// Why [`EhCleanup`](super::EhCleanup) did not change a function.
@@ -44,13 +48,14 @@ impl fmt::Display for LeftAlone {
     }
 }
 
-/// A line of counts, and a line for each function that was left alone.
+/// A line of counts, and a line for each function that was left alone or that jumps.
 impl fmt::Display for EhReport {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let (done, left) = (self.instrumented, self.left_alone.len());
         write!(formatter, "instrumented {done} of {} functions", done + left)?;
         self.left_alone
             .iter()
-            .try_for_each(|(name, reason)| write!(formatter, "\nleft `@{name}` alone: {reason}"))
+            .try_for_each(|(name, reason)| write!(formatter, "\nleft `@{name}` alone: {reason}"))?;
+        self.jumps.iter().try_for_each(|jump| write!(formatter, "\n{jump}"))
     }
 }

@@ -1,21 +1,20 @@
 use rustc_hash::FxHashMap;
 
-use super::hooks::{Hooks, calls_of};
+use super::hooks::Hooks;
 use super::inserter::Inserter;
-use super::personality::DefaultPersonality;
+use super::pads::Bypass;
+use super::personality::Personalities;
 use super::plan::Plan;
 use super::split::Splitter;
-use crate::llvm::eh::{
-    CallSite, Clause, LandingPad, Personality, PhiNode, ScopePad, SourceLocation,
-};
+use crate::llvm::eh::{Clause, LandingPad, PhiNode, ScopePad, SourceLocation};
 use crate::llvm::emit::{Flags, Predicate};
 use crate::llvm::{Block, Func, Inst, Mod, Opcode, Val};
 
 /// Carries plans out.
 pub struct Rewriter<'a> {
-    module: Mod,
-    hooks: Hooks,
-    personality: DefaultPersonality<'a>,
+    pub module: Mod,
+    pub hooks: Hooks,
+    pub personalities: &'a Personalities<'a>,
 }
 
 /// What an `invoke` still lacks of its call, until every block has its final shape.
@@ -25,18 +24,9 @@ enum Loose {
     PhiEdges(Inst),
 }
 
-impl<'a> Rewriter<'a> {
-    pub fn new(module: Mod, hooks: Hooks, personality: DefaultPersonality<'a>) -> Rewriter<'a> {
-        Rewriter { module, hooks, personality }
-    }
-
-    pub fn carry_out(&mut self, plan: &Plan) {
+impl Rewriter<'_> {
+    pub fn carry_out(&self, plan: &Plan) {
         let function = plan.function;
-        if self.hooks.are_defined_here() {
-            // Else the optimiser could keep a hook's counter in a register across a "pure" call.
-            function.forget_memory_effects();
-            calls_of(function).for_each(CallSite::forget_memory_effects);
-        }
         plan.pinned.iter().for_each(|&(inst, cut)| hoist(inst, cut.inst()));
         self.hook_entry(function);
         for &exit in &plan.exits {
@@ -48,7 +38,9 @@ impl<'a> Rewriter<'a> {
             loose = invoke_calls(plan, pad, &mut splitter);
             plan.open_edges.iter().for_each(|&end| redirect(end, pad));
         }
-        plan.skippable_pads.iter().for_each(|&pad| self.stop_skipping(pad, &mut splitter));
+        for &(pad, how) in &plan.bypassed_pads {
+            self.stop_skipping(pad, how, &mut splitter);
+        }
         splitter.mend_phis();
         let mut phi_inputs = FxHashMap::default();
         loose.into_iter().for_each(|(invoke, lack)| tie_up(invoke, lack, &mut phi_inputs));
@@ -67,12 +59,10 @@ impl<'a> Rewriter<'a> {
     }
 
     /// A pad that calls the exit hook and lets the exception go on to the caller.
-    fn add_exit_pad(&mut self, plan: &Plan) -> Block {
-        use Personality::*;
-        let personality = self.personality.ensure(plan.function);
+    fn add_exit_pad(&self, plan: &Plan) -> Block {
+        self.personalities.ensure(plan.function);
         let uses_funclets = plan.funclets.is_some()
-            || plan.exception_type.is_none()
-                && matches!(personality, MsvcCxx | MsvcSeh | CoreClr | Wasm);
+            || plan.exception_type.is_none() && plan.personality.uses_funclets();
         let block = plan.function.append_block("eh.exit");
         let here = Inserter::at_end(block, plan.function.artificial_location());
         let context = self.module.context();
@@ -95,7 +85,8 @@ impl<'a> Rewriter<'a> {
     }
 
     /// Lets every exception land on the pad, but only those that it asked for into its code.
-    fn stop_skipping(&self, pad: LandingPad, splitter: &mut Splitter) {
+    fn stop_skipping(&self, pad: LandingPad, how: Bypass, splitter: &mut Splitter) {
+        let pad = if how == Bypass::ForcedPastFilter { catch_all_for(pad) } else { pad };
         let (inst, block) = (pad.inst(), block_of(pad.inst()));
         let location = location_for(inst);
         inst.set_pad_cleanup(true);
@@ -103,8 +94,25 @@ impl<'a> Rewriter<'a> {
         matched.set_name("eh.matched");
         let unmatched = function_of(inst).append_block("eh.unmatched");
         let here = Inserter::at_end(block, location);
-        here.push(self.matches_a_clause(here, pad).new_cond_br(matched, unmatched));
+        let is_wanted = match how {
+            Bypass::ForcedPastFilter => self.is_unforced(here, pad),
+            _ => self.matches_a_clause(here, pad),
+        };
+        here.push(is_wanted.new_cond_br(matched, unmatched));
         self.hook_and_resume(Inserter::at_end(unmatched, location), *inst);
+    }
+
+    /// Every unwinder keeps the stop function of forced unwinding, or else null, in the third field
+    /// of `_Unwind_Exception`, where its own `_Unwind_Resume` looks for it.
+    fn is_unforced(&self, here: Inserter, pad: LandingPad) -> Val {
+        let context = self.module.context();
+        let (pointer, index) = (context.ptr_type(0), context.int_type(32));
+        let header = context.struct_type(&[context.int_type(64), pointer, pointer]);
+        let exception = here.push(pad.inst().new_extract_value(&[0]));
+        let field =
+            here.push(exception.new_gep(header, &[index.zero(), index.const_int(2, false)]));
+        let stop = here.push(self.module.new_load(pointer, *field));
+        *here.push(stop.new_compare(Predicate::Eq, pointer.zero()))
     }
 
     /// A test for a selector other than zero would break when inlining adds the caller's clauses.
@@ -116,19 +124,31 @@ impl<'a> Rewriter<'a> {
             ..32 => *here.push(field.new_cast(Opcode::LLVMSExt, id_type)),
             _ => *here.push(field.new_cast(Opcode::LLVMTrunc, id_type)),
         };
+        let is_type = |type_info: Val| {
+            let id = here.call(self.module.declare_type_id(type_info.ty()), &[type_info], None);
+            selector.new_compare(Predicate::Eq, id)
+        };
         let tests = pad.clauses().map(|clause| {
             *here.push(match clause {
-                Clause::Catch(type_info) => {
-                    let id =
-                        here.call(self.module.declare_type_id(type_info.ty()), &[type_info], None);
-                    selector.new_compare(Predicate::Eq, id)
+                Clause::Catch(type_info) => is_type(type_info),
+                Clause::CatchAll => is_type(self.module.context().ptr_type(0).zero()),
+                Clause::Filter | Clause::FilterAll => {
+                    selector.new_compare(Predicate::Slt, id_type.zero())
                 }
-                _ => selector.new_compare(Predicate::Slt, id_type.zero()),
             })
         });
         let any = tests.reduce(|any, test| *here.push(any.new_binary(Opcode::LLVMOr, test)));
         any.expect("the module verifies")
     }
+}
+
+/// Replaces a pad, as its clauses cannot be taken away.
+fn catch_all_for(pad: LandingPad) -> LandingPad {
+    let old = pad.inst();
+    let new = Inserter::before(old, None).push(old.ty().new_landing_pad());
+    new.add_pad_clause(old.context().ptr_type(0).zero());
+    new.take_over_from(old);
+    LandingPad::of(new)
 }
 
 /// A `cleanupret` or `catchswitch` has no room for a destination that it was made without.

@@ -1,9 +1,12 @@
+use super::effects::{Effects, calls_in};
 use super::hooks::HookNames;
-use super::personality::DefaultPersonality;
+use super::personality::Personalities;
 use super::plan::Plan;
-use super::refusal::first_refusal;
+use super::refusal::Refusals;
 use super::rewrite::Rewriter;
+use super::unwinding::Unwinding;
 use super::{EhReport, LeftAlone};
+use crate::balance::NonLocalJump;
 use crate::llvm::Func;
 use crate::pass::Pass;
 use crate::world::{bare, label};
@@ -39,7 +42,7 @@ impl EhCleanup {
 
     /// Names the personality for functions that need one and have none.
     ///
-    /// The default is the C++ or Rust personality that the module uses, or else the target's.
+    /// The default is the C, C++ or Rust personality that the module uses, or else the target's.
     pub fn with_personality(mut self, name: &str) -> EhCleanup {
         self.personality = Some(bare(name).to_owned());
         self
@@ -56,26 +59,54 @@ impl Pass for EhCleanup {
     fn apply(&mut self, world: &IrWorld) -> Result<EhReport> {
         let module = world.ir();
         let existing = self.hooks.find(module)?;
-        let personality =
-            DefaultPersonality::new(module, self.personality.as_deref(), &self.hooks)?;
-        let (mut left_alone, mut functions) = (Vec::new(), Vec::new());
+        let personalities = Personalities::new(module, self.personality.as_deref(), &self.hooks)?;
+        let (mut exempt, mut left_alone, mut functions) = (Vec::new(), Vec::new(), Vec::new());
         for function in module.functions().filter(|function| !function.is_declaration()) {
             match existing.exemption(function).or_else(|| exemption(function)) {
-                Some(reason) => left_alone.push((function.name(), reason)),
+                Some(reason) => {
+                    exempt.push(function);
+                    left_alone.push((function.name(), reason));
+                }
                 None => functions.push(function),
             }
         }
-        if let Some((function, reason)) = first_refusal(module, &functions, &existing) {
-            return Err(Error::fault(format!(
-                "cannot instrument {}: {reason}\nthe module is unchanged",
-                label(*function)
-            )));
+        let unwinding = Unwinding::new(module, &functions, &personalities);
+        let lacks_return_address =
+            self.hooks.passes_return_address && module.lacks_return_address();
+        let refusals = Refusals {
+            module,
+            lacks_return_address,
+            hooks: &existing,
+            personalities: &personalities,
+        };
+        let mut plans = Vec::with_capacity(functions.len());
+        for function in functions {
+            let plan = Plan::new(function, personalities.of(function), &unwinding);
+            if let Some(reason) = refusals.reason(&plan) {
+                return Err(Error::fault(format!(
+                    "cannot instrument {}: {reason}\nthe module is unchanged",
+                    label(*function)
+                )));
+            }
+            plans.push(plan);
         }
         world.editing(|| {
-            let mut rewriter = Rewriter::new(module, self.hooks.declare(module), personality);
-            functions.iter().for_each(|&function| rewriter.carry_out(&Plan::new(function)));
+            let hooks = self.hooks.declare(module);
+            if plans.is_empty() {
+                return;
+            }
+            let effects = Effects::new(module, [hooks.entry, hooks.exit], &exempt);
+            effects.correct_functions(module);
+            exempt.iter().copied().flat_map(calls_in).for_each(|call| effects.correct_call(call));
+            unwinding.correct_labels();
+            let rewriter = Rewriter { module, hooks, personalities: &personalities };
+            // The functions that were read last are still in the processor's cache.
+            for plan in plans.iter().rev() {
+                plan.limited_calls.iter().for_each(|&call| effects.correct_call(call));
+                rewriter.carry_out(plan);
+            }
         });
-        Ok(EhReport { instrumented: functions.len(), left_alone })
+        Ok(EhReport { instrumented: plans.len(), left_alone, jumps: NonLocalJump::all_in(module) })
     }
 }
 

@@ -35,7 +35,10 @@ shim! { CallSite:
     pub fn funclet(self) -> Option<ScopePad>;
     /// Of a `call` that ends its block. The `invoke` has all of it that an `invoke` may have.
     pub fn become_invoke(self, normal: Block, unwind: Block) -> Inst;
-    pub fn forget_memory_effects(self);
+    pub fn has_bundles(self) -> bool;
+    pub fn has_bundle(self, tag: &str) -> bool;
+    /// An indirect call with `nocf_check`, whose target need not be marked as one.
+    pub fn is_untracked_jump(self) -> bool;
     /// Sets `nounwind`, and `strictfp` if the function around the call has it.
     pub fn mark_as_hook_call(self);
     fn called_intrinsic(self) -> Option<Func>;
@@ -58,6 +61,15 @@ impl CallSite {
         self.called_intrinsic().map(Intrinsic::of)
     }
 
+    /// The function that it is in.
+    pub fn caller(self) -> Option<Func> {
+        self.inst().function()
+    }
+
+    pub fn is_assembly(self) -> bool {
+        self.inst().called_operand().as_assembly().is_some()
+    }
+
     /// Inline assembly without the `unwind` keyword.
     #[inline(always)]
     pub fn is_assembly_that_stays(self) -> bool {
@@ -76,5 +88,22 @@ impl CallSite {
         matches!(self.tail_kind(), LLVMTailCallKind::LLVMTailCallKindTail)
             && PROMISING.contains(&self.convention())
             && self.convention() == caller.convention()
+    }
+}
+
+impl Func {
+    /// The direct calls of it, and those of its aliases.
+    pub fn call_sites(self) -> Vec<CallSite> {
+        let (mut calls, mut names) = (Vec::new(), vec![*self]);
+        while let Some(name) = names.pop() {
+            for user in name.users() {
+                match user.as_inst() {
+                    Some(inst) if inst.callee() == Some(name) => calls.push(CallSite::of(inst)),
+                    None if user != *self && user.behind_aliases() == *self => names.push(user),
+                    _ => {}
+                }
+            }
+        }
+        calls
     }
 }

@@ -1,8 +1,11 @@
 #include "shim.h"
 
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/Constants.h"
-#include "llvm/IR/EHPersonalities.h"
 #include "llvm/IR/Instructions.h"
+#include "llvm/IR/Intrinsics.h"
 #include "llvm/IR/Module.h"
 #include "llvm/TargetParser/Triple.h"
 
@@ -13,9 +16,20 @@ using CallSite = CallBase *;
 using LandingPad = LandingPadInst *;
 using PhiNode = PHINode *;
 using ScopePad = Instruction *;
-// As in function.rs.
-enum class Personality : u32 { Other, GnuC, GnuCxx, Rust, MsvcCxx, MsvcSeh, CoreClr, Wasm };
-enum class Platform : u32 { Other, Msvc, GnuOnSeh, SetJump, Wasm, Ps5, Aix, Zos };
+// As in platform.rs.
+enum class Platform : u32 {
+  Unspecified,
+  Other,
+  NoLandingPads,
+  Msvc,
+  GnuOnSeh,
+  SetJump,
+  Wasm,
+  Emscripten,
+  Ps5,
+  Aix,
+  Zos
+};
 } // namespace rust
 
 SHIM Value *irh_Val_behind_aliases(Value *V) {
@@ -46,9 +60,64 @@ SHIM void irh_CallSite_mark_as_hook_call(CallBase *Call) {
     Call->addFnAttr(Attribute::StrictFP);
 }
 
-SHIM void irh_CallSite_forget_memory_effects(CallBase *Call) {
-  Call->removeFnAttr(Attribute::Memory);
-  Call->removeFnAttr(Attribute::Speculatable);
+SHIM bool irh_CallSite_has_bundles(CallBase *Call) { return Call->hasOperandBundles(); }
+
+SHIM bool irh_CallSite_has_bundle(CallBase *Call, rust::str Tag) {
+  return Call->countOperandBundlesOfType(Tag.ref());
+}
+
+SHIM bool irh_CallSite_is_untracked_jump(CallBase *Call) {
+  return Call->isIndirectCall() && Call->doesNoCfCheck();
+}
+
+// As listed in attributes.rs.
+static constexpr Attribute::AttrKind EffectLimits[] = {
+    Attribute::Memory,    Attribute::Speculatable, Attribute::NoSync,    Attribute::NoFree,
+    Attribute::NoRecurse, Attribute::NoCallback,   Attribute::WillReturn};
+
+static bool limitsEffects(AttributeList Attributes) {
+  AttributeSet Set = Attributes.getFnAttrs();
+  return Set.hasAttributes() && any_of(Set, [](Attribute A) {
+           return !A.isStringAttribute() && is_contained(EffectLimits, A.getKindAsEnum());
+         });
+}
+
+static AttributeMask effectLimits() {
+  AttributeMask Mask;
+  for (auto Kind : EffectLimits)
+    Mask.addAttribute(Kind);
+  return Mask;
+}
+
+SHIM bool irh_Func_limits_effects(Function *F) { return limitsEffects(F->getAttributes()); }
+SHIM void irh_Func_forget_effect_limits(Function *F) { F->removeFnAttrs(effectLimits()); }
+
+SHIM bool irh_CallSite_limits_effects(CallBase *Call) {
+  return limitsEffects(Call->getAttributes()) || Call->hasMetadata(LLVMContext::MD_tbaa);
+}
+
+SHIM void irh_CallSite_forget_effect_limits(CallBase *Call) {
+  Call->removeFnAttrs(effectLimits());
+  Call->setMetadata(LLVMContext::MD_tbaa, nullptr);
+}
+
+SHIM void irh_Func_forget_nounwind(Function *F) { F->removeFnAttr(Attribute::NoUnwind); }
+SHIM void irh_CallSite_forget_nounwind(CallBase *Call) { Call->removeFnAttr(Attribute::NoUnwind); }
+
+SHIM rust::Vec<Function *> irh_Mod_library_functions(Module *M, rust::Slice<Function *> Among) {
+  TargetLibraryInfoImpl Library{Triple(M->getTargetTriple())};
+  return list<Function *>(make_filter_range(Among.ref(), [&](Function *F) {
+    LibFunc Which;
+    return Library.getLibFunc(*F, Which);
+  }));
+}
+
+SHIM bool irh_Inst_touches_memory(Instruction *I) { return I->mayReadOrWriteMemory(); }
+
+SHIM rust::Vec<Value *> irh_Val_pointees(Value *V) {
+  SmallVector<const Value *, 2> Objects;
+  getUnderlyingObjects(V, Objects, nullptr, /*MaxLookup=*/32);
+  return list<Value *>(map_range(Objects, [](const Value *O) { return const_cast<Value *>(O); }));
 }
 
 SHIM void irh_Inst_take_over_from(Instruction *New, Instruction *Old) {
@@ -113,10 +182,6 @@ SHIM void irh_PhiNode_remove_edge(PHINode *Phi, uint32_t Edge) {
   Phi->removeIncomingValue(Edge, /*DeletePHIIfEmpty=*/false);
 }
 
-SHIM Type *irh_LandingPad_selector_type(LandingPadInst *Pad) {
-  return ExtractValueInst::getIndexedType(Pad->getType(), {1});
-}
-
 SHIM bool irh_Func_is_nounwind(Function *F) { return F->doesNotThrow(); }
 SHIM bool irh_Func_is_naked(Function *F) { return F->hasFnAttribute(Attribute::Naked); }
 SHIM bool irh_Func_is_unsplit_coroutine(Function *F) { return F->isPresplitCoroutine(); }
@@ -130,44 +195,61 @@ SHIM bool irh_Func_is_resolver(Function *F) {
          any_of(F->users(), [](User *U) { return isa<GlobalIFunc>(U); });
 }
 
-SHIM void irh_Func_forget_memory_effects(Function *F) {
-  F->removeFnAttr(Attribute::Memory);
-  F->removeFnAttr(Attribute::Speculatable);
+SHIM bool irh_Func_returns_twice(Function *F) { return F->hasFnAttribute(Attribute::ReturnsTwice); }
+
+SHIM rust::String irh_Func_collector(Function *F) {
+  return F->hasGC() ? text(F->getGC()) : nullptr;
 }
 
-SHIM rust::Personality irh_Val_personality_kind(Value *V) {
-  switch (classifyEHPersonality(V)) {
-  case EHPersonality::GNU_C:
-  case EHPersonality::GNU_C_SjLj:
-    return rust::Personality::GnuC;
-  case EHPersonality::GNU_CXX:
-  case EHPersonality::GNU_CXX_SjLj:
-    return rust::Personality::GnuCxx;
-  case EHPersonality::Rust:
-    return rust::Personality::Rust;
-  case EHPersonality::MSVC_CXX:
-    return rust::Personality::MsvcCxx;
-  case EHPersonality::MSVC_X86SEH:
-  case EHPersonality::MSVC_TableSEH:
-    return rust::Personality::MsvcSeh;
-  case EHPersonality::CoreCLR:
-    return rust::Personality::CoreClr;
-  case EHPersonality::Wasm_CXX:
-    return rust::Personality::Wasm;
-  default:
-    return rust::Personality::Other;
-  }
+SHIM rust::String irh_Func_target_features(Function *F) {
+  return text(F->getFnAttribute("target-features").getValueAsString());
 }
+
+SHIM bool irh_Mod_has_asynchronous_exceptions(Module *M) { return M->getModuleFlag("eh-asynch"); }
 
 SHIM rust::Platform irh_Mod_platform(Module *M) {
   using P = rust::Platform;
   Triple T(M->getTargetTriple());
-  return T.isWindowsMSVCEnvironment()                                      ? P::Msvc
-         : T.isOSWindows() && T.getArch() != Triple::x86                   ? P::GnuOnSeh
+  if (T.isBPF() || T.isSPIRV() || T.isDXIL() ||
+      is_contained({Triple::arc, Triple::avr, Triple::lanai, Triple::msp430, Triple::r600,
+                    Triple::xtensa},
+                   T.getArch()))
+    return P::NoLandingPads;
+  if (T.isOSBinFormatCOFF() && (T.isWindowsMSVCEnvironment() || T.getOSName() == "uefi"))
+    return T.isX86() || T.isAArch64() ? P::Msvc : P::NoLandingPads;
+  if (T.isWasm())
+    return T.isOSEmscripten() ? P::Emscripten : P::Wasm;
+  return T.str().empty()                                                   ? P::Unspecified
+         : T.isOSBinFormatCOFF() && T.getArch() != Triple::x86             ? P::GnuOnSeh
          : T.isOSDarwin() && (T.isARM() || T.isThumb()) && !T.isWatchABI() ? P::SetJump
-         : T.isWasm()                                                      ? P::Wasm
          : T.isPS5()                                                       ? P::Ps5
          : T.isOSAIX()                                                     ? P::Aix
          : T.isOSzOS()                                                     ? P::Zos
                                                                            : P::Other;
+}
+
+SHIM bool irh_Mod_lacks_return_address(Module *M) {
+  Triple T(M->getTargetTriple());
+  return T.isBPF() || T.isSPIRV() || T.isDXIL() || (T.isWasm() && !T.isOSEmscripten()) ||
+         is_contained({Triple::avr, Triple::m68k}, T.getArch());
+}
+
+SHIM bool irh_Mod_defaults_to_libstdcxx(Module *M) {
+  Triple T(M->getTargetTriple());
+  return T.str().empty() || (T.isOSLinux() && !T.isAndroid() && !T.isOHOSFamily()) ||
+         T.isOSCygMing() || T.isOSSolaris() || T.isOSHurd();
+}
+
+SHIM bool irh_Mod_has_narrow_pointers(Module *M) {
+  return Triple(M->getTargetTriple()).isArch64Bit() && M->getDataLayout().getPointerSize() < 8;
+}
+
+SHIM uint32_t irh_Ctx_intrinsic_limit(LLVMContext *) { return Intrinsic::num_intrinsics; }
+
+SHIM bool irh_Ctx_is_nounwind_intrinsic(LLVMContext *Context, uint32_t ID) {
+#if LLVM_AT_LEAST(21)
+  return Intrinsic::getFnAttributes(*Context, ID).hasAttribute(Attribute::NoUnwind);
+#else
+  return Intrinsic::getAttributes(*Context, ID).hasFnAttr(Attribute::NoUnwind);
+#endif
 }

@@ -33,10 +33,22 @@ shim! { Inst:
     /// This or the first after it that is a call, an `alloca`, a pad or its block's terminator.
     pub fn skip_computation(self) -> Inst;
     pub fn is_static_alloca(self) -> bool;
+    /// Whether it may read or write.
+    pub fn touches_memory(self) -> bool;
     /// Puts this instruction in the place of `old`, under its name and with its metadata.
     pub fn take_over_from(self, old: Inst);
     /// Of a `switch`; `successor` is at least 1, and below `successor_count`.
     pub fn case_leading_to(self, successor: u32) -> Val;
+}
+
+shim! { Val:
+    /// Of a pointer: the objects that it may be based on.
+    pub fn pointees(self) -> Vec<Val>;
+}
+
+c_api! { Val:
+    /// Of a global variable.
+    pub fn is_read_only(self) -> bool = LLVMIsGlobalConstant;
 }
 
 c_api! { Inst:

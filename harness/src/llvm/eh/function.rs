@@ -3,42 +3,7 @@ use std::ptr;
 use crate::llvm::ffi::{FromC, ToC, copy_text};
 use crate::llvm::sys::core::*;
 use crate::llvm::sys::debuginfo::*;
-use crate::llvm::{Func, Inst, Mod, Val};
-
-/// What LLVM knows of a personality function, by its name.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[repr(u32)]
-#[allow(dead_code, reason = "the shim makes the values")]
-pub enum Personality {
-    /// Unknown, or one that works as the language reference says.
-    Other,
-    GnuC,
-    GnuCxx,
-    Rust,
-    MsvcCxx,
-    MsvcSeh,
-    CoreClr,
-    Wasm,
-}
-
-/// Targets, as far as they differ in how they unwind.
-#[derive(Clone, Copy)]
-#[repr(u32)]
-#[allow(dead_code, reason = "the shim makes the values")]
-pub enum Platform {
-    Other,
-    Msvc,
-    /// MinGW and Cygwin, except on 32-bit x86.
-    GnuOnSeh,
-    /// Apple's 32-bit ARM, except watchOS.
-    SetJump,
-    Wasm,
-    Ps5,
-    Aix,
-    Zos,
-}
-
-plain_types!(Personality, Platform);
+use crate::llvm::{Func, Inst, Val};
 
 pointer_types! {
     /// An `llvm::DILocation`.
@@ -65,17 +30,15 @@ shim! { Func:
     /// Of an `ifunc`.
     pub fn is_resolver(self) -> bool;
     pub fn is_unsplit_coroutine(self) -> bool;
-    pub fn forget_memory_effects(self);
+    pub fn returns_twice(self) -> bool;
+    /// The name of its strategy of garbage collection.
+    pub fn collector(self) -> Option<String>;
+    pub fn target_features(self) -> String;
 }
 
 shim! { Val:
-    pub fn personality_kind(self) -> Personality;
     /// Also behind pointer casts.
     pub fn behind_aliases(self) -> Val;
-}
-
-shim! { Mod:
-    pub fn platform(self) -> Platform;
 }
 
 impl Func {

@@ -4,7 +4,7 @@ use crate::llvm::emit::IntrinsicId;
 use crate::llvm::{Func, LLVM_MAJOR, Mod, Ty};
 
 /// An intrinsic, as far as exceptions and the splitting of blocks tell one from another.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Intrinsic {
     /// It calls or throws, and can be invoked, unless it is [`Mod::uninvocable_thrower`].
     Throwing,
@@ -14,6 +14,7 @@ pub enum Intrinsic {
     /// It is invoked to mark where a hardware fault goes.
     FaultScope,
     TypeId,
+    /// It begins or ends the life of stack memory.
     Lifetime,
     Other,
 }
@@ -24,6 +25,7 @@ const WASM_THROW: &str = "llvm.wasm.throw";
 const KNOWN: &[(&str, Intrinsic)] = &[
     ("llvm.lifetime.start", Intrinsic::Lifetime),
     ("llvm.lifetime.end", Intrinsic::Lifetime),
+    ("llvm.stackrestore", Intrinsic::Lifetime),
     (TYPE_ID, Intrinsic::TypeId),
     ("llvm.coro.resume", Intrinsic::Throwing),
     ("llvm.coro.destroy", Intrinsic::Throwing),
@@ -60,6 +62,21 @@ static BY_NUMBER: LazyLock<Vec<Intrinsic>> = LazyLock::new(|| {
 impl Intrinsic {
     pub(super) fn of(function: Func) -> Intrinsic {
         BY_NUMBER.get(function.intrinsic_number() as usize).copied().unwrap_or(Intrinsic::Other)
+    }
+}
+
+impl Func {
+    pub fn is_intrinsic(self) -> bool {
+        self.intrinsic_number() != 0
+    }
+
+    /// Whether a call of it needs no unwind edge, or may have none.
+    pub fn never_unwinds(self) -> bool {
+        if !self.is_intrinsic() {
+            return self.is_nounwind();
+        }
+        !matches!(Intrinsic::of(self), Intrinsic::Throwing | Intrinsic::FaultScope)
+            || self.module().and_then(Mod::uninvocable_thrower) == Some(self)
     }
 }
 

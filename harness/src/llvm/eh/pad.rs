@@ -1,5 +1,5 @@
 use crate::llvm::sys::core::*;
-use crate::llvm::{Block, Inst, Opcode, Ty, Val};
+use crate::llvm::{Block, Func, Inst, Opcode, Ty, Val};
 
 pointer_types! {
     /// A `landingpad`.
@@ -39,11 +39,6 @@ c_api! { Ty:
     fn length_of_array(self) -> u64 = LLVMGetArrayLength2;
 }
 
-shim! { LandingPad:
-    /// The type of the result's second field, if it has one.
-    pub fn selector_type(self) -> Option<Ty>;
-}
-
 impl LandingPad {
     /// `inst` is a `landingpad`.
     pub fn of(inst: Inst) -> LandingPad {
@@ -52,6 +47,11 @@ impl LandingPad {
 
     pub fn inst(self) -> Inst {
         Inst(self.0)
+    }
+
+    /// The type of the result's second field, if it has one.
+    pub fn selector_type(self) -> Option<Ty> {
+        self.inst().ty().part_at(&[1])
     }
 
     pub fn clauses(self) -> impl Iterator<Item = Clause> {
@@ -64,6 +64,13 @@ impl LandingPad {
                 _ => Clause::Filter,
             }
         })
+    }
+}
+
+impl Func {
+    pub fn landing_pads(self) -> impl Iterator<Item = LandingPad> {
+        let starts = self.blocks().map(Block::after_phis);
+        starts.filter(|inst| matches!(inst.opcode(), Opcode::LLVMLandingPad)).map(LandingPad::of)
     }
 }
 

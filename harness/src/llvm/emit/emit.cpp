@@ -216,8 +216,6 @@ SHIM void irh_Inst_add_same_sign(Instruction *I) {
 #endif
 }
 
-SHIM bool irh_Func_never_unwinds(Function *F) { return F->doesNotThrow() || F->isIntrinsic(); }
-
 SHIM Value *irh_Mod_new_variable(Module *M, Type *T, rust::str Name) {
   return new GlobalVariable(*M, T, false, GlobalValue::ExternalLinkage, nullptr, Name.ref());
 }

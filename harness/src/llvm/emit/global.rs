@@ -33,8 +33,6 @@ c_api! { Func:
 }
 
 shim! { Func:
-    /// Whether it is `nounwind` or an intrinsic, so that a call of it need not be an invoke.
-    pub fn never_unwinds(self) -> bool;
     fn copy_attributes(self, index: u32, source: Func, source_index: u32);
 }
 

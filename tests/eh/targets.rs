@@ -1,0 +1,96 @@
+//! The output compiles if the input did, and keeps its protections. Otherwise it is refused.
+
+use ir_harness::prelude::*;
+
+use crate::common::{assert_contains, error_of};
+use crate::workshop::Workshop;
+use crate::{cleanup, function, instrumented, parsed};
+
+const X86: &str = "x86_64-linux-gnu";
+
+fn module(triple: &str, attributes: &str, body: &str) -> String {
+    let function = function(attributes, &format!("%p = load ptr, ptr @_ZTIi  {body}  ret void"));
+    format!(
+        "target triple = \"{triple}\"
+         declare token @llvm.experimental.convergence.anchor()
+         declare token @llvm.call.preallocated.setup(i32)
+         declare ptr @llvm.call.preallocated.arg(token, i32)
+         {function}"
+    )
+}
+
+#[rstest]
+#[case::kcfi(X86, "", r#"call void %p() ["kcfi"(i32 1)]"#, "lose the check")]
+#[case::notrack(X86, "", "call void %p() nocf_check", "`notrack`")]
+#[case::convergence(
+    X86,
+    "convergent",
+    r#"%t = call token @llvm.experimental.convergence.anchor()
+       call void @g() convergent ["convergencectrl"(token %t)]"#,
+    "`convergencectrl` bundle"
+)]
+#[case::preallocated(
+    "i686-pc-windows-msvc",
+    "",
+    r#"%t = call token @llvm.call.preallocated.setup(i32 1)
+       %a = call ptr @llvm.call.preallocated.arg(token %t, i32 0) preallocated(i32)
+       call void %p(ptr preallocated(i32) %a) ["preallocated"(token %t)]"#,
+    "`preallocated` bundle"
+)]
+#[case::statepoints(X86, r#"gc "statepoint-example""#, "call void @g()", "its collector")]
+#[case::coreclr(X86, r#"gc "coreclr""#, "call void @g()", "its collector")]
+#[case::bpf("bpfel", "", "call void @g()", "compile a pad for `bpfel`")]
+#[case::funclets_on_linux(X86, crate::MSVC, "call void @g()", "another model")]
+#[case::landing_pads_on_msvc("i686-pc-windows-msvc", crate::CXX, "call void @g()", "another model")]
+fn is_refused_unless_nothing_throws(
+    #[case] triple: &str,
+    #[case] attributes: &str,
+    #[case] body: &str,
+    #[case] reason: &str,
+) -> Result {
+    let world = parsed(&module(triple, attributes, body));
+    let before = world.to_string();
+    assert_contains(error_of(world.run(cleanup())), reason);
+    assert_eq!(world.to_string(), before);
+    instrumented(&module(triple, &format!("nounwind {attributes}"), body))
+        .filecheck("CHECK: call void @enter\nCHECK-NOT: invoke")
+}
+
+#[rstest]
+fn other_collectors_compile(#[values("shadow-stack", "erlang", "ocaml")] name: &str) -> Result {
+    let world = instrumented(&module(X86, &format!("gc \"{name}\""), "call void @g()"));
+    Workshop::new()?.object(&world, "").map(drop)
+}
+
+/// One triple for each of LLVM's code generators, and for each model of exceptions.
+const TRIPLES: &str = "
+    aarch64-linux-gnu arm64-apple-macosx aarch64-pc-windows-msvc aarch64-w64-windows-gnu
+    amdgcn-amd-amdhsa armv7-linux-gnueabihf armv7-apple-ios armv7k-apple-watchos
+    thumbv7-pc-windows-msvc avr bpfel hexagon lanai loongarch64-linux m68k-linux mips-linux-gnu
+    msp430 nvptx64-nvidia-cuda powerpc64le-linux powerpc64-ibm-aix riscv64-linux sparc-linux
+    s390x-linux s390x-ibm-zos ve-linux wasm32-unknown-unknown wasm32-unknown-emscripten
+    i686-pc-windows-msvc i686-w64-windows-gnu x86_64-pc-cygwin x86_64-pc-windows-msvc-elf
+    x86_64-unknown-uefi x86_64-sie-ps5 xcore xtensa spirv64";
+
+#[test]
+fn each_target_compiles_the_output_or_is_refused() -> Result {
+    let (workshop, mut compiled) = (Workshop::new()?, 0);
+    for triple in TRIPLES.split_whitespace() {
+        for pass in [cleanup(), cleanup().with_return_address()] {
+            let world = IrWorld::new();
+            // This LLVM may be built without the target.
+            if world.set_triple(triple).is_err() {
+                continue;
+            }
+            world.parse("declare void @g()  define void @f() { call void @g()  ret void }")?;
+            let input = world.to_string();
+            match world.run(pass) {
+                Ok(_) if workshop.compiles(&world.to_string())? => compiled += 1,
+                Ok(_) => assert!(!workshop.compiles(&input)?, "{triple}:\n{world}"),
+                Err(error) => assert_contains(error.to_string(), "cannot instrument `@f`"),
+            }
+        }
+    }
+    assert!(compiled >= 10, "{compiled}");
+    Ok(())
+}
