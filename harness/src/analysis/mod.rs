@@ -16,9 +16,12 @@
 mod add_rec;
 mod algebra;
 mod aliases;
+mod analyses;
 mod array_access;
 mod bounds;
 mod counts;
+#[doc(hidden)]
+pub mod cpp_call;
 mod dominators;
 mod evidence;
 mod expr;

@@ -126,7 +126,7 @@ impl<'s, 'w> Query<'s, 'w> {
         }
     }
 
-    fn edition(&self) -> Edition<'w> {
+    pub fn edition(&self) -> Edition<'w> {
         Edition { subject: self.subject, number: self.session.edition }
     }
 

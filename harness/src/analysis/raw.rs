@@ -6,9 +6,10 @@ use crate::error::Blame;
 
 /// LLVM's own objects, lent to a user's C++ for the length of [`Scev::with_raw`].
 ///
+/// This is for bindings that you write by hand; [`include_cpp!`](crate::include_cpp) needs none.
 /// The C++ must be built against the LLVM in use, and must keep none of the pointers.
 pub struct RawAnalyses<'s, 'w> {
-    query: &'s Query<'s, 'w>,
+    pub(super) query: &'s Query<'s, 'w>,
 }
 
 impl<'w> Scev<'w> {
@@ -26,29 +27,65 @@ impl<'w> Scev<'w> {
 impl<'w> RawAnalyses<'_, 'w> {
     /// An `llvm::ScalarEvolution *`.
     pub fn scalar_evolution(&self) -> *mut c_void {
-        self.query.evolution().address()
+        self.query.evolution().address().pointer()
     }
 
     /// An `llvm::LoopInfo *`.
     pub fn loop_info(&self) -> *mut c_void {
-        self.query.session.loops().address()
+        self.query.session.loops().address().pointer()
     }
 
     /// An `llvm::DominatorTree *`.
     pub fn dominator_tree(&self) -> *mut c_void {
-        self.query.session.dominators().address()
+        self.query.session.dominators().address().pointer()
+    }
+
+    /// An `llvm::PostDominatorTree *`.
+    pub fn post_dominator_tree(&self) -> *mut c_void {
+        self.query.session.post_dominators().address().pointer()
+    }
+
+    /// An `llvm::AAResults *`, with the basic, scoped and type-based analyses in it.
+    pub fn alias_analysis(&self) -> *mut c_void {
+        self.query.session.aliases().address().pointer()
+    }
+
+    /// An `llvm::AssumptionCache *`.
+    pub fn assumption_cache(&self) -> *mut c_void {
+        self.query.session.library().facts.assumption_cache().pointer()
+    }
+
+    /// An `llvm::TargetLibraryInfo *`, for the module's triple.
+    pub fn target_library_info(&self) -> *mut c_void {
+        self.query.session.library().facts.library_info().pointer()
+    }
+
+    /// An `llvm::TargetTransformInfo *`, for the module's triple and the function's target
+    /// attributes. Without a target it is LLVM's default one, as in `opt`.
+    pub fn target_transform_info(&self) -> *mut c_void {
+        self.query.session.cost_model().address().pointer()
+    }
+
+    /// The `llvm::Function *` that these analyses are of.
+    pub fn function(&self) -> *mut c_void {
+        self.query.session.function.address().pointer()
+    }
+
+    /// A `const llvm::DataLayout *`.
+    pub fn data_layout(&self) -> *const c_void {
+        self.query.world.ir().data_layout_address().pointer()
     }
 
     /// The `const llvm::SCEV *` of an expression.
     #[track_caller]
     pub fn expr(&self, expr: Expr<'w>) -> *const c_void {
-        self.query.node(expr).or_panic().address()
+        self.query.node(expr).or_panic().address().pointer()
     }
 
     /// The `llvm::Loop *` of a loop.
     #[track_caller]
     pub fn natural_loop(&self, natural_loop: Loop<'w>) -> *mut c_void {
-        self.query.loop_node(natural_loop).or_panic().address()
+        self.query.loop_node(natural_loop).or_panic().address().pointer()
     }
 
     /// Makes a checked expression of what the C++ returned, unless that is no expression.

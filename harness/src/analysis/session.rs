@@ -1,28 +1,21 @@
 use std::cell::{Cell, OnceCell, RefCell};
+use std::ops::Deref;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::analyses::Analyses;
 use super::evidence::Evidence;
 use super::names::Numbering;
-use crate::llvm::analysis::{
-    AliasStack, DomTree, Evolution, Library, LoopForest, Node, PostDomTree,
-};
-use crate::llvm::{Block, Func, Owned};
+use crate::llvm::Block;
+use crate::llvm::analysis::Node;
 use crate::world::Revision;
 
-/// The analyses of one state of a function that verifies, each made when it is first needed.
-///
-/// An analysis is declared before those that it borrows, so it is freed first.
+/// One state of a function that verifies: its analyses, and what was handed out about it.
 pub(super) struct Session {
-    evolution: OnceCell<Owned<Evolution>>,
-    aliases: OnceCell<Owned<AliasStack>>,
-    loops: OnceCell<Owned<LoopForest>>,
-    dominators: OnceCell<Owned<DomTree>>,
-    post_dominators: OnceCell<Owned<PostDomTree>>,
-    library: OnceCell<Library>,
+    pub analyses: Rc<Analyses>,
     block_positions: OnceCell<FxHashMap<Block, usize>>,
     instruction_count: usize,
-    pub function: Func,
     /// How many edits came before. A proxy sequence that only grows keeps its number.
     pub edition: u32,
     /// The node of each `Expr` that was handed out.
@@ -34,48 +27,17 @@ pub(super) struct Session {
 }
 
 impl Session {
-    pub fn new(function: Func, edition: u32, evidence: Evidence) -> Session {
+    pub fn new(analyses: Rc<Analyses>, edition: u32, evidence: Evidence) -> Session {
         Session {
-            evolution: OnceCell::new(),
-            aliases: OnceCell::new(),
-            loops: OnceCell::new(),
-            dominators: OnceCell::new(),
-            post_dominators: OnceCell::new(),
-            library: OnceCell::new(),
             block_positions: OnceCell::new(),
-            instruction_count: function.instruction_count() as usize,
-            function,
+            instruction_count: analyses.function.instruction_count() as usize,
+            analyses,
             edition,
             expressions: RefCell::new(Vec::new()),
             numbering: Numbering::default(),
             evidence,
             checked_at: Cell::new(None),
         }
-    }
-
-    pub fn evolution(&self) -> Evolution {
-        **self.evolution.get_or_init(|| self.fresh_evolution())
-    }
-
-    /// One that no earlier question has taught anything. It must not outlive the session.
-    pub fn fresh_evolution(&self) -> Owned<Evolution> {
-        self.library().evolution(self.function, self.dominators(), self.loops())
-    }
-
-    pub fn aliases(&self) -> AliasStack {
-        **self.aliases.get_or_init(|| self.library().alias_stack(self.function, self.dominators()))
-    }
-
-    pub fn loops(&self) -> LoopForest {
-        **self.loops.get_or_init(|| self.dominators().loops())
-    }
-
-    pub fn dominators(&self) -> DomTree {
-        **self.dominators.get_or_init(|| self.function.dom_tree())
-    }
-
-    pub fn post_dominators(&self) -> PostDomTree {
-        **self.post_dominators.get_or_init(|| self.function.post_dom_tree())
     }
 
     /// Sorts by the place of a block in the function, which unlike LLVM's orders can be foreseen.
@@ -92,8 +54,12 @@ impl Session {
     pub fn weight(&self) -> usize {
         self.instruction_count + self.expressions.borrow().len()
     }
+}
 
-    fn library(&self) -> &Library {
-        self.library.get_or_init(|| Library::of(self.function))
+impl Deref for Session {
+    type Target = Analyses;
+
+    fn deref(&self) -> &Analyses {
+        &self.analyses
     }
 }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::analyses::Analyses;
 use super::evidence::{Change, Evidence};
 use super::query::Query;
 use super::session::Session;
@@ -27,6 +28,9 @@ pub(super) struct Edition<'w> {
     pub subject: Subject<'w>,
     pub number: u32,
 }
+
+/// The detail of the error with which an older edition is refused.
+pub(super) struct Stale;
 
 #[derive(Default)]
 struct Subjects {
@@ -160,7 +164,12 @@ impl<'w> Subject<'w> {
             check_no_stray_user(function, evidence.record(function))?;
         }
         self.world.verify_function(function)?;
-        let session = Rc::new(Session::new(function, edition, evidence));
+        // Fresh analyses simplify the older expressions with what the new code tells. But a user's
+        // C++ object holds pointers into the older analyses, so with one those stay.
+        let pinned = continued.filter(|older| !older.objects.borrow().is_empty());
+        let analyses =
+            pinned.map_or_else(|| Rc::new(Analyses::new(function)), |older| older.analyses.clone());
+        let session = Rc::new(Session::new(analyses, edition, evidence));
         if self.world.revision().is_some() {
             self.world.part::<Subjects>().unrecorded.borrow_mut().push(session.clone());
         }
@@ -169,7 +178,10 @@ impl<'w> Subject<'w> {
         if let Some(older) = continued {
             session.expressions.borrow_mut().clone_from(&older.expressions.borrow());
             Query::new(self, &session).run(|query| {
-                query.carry_expressions_over();
+                match pinned {
+                    Some(_) => session.follow_growth(),
+                    None => query.carry_expressions_over(),
+                }
                 Ok(())
             })?;
         }
@@ -182,6 +194,7 @@ impl<'w> Subject<'w> {
              ask for it again, or keep its text from before the change",
             self.label()
         ))
+        .with_detail(Stale)
     }
 
     fn edited_in_bulk_query(self) -> Error {

@@ -26,6 +26,7 @@ struct AliasStack {
 };
 
 namespace rust {
+using Address = void *;
 using AliasStack = ::AliasStack *;
 using Extent = MemoryLocation *;
 } // namespace rust
@@ -34,6 +35,7 @@ SHIM AliasStack *irh_Facts_alias_stack(Facts *Known, Function *F, DominatorTree 
   return new AliasStack(*Known, *F, Tree);
 }
 
+SHIM rust::Address irh_AliasStack_address(AliasStack *Stack) { return &Stack->All; }
 SHIM void irh_AliasStack_delete(AliasStack *Stack) { delete Stack; }
 
 SHIM uint32_t irh_AliasStack_alias(AliasStack *Stack, MemoryLocation *A, MemoryLocation *B) {

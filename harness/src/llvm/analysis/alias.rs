@@ -1,5 +1,5 @@
 use super::library::Facts;
-use super::{DomTree, Library};
+use super::{Address, DomTree, Library};
 use crate::llvm::{Func, Inst, Owned, Val};
 
 pointer_types! {
@@ -18,6 +18,8 @@ shim! { AliasStack:
     pub fn alias(self, first: Extent, second: Extent) -> u32;
     /// The bits of `ModRefInfo`.
     pub fn mod_ref(self, instruction: Inst, extent: Extent) -> u32;
+    /// The `llvm::AAResults`.
+    pub fn address(self) -> Address;
     fn delete(self);
 }
 

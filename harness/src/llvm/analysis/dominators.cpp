@@ -1,13 +1,16 @@
 #include "analyses.h"
 
+#include "llvm/Analysis/PostDominators.h"
+
 using namespace llvm;
 
 namespace rust {
-using PostDomTree = llvm::PostDomTreeBase<BasicBlock> *;
+using PostDomTree = PostDominatorTree *;
 using TreeNode = DomTreeNode *;
 } // namespace rust
 
 SHIM rust::DomTree irh_Func_dom_tree(Function *F) { return new DominatorTree(*F); }
+SHIM void irh_DomTree_recalculate(rust::DomTree Tree, Function *F) { Tree->recalculate(*F); }
 SHIM void irh_DomTree_delete(rust::DomTree Tree) { delete Tree; }
 SHIM DomTreeNode *irh_DomTree_node(rust::DomTree Tree, BasicBlock *B) { return Tree->getNode(B); }
 
@@ -19,10 +22,10 @@ SHIM BasicBlock *irh_DomTree_nearest_common(rust::DomTree Tree, BasicBlock *A, B
   return Tree->findNearestCommonDominator(A, B);
 }
 
-SHIM rust::PostDomTree irh_Func_post_dom_tree(Function *F) {
-  auto *Tree = new PostDomTreeBase<BasicBlock>;
+SHIM rust::PostDomTree irh_Func_post_dom_tree(Function *F) { return new PostDominatorTree(*F); }
+
+SHIM void irh_PostDomTree_recalculate(rust::PostDomTree Tree, Function *F) {
   Tree->recalculate(*F);
-  return Tree;
 }
 
 SHIM void irh_PostDomTree_delete(rust::PostDomTree Tree) { delete Tree; }

@@ -3,7 +3,7 @@ use crate::llvm::{Block, Func, Inst, Owned};
 pointer_types! {
     /// An `llvm::DominatorTree`.
     pub struct DomTree;
-    /// The tree of an `llvm::PostDominatorTree`.
+    /// An `llvm::PostDominatorTree`.
     pub struct PostDomTree;
     struct TreeNode;
 }
@@ -14,6 +14,7 @@ shim! { Func:
 }
 
 shim! { DomTree:
+    pub fn recalculate(self, function: Func);
     pub fn dominates(self, above: Block, below: Block) -> bool;
     fn node(self, block: Block) -> Option<TreeNode>;
     fn nearest_common(self, first: Block, second: Block) -> Option<Block>;
@@ -21,6 +22,7 @@ shim! { DomTree:
 }
 
 shim! { PostDomTree:
+    pub fn recalculate(self, function: Func);
     fn dominates(self, above: Block, below: Block) -> bool;
     fn node(self, block: Block) -> Option<TreeNode>;
     fn nearest_common(self, first: Block, second: Block) -> Option<Block>;

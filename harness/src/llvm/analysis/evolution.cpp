@@ -61,6 +61,7 @@ SHIM Evolution irh_Facts_evolution(Facts *Known, Function *F, DominatorTree *Tre
   return new ScalarEvolution(*F, Known->Library, Known->Assumptions, *Tree, *Loops);
 }
 
+SHIM void irh_Evolution_forget_answers(Evolution SE) { SE->forgetAllLoops(); }
 SHIM void irh_Evolution_delete(Evolution SE) { delete SE; }
 
 SHIM rust::String irh_Evolution_report(Evolution SE) {

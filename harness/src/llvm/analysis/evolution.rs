@@ -69,6 +69,8 @@ shim! { Evolution:
     pub fn parametric_shape(self, offset: Node, element_size: Node) -> Vec<Node>;
     /// The same for constant sizes, which LLVM finds from version 22.
     pub fn fixed_shape(self, offset: Node, element_size: Node) -> Vec<Node>;
+    /// Empties each cache. The nodes live on.
+    pub fn forget_answers(self);
     fn delete(self);
 }
 

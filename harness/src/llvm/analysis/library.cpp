@@ -6,6 +6,7 @@
 using namespace llvm;
 
 namespace rust {
+using Address = void *;
 using Catalogue = TargetLibraryInfoImpl *;
 } // namespace rust
 
@@ -16,6 +17,10 @@ SHIM rust::Catalogue irh_Mod_catalogue(Module *M) {
 SHIM Facts *irh_Catalogue_facts(rust::Catalogue Catalogue, Function *F) {
   return new Facts{TargetLibraryInfo(*Catalogue, F), AssumptionCache(*F)};
 }
+
+SHIM rust::Address irh_Facts_library_info(Facts *Known) { return &Known->Library; }
+SHIM rust::Address irh_Facts_assumption_cache(Facts *Known) { return &Known->Assumptions; }
+SHIM void irh_Facts_forget_assumptions(Facts *Known) { Known->Assumptions.clear(); }
 
 SHIM void irh_Catalogue_delete(rust::Catalogue Catalogue) { delete Catalogue; }
 SHIM void irh_Facts_delete(Facts *Known) { delete Known; }

@@ -1,6 +1,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use super::Address;
 use crate::llvm::{Func, Mod, Owned};
 
 pointer_types! {
@@ -20,6 +21,10 @@ shim! { Catalogue:
 }
 
 shim! { Facts:
+    pub fn library_info(self) -> Address;
+    pub fn assumption_cache(self) -> Address;
+    /// The next question looks for them again.
+    pub fn forget_assumptions(self);
     fn delete(self);
 }
 
@@ -27,7 +32,7 @@ freed_by_delete!(Catalogue, Facts);
 
 /// What a function's calls of library functions and of `llvm.assume` tell.
 pub struct Library {
-    pub(super) facts: Owned<Facts>,
+    pub facts: Owned<Facts>,
     _catalogue: Rc<Owned<Catalogue>>,
 }
 

@@ -13,6 +13,22 @@ SHIM rust::Vec<const Loop *> irh_LoopForest_outermost(LoopInfo *Loops) {
   return list<const Loop *>(*Loops);
 }
 
+SHIM const Loop *irh_LoopForest_add_loop(LoopInfo *Loops, const Loop *Parent,
+                                         rust::Slice<BasicBlock *> Blocks) {
+  Loop *L = Loops->AllocateLoop();
+  Parent ? const_cast<Loop *>(Parent)->addChildLoop(L) : Loops->addTopLevelLoop(L);
+  for (BasicBlock *Block : Blocks.ref())
+    L->addBlockEntry(Block), Loops->changeLoopFor(Block, L);
+  return L;
+}
+
+SHIM void irh_LoopForest_order_outermost(LoopInfo *Loops, rust::Slice<const Loop *> Order) {
+  while (!Loops->empty())
+    Loops->removeLoop(std::prev(Loops->end()));
+  for (const Loop *L : Order.ref())
+    Loops->addTopLevelLoop(const_cast<Loop *>(L));
+}
+
 SHIM BasicBlock *irh_LoopNode_header(const Loop *L) { return L->getHeader(); }
 SHIM BasicBlock *irh_LoopNode_latch(const Loop *L) { return L->getLoopLatch(); }
 SHIM BasicBlock *irh_LoopNode_preheader(const Loop *L) { return L->getLoopPreheader(); }

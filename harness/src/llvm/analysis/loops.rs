@@ -15,6 +15,10 @@ shim! { DomTree:
 shim! { LoopForest:
     pub fn innermost(self, block: Block) -> Option<LoopNode>;
     pub fn outermost(self) -> Vec<LoopNode>;
+    /// It becomes the innermost loop of the blocks, of which the first is its header.
+    pub fn add_loop(self, parent: Option<LoopNode>, blocks: &[Block]) -> LoopNode;
+    /// Takes each outermost loop once.
+    pub fn order_outermost(self, order: &[LoopNode]);
     fn delete(self);
 }
 

@@ -1,7 +1,4 @@
-use std::ffi::c_void;
-use std::ptr::NonNull;
-
-use super::{DomTree, Evolution, LoopForest, LoopNode};
+use super::LoopNode;
 use crate::llvm::{Ty, Val};
 
 pointer_types! {
@@ -64,6 +61,8 @@ shim! { Node:
     pub fn in_loop(self) -> Option<LoopNode>;
     /// What a constant or an unknown stands for, unless that was deleted.
     pub fn value(self) -> Option<Val>;
+    /// `None` for `SCEVCouldNotCompute`.
+    pub(super) fn computed(self) -> Option<Node>;
     fn digits(self, signed: bool) -> String;
 }
 
@@ -75,34 +74,3 @@ impl Node {
         if self.kind() == ExprKind::Constant { self.digits(signed).parse().ok() } else { None }
     }
 }
-
-/// An expression that a user's own C++ returned.
-#[derive(Clone, Copy, Debug)]
-pub struct RawExpr(pub(crate) Option<Node>);
-
-impl RawExpr {
-    /// Takes a `const llvm::SCEV *`. Null and `SCEVCouldNotCompute` stand for no expression.
-    ///
-    /// # Safety
-    /// The pointer is null or comes from the `ScalarEvolution` that is lent at the moment, and
-    /// the result is given to that loan alone.
-    pub unsafe fn new(scev: *const c_void) -> RawExpr {
-        RawExpr(NonNull::new(scev.cast_mut()).and_then(|pointer| Node(pointer).computed()))
-    }
-}
-
-shim! { Node:
-    fn computed(self) -> Option<Node>;
-}
-
-macro_rules! lent_to_users {
-    ($($name:ident),*) => {$(
-        impl $name {
-            pub fn address(self) -> *mut c_void {
-                self.0.as_ptr()
-            }
-        }
-    )*};
-}
-
-lent_to_users!(DomTree, Evolution, LoopForest, LoopNode, Node);

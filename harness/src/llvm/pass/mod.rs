@@ -1,7 +1,9 @@
 //! LLVM's pass manager.
 
+mod cost_model;
 mod pipeline;
 mod plugin;
 
+pub use self::cost_model::{CostModel, Costs};
 pub use self::pipeline::{Observer, PipelineRun, Remark, RemarkKind, Unit};
 pub use self::plugin::Plugin;
