@@ -19,6 +19,7 @@ pub mod exec;
 #[cfg(feature = "lit")]
 pub mod lit;
 pub mod pass;
+pub mod program;
 pub mod runner;
 pub mod shape;
 pub mod world;
@@ -41,6 +42,9 @@ pub mod prelude {
     pub use crate::eh_cleanup::{EhCleanup, LeftAlone};
     pub use crate::exec::Exception;
     pub use crate::pass::{Pass, Pipeline, function_pass, module_pass};
+    #[cfg(feature = "lit")]
+    pub use crate::program::corpus;
+    pub use crate::program::{Program, programs};
     pub use crate::runner::Fuzz;
     pub use crate::shape::{Feature, Shape, Shapes, shapes};
     pub use crate::world::{

@@ -18,6 +18,7 @@ pub mod exec;
 mod ir;
 pub mod pass;
 pub mod process;
+mod rewrite;
 mod runtime;
 
 use inkwell::llvm_sys as sys;

@@ -1,0 +1,174 @@
+//! A user's own files, and mutants of them.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use proptest::arbitrary::any;
+use proptest::strategy::{NewTree, Strategy, ValueTree};
+use proptest::test_runner::TestRunner;
+
+use super::reduce::keep_only;
+use super::{Program, Reduction};
+use crate::llvm::Func;
+use crate::shape::Random;
+use crate::{Error, IrWorld, Result};
+
+/// A proptest strategy of the [`Program`]s in a folder, and of mutants of them.
+#[derive(Clone)]
+#[must_use = "a strategy does nothing until a test uses it"]
+pub struct Corpus {
+    path: PathBuf,
+    /// Or why there are none.
+    files: Result<Arc<[File]>, String>,
+}
+
+/// Each is read when it is first needed, as a short run needs few.
+struct File {
+    path: PathBuf,
+    content: OnceLock<Result<Content, String>>,
+}
+
+struct Content {
+    whole: Program,
+    parts: Part,
+}
+
+/// Some of a file's functions, with all that they use. A mutant is of one function, so that it
+/// does not cost as much as its file. Halving gets there without reading the file for each.
+struct Part {
+    program: Program,
+    functions: Vec<String>,
+    halves: [OnceLock<Box<Part>>; 2],
+}
+
+/// The `.ll` and `.bc` files under a folder, or one such file, and mutants of their functions.
+///
+/// A file that does not parse or verify is left out, with a warning. It is an error if all are.
+pub fn corpus(path: impl AsRef<Path>) -> Corpus {
+    let path = path.as_ref().to_owned();
+    Corpus { files: files_under(&path), path }
+}
+
+fn files_under(path: &Path) -> Result<Arc<[File]>, String> {
+    let mut files = Vec::new();
+    for entry in walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name() {
+        let entry = entry.map_err(|error| format!("cannot read the corpus: {error}"))?;
+        let is_ir = entry.path().extension().is_some_and(|it| it == "ll" || it == "bc");
+        if entry.file_type().is_file() && (is_ir || entry.depth() == 0) {
+            files.push(File { path: entry.into_path(), content: OnceLock::new() });
+        }
+    }
+    match files.is_empty() {
+        true => Err(format!("the corpus {} has no .ll or .bc file", path.display())),
+        false => Ok(files.into()),
+    }
+}
+
+impl Corpus {
+    /// The program that a seed stands for: now and then a whole file, and otherwise a mutant.
+    pub fn sample(&self, seed: u64) -> Result<Program> {
+        let mut random = Random(seed);
+        let content = self.content_from(random.next())?;
+        if random.one_in(16) {
+            return Ok(content.whole.clone());
+        }
+        let parent = content.parts.some_function(&mut random);
+        Ok(parent.mutant_near(&[], self.donor(&mut random), random))
+    }
+
+    /// Now and then, a function to copy code from.
+    pub(crate) fn donor(&self, random: &mut Random) -> Option<&Program> {
+        let file = random.one_in(6).then(|| random.next())?;
+        Some(self.content_from(file).ok()?.parts.some_function(random))
+    }
+
+    /// The file with that number, or the next that has a function to mutate.
+    fn content_from(&self, number: u64) -> Result<&Content> {
+        let files = self.files.as_ref().map_err(Error::new)?;
+        let (earlier, later) = files.split_at((number % files.len() as u64) as usize);
+        let usable = later.iter().chain(earlier).find_map(|file| file.content().as_ref().ok());
+        usable.ok_or_else(|| {
+            let reason = files[0].content().as_ref().err().expect("none is usable");
+            Error::new(format!(
+                "no file of the corpus {} can be used: {reason}",
+                self.path.display()
+            ))
+        })
+    }
+}
+
+impl File {
+    fn content(&self) -> &Result<Content, String> {
+        self.content.get_or_init(|| {
+            let content = Content::read(&self.path).map_err(|error| error.to_string());
+            if let Err(reason) = &content {
+                let reason = reason.lines().next().unwrap_or_default();
+                eprintln!("warning: {} is left out of the corpus: {reason}", self.path.display());
+            }
+            content
+        })
+    }
+}
+
+impl Content {
+    fn read(path: &Path) -> Result<Content> {
+        let world = IrWorld::new();
+        world.load(path)?;
+        let module = world.ir();
+        let whole = Program::of_module(module);
+        // An internal function comes with its callers, which are all that can reach it.
+        let is_root = |it: &Func| {
+            !it.is_declaration() && (!it.is_local_to_module() || it.users().next().is_none())
+        };
+        let mut roots: Vec<Func> = module.functions().filter(is_root).collect();
+        if roots.is_empty() {
+            roots.extend(module.functions().filter(|function| !function.is_declaration()));
+        }
+        if roots.is_empty() {
+            bail!("it defines no function");
+        }
+        let unnamed: Vec<&Func> = roots.iter().filter(|root| root.name().is_empty()).collect();
+        world.editing(|| unnamed.iter().for_each(|root| root.set_name("unnamed")));
+        let program = if unnamed.is_empty() { whole.clone() } else { Program::of_module(module) };
+        let functions = roots.iter().map(|root| root.name()).collect();
+        Ok(Content { whole, parts: Part { program, functions, halves: Default::default() } })
+    }
+}
+
+impl Part {
+    fn some_function(&self, random: &mut Random) -> &Program {
+        self.function(random.below(self.functions.len()))
+    }
+
+    fn function(&self, index: usize) -> &Program {
+        let (first, second) = self.functions.split_at(self.functions.len() / 2);
+        let (side, functions, index) = match index.checked_sub(first.len()) {
+            _ if first.is_empty() => return &self.program,
+            None => (0, first, index),
+            Some(index) => (1, second, index),
+        };
+        let half = self.halves[side].get_or_init(|| {
+            let program = self.program.edited(|module| Some(keep_only(module, functions)));
+            let program = program.unwrap_or_else(|| self.program.clone());
+            Box::new(Part { program, functions: functions.to_vec(), halves: Default::default() })
+        });
+        half.function(index)
+    }
+}
+
+impl fmt::Debug for Corpus {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "corpus({:?})", self.path)
+    }
+}
+
+impl Strategy for Corpus {
+    type Tree = Reduction;
+    type Value = Program;
+
+    fn new_tree(&self, runner: &mut TestRunner) -> NewTree<Corpus> {
+        let program = self.sample(any::<u64>().new_tree(runner)?.current());
+        Ok(Reduction::new(program.map_err(|error| error.to_string())?))
+    }
+}

@@ -1,0 +1,121 @@
+use std::ops::RangeInclusive;
+
+use proptest::arbitrary::any;
+use proptest::strategy::{NewTree, Strategy, ValueTree};
+use proptest::test_runner::TestRunner;
+
+use super::mutate::Mutator;
+use super::{Program, Reduction};
+use crate::IrWorld;
+use crate::shape::{Random, shapes};
+
+const X86_LINUX: &str = "\
+target datalayout = \"e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128\"
+target triple = \"x86_64-unknown-linux-gnu\"";
+const X86_WINDOWS: &str = "\
+target datalayout = \"e-m:w-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128\"
+target triple = \"x86_64-pc-windows-msvc\"";
+
+/// A proptest strategy of generated [`Program`]s, and all the limits of its generator.
+#[derive(Clone, Copy, Debug)]
+#[must_use = "a strategy does nothing until a test uses it"]
+pub struct Programs {
+    min_statements: usize,
+    max_statements: usize,
+    uses_funclets: bool,
+}
+
+/// Modules with typed data, memory, calls, branches, loops and exceptions, dense in the idioms
+/// that passes rewrite. Each verifies, and most are defined on most inputs.
+///
+/// ```
+/// use ir_harness::prelude::*;
+///
+/// let world = IrWorld::new();
+/// programs().sample(7).build(&world)?;
+/// world.run("default<O2>")?;
+/// # Result::Ok(())
+/// ```
+pub fn programs() -> Programs {
+    Programs { min_statements: 1, max_statements: 8, uses_funclets: false }
+}
+
+impl Programs {
+    /// The most statements that a program may have.
+    pub const MAX_STATEMENTS: usize = 2_000;
+
+    /// Writes exceptions as MSVC's funclets, for the target `x86_64-pc-windows-msvc`.
+    pub fn with_funclets(self) -> Programs {
+        Programs { uses_funclets: true, ..self }
+    }
+
+    /// How many statements a program has. One is about six instructions.
+    #[track_caller]
+    pub fn size(self, statements: RangeInclusive<usize>) -> Programs {
+        let (min_statements, max_statements) = statements.clone().into_inner();
+        assert!(
+            !statements.is_empty() && max_statements <= Programs::MAX_STATEMENTS,
+            "the size {statements:?} must be a range that is not empty and ends at {} or less",
+            Programs::MAX_STATEMENTS
+        );
+        Programs { min_statements, max_statements, ..self }
+    }
+
+    /// The program that a seed stands for, in this release and with this LLVM.
+    pub fn sample(&self, seed: u64) -> Program {
+        let mut random = Random(seed);
+        std::iter::repeat_with(|| self.attempt(&mut random))
+            .flatten()
+            .next()
+            .expect("it is endless")
+    }
+
+    fn attempt(&self, random: &mut Random) -> Option<Program> {
+        let target = match random.below(20) {
+            _ if self.uses_funclets => X86_WINDOWS,
+            0..9 => X86_LINUX,
+            9 => "target datalayout = \"E-i64:64-n32:64\"",
+            _ => "",
+        };
+        let statements =
+            self.min_statements + random.below(self.max_statements - self.min_statements + 1);
+        Program::made(target, |world| {
+            let mut mutator = Mutator::new(world.ir(), Random(random.next()));
+            if random.one_in(if self.uses_funclets { 2 } else { 8 }) {
+                self.enrich_shape(world, &mut mutator, statements, random);
+            } else {
+                mutator.add_function("f", statements);
+            }
+            if !world.ir().triple().is_empty() && random.one_in(3) {
+                mutator.add_target_features();
+            }
+            Some(())
+        })
+    }
+
+    fn enrich_shape(
+        &self,
+        world: &IrWorld,
+        mutator: &mut Mutator,
+        statements: usize,
+        random: &mut Random,
+    ) {
+        let shapes = match random.one_in(3) {
+            _ if self.uses_funclets => shapes().with_funclets(),
+            true => shapes(),
+            false => shapes().with_exceptions(),
+        };
+        shapes.size(statements..=statements + 1).sample(random.next()).build(world);
+        let function = world.ir().function("shape").expect("the shape was built");
+        mutator.enrich(function, statements.div_ceil(3));
+    }
+}
+
+impl Strategy for Programs {
+    type Tree = Reduction;
+    type Value = Program;
+
+    fn new_tree(&self, runner: &mut TestRunner) -> NewTree<Programs> {
+        Ok(Reduction::new(self.sample(any::<u64>().new_tree(runner)?.current())))
+    }
+}

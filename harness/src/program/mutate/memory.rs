@@ -1,0 +1,214 @@
+//! Runs of accesses to the same few places.
+
+use super::Mutator;
+use super::constant::Role;
+use super::mutator::Table;
+use super::object::Place;
+use crate::llvm::emit::{Flags, Ordering};
+use crate::llvm::{Inst, LLVM_MAJOR, Opcode, Ty, Val};
+
+const ACCESSES: &Table<fn(&mut Mutator)> = &[
+    (30, |this| _ = this.load()),
+    (34, Mutator::store),
+    (9, Mutator::update),
+    (4, Mutator::set_bytes),
+    (6, Mutator::copy_bytes),
+    (7, Mutator::call),
+    (2, Mutator::atomic),
+    (2, Mutator::look_up),
+    (2, Mutator::adjacent_updates),
+];
+
+const UPDATES: [&str; 8] = ["xchg", "add", "sub", "and", "or", "xor", "max", "umin"];
+
+impl Mutator {
+    pub(super) fn accesses(&mut self) {
+        for _ in 0..self.weighted(&[(2, 1), (4, 2), (5, 3), (3, 4), (1, 6)]) {
+            self.styled(ACCESSES)(self);
+        }
+    }
+
+    pub(super) fn load(&mut self) -> Val {
+        // `place` may ask for a value, and this may be the search for the first one.
+        let place = match self.available(&|value| !value.ty().lane_type().is_ptr()) {
+            Some(_) => self.place(),
+            None => {
+                let ty = self.ctx.int_type(32);
+                Place { address: self.new_global(ty), ty, alignment: 4 }
+            }
+        };
+        self.load_from(place)
+    }
+
+    pub(super) fn load_from(&mut self, place: Place) -> Val {
+        let load = self.access(self.module.new_load(place.ty, place.address), place);
+        if self.percent(self.style.attribute_chance / 3) {
+            self.annotate_load(load);
+        }
+        *load
+    }
+
+    fn store(&mut self) {
+        let place = self.place();
+        let value = match self.random.below(10) {
+            _ if place.ty.is_ptr() => {
+                self.other_pointer(place.ty.zero()).unwrap_or(place.ty.zero())
+            }
+            0..3 => self.constant(place.ty, Role::Any, None),
+            3 => {
+                let value = self.variable(place.ty);
+                self.rework(value)
+            }
+            _ => self.variable(place.ty),
+        };
+        self.store_to(place, value);
+    }
+
+    pub(super) fn store_to(&mut self, place: Place, value: Val) {
+        self.access(self.module.new_store(value, place.address), place);
+    }
+
+    fn access(&mut self, access: Inst, place: Place) -> Inst {
+        let alignment = if self.percent(6) { 1 } else { place.alignment };
+        access.align_to(access.stated_alignment().min(alignment));
+        if self.percent(self.style.volatile_chance) {
+            access.with_flags(Flags::VOLATILE);
+        }
+        self.put(access)
+    }
+
+    /// Stores what it loaded, or something made from that, there or elsewhere.
+    fn update(&mut self) {
+        let place = self.place();
+        let mut value = self.load_from(place);
+        if self.percent(65) {
+            value = self.rework(value);
+        }
+        let is_number = place.ty.lane_bits() > 0;
+        let target = if is_number && self.percent(35) { self.new_place(place.ty) } else { place };
+        self.store_to(target, value);
+    }
+
+    /// The same work on neighbouring elements, which can be merged or vectorised.
+    fn adjacent_updates(&mut self) {
+        let (ty, length) = (self.memory_type().lane_type(), self.pick(&[2, 4]));
+        let [source, target] = [(); 2].map(|()| self.object(ty, length));
+        let mut model: Option<(Val, Val)> = None;
+        for index in 0..length {
+            let index = self.ctx.int_type(64).const_integer(index.into());
+            let [from, to] = [source, target].map(|object| {
+                let address = *self.put(object.new_gep(ty, &[index]).with_flags(Flags::INBOUNDS));
+                Place { address, ty, alignment: 1 }
+            });
+            let loaded = self.load_from(from);
+            let value = match model {
+                Some((input, result)) => self.like(result, input, loaded),
+                None => self.rework(loaded),
+            };
+            model.get_or_insert((loaded, value));
+            self.store_to(to, value);
+        }
+    }
+
+    /// Reads a constant table.
+    fn look_up(&mut self) {
+        let ty = self.memory_type();
+        let table = self.new_global(ty.array_of(4));
+        table.set_read_only(true);
+        let index = self.variable(self.ctx.int_type(64));
+        let index = self.by_number(index, Opcode::LLVMAnd, 3);
+        let address = *self.put(table.new_gep(ty, &[index]).with_flags(Flags::INBOUNDS));
+        self.load_from(Place { address, ty, alignment: 16.min(self.stride(ty) as u32) });
+    }
+
+    /// A place, and how many bytes from it are in bounds.
+    fn region(&mut self) -> (Val, u64) {
+        if self.percent(45) {
+            let place = self.place();
+            return (place.address, self.module.size_of(place.ty));
+        }
+        let (ty, length) = (self.memory_type(), self.pick(&[1, 2, 4]));
+        (self.object(ty, length), self.stride(ty) * length)
+    }
+
+    fn set_bytes(&mut self) {
+        let ((target, bytes), byte_type) = (self.region(), self.ctx.int_type(8));
+        let byte = match self.random.below(4) {
+            0 => self.variable(byte_type),
+            1 => byte_type.zero(),
+            _ => self.constant(byte_type, Role::Any, None),
+        };
+        let length = self.length_up_to(bytes);
+        self.move_bytes("llvm.memset", &[target.ty()], [target, byte, length]);
+    }
+
+    pub(super) fn fill(&mut self, target: Val, byte: Val, bytes: u64) {
+        let length = self.ctx.int_type(64).const_integer(bytes.into());
+        self.move_bytes("llvm.memset", &[target.ty()], [target, byte, length]);
+    }
+
+    fn copy_bytes(&mut self) {
+        let ((source, readable), (target, writable)) = (self.region(), self.region());
+        let name = self.pick(&["llvm.memcpy", "llvm.memcpy", "llvm.memmove"]);
+        let length = self.length_up_to(readable.min(writable));
+        self.move_bytes(name, &[target.ty(), source.ty()], [target, source, length]);
+    }
+
+    fn length_up_to(&mut self, bytes: u64) -> Val {
+        let ty = self.ctx.int_type(64);
+        match self.random.below(8) {
+            0 if bytes > 1 => {
+                let length = self.variable(ty);
+                self.by_number(length, Opcode::LLVMAnd, (1 << bytes.ilog2()) - 1)
+            }
+            1 => ty.const_integer(self.between(0, bytes as usize) as i128),
+            _ => ty.const_integer(bytes.into()),
+        }
+    }
+
+    fn move_bytes(&mut self, name: &str, pointers: &[Ty], [target, source, length]: [Val; 3]) {
+        let is_volatile = self.percent(self.style.volatile_chance / 2);
+        let is_volatile = self.ctx.int_type(1).const_integer(is_volatile.into());
+        let overloads = [pointers, &[length.ty()]].concat();
+        self.intrinsic(name, &overloads, &[target, source, length, is_volatile]);
+    }
+
+    fn atomic(&mut self) {
+        use Ordering::*;
+        let (place, strongest) = (self.place(), LLVMAtomicOrderingSequentiallyConsistent);
+        let bytes = self.module.size_of(place.ty);
+        let is_word = place.ty.is_int() && [8, 16, 32, 64].contains(&place.ty.bit_width());
+        if !is_word || u64::from(place.alignment) < bytes {
+            self.put(self.ctx.new_fence(strongest));
+            return;
+        }
+        let ordering = self.pick(&[LLVMAtomicOrderingMonotonic, strongest]);
+        let value = self.variable(place.ty);
+        let operand = self.partner(value, Role::Any);
+        let inst = match self.random.below(6) {
+            0 => place.address.new_cmpxchg(value, operand, bytes, ordering, ordering),
+            1 | 2 => {
+                let name = self.pick(&UPDATES);
+                let operation = self.ctx.rmw_operation(name).expect("every LLVM has it");
+                place.address.new_rmw(operation, operand, bytes, ordering)
+            }
+            kind => {
+                let access = match kind {
+                    3 => self.module.new_store(operand, place.address),
+                    _ => self.module.new_load(place.ty, place.address),
+                };
+                access.set_ordering(self.pick(&[LLVMAtomicOrderingUnordered, ordering]));
+                access.align_to(bytes as u32);
+                access
+            }
+        };
+        self.put(inst);
+    }
+
+    /// Calls `llvm.lifetime.start` or `llvm.lifetime.end`.
+    pub(super) fn mark_lifetime(&mut self, marker: &str, slot: Inst) {
+        let size = self.ctx.int_type(64).const_integer(slot.reserved_bytes().into());
+        let operands = if LLVM_MAJOR >= 22 { &[*slot][..] } else { &[size, *slot] };
+        self.intrinsic(marker, &[slot.ty()], operands);
+    }
+}

@@ -1,0 +1,69 @@
+use ir_harness::prelude::*;
+
+use crate::{assert_valid, compiled};
+
+const PARENT: &str = "
+declare i32 @g(i32)
+
+define i32 @f(i32 %x, i32 %y, ptr %p) {
+entry:
+  %sum = add nsw i32 %x, 40
+  %old = load i32, ptr %p
+  %small = icmp ult i32 %sum, %y
+  br i1 %small, label %then, label %end
+then:
+  %called = call i32 @g(i32 %old)
+  br label %end
+end:
+  %result = phi i32 [ %called, %then ], [ %sum, %entry ]
+  ret i32 %result
+}";
+
+#[test]
+fn every_part_of_a_function_is_mutated() -> Result {
+    let parent: Program = PARENT.parse()?;
+    let mutants: Vec<Program> = (0..3000).map(|seed| parent.mutant(seed)).collect();
+    assert!(!mutants.contains(&parent));
+    let changes = [
+        ("a constant", "%sum = add nsw i32 %x, 41"),
+        ("a flag", "%sum = add i32 %x, 40"),
+        ("an opcode", " = sub nsw i32 %x, 40"),
+        ("a predicate", "%small = icmp sgt i32 %sum, %y"),
+        ("a width", "%sum = add nsw i8 %x, 40"),
+        ("an operand", "%sum = add nsw i32 %y, 40"),
+        ("the order", "align 4\n  %sum = add"),
+        ("a use", "(i32 %sum)"),
+        ("an attribute", "i32 noundef %x"),
+        ("an edge", "br i1 %small, label %end, label %then"),
+        ("a phi", "[ %called, %then ], [ %x, %entry ]"),
+        ("a call", "%called = invoke"),
+    ];
+    for (what, text) in changes {
+        assert!(
+            mutants.iter().any(|mutant| mutant.text().contains(text)),
+            "no mutant changes {what}"
+        );
+    }
+    Ok(())
+}
+
+#[rstest]
+#[case::generated(programs().sample(12))]
+#[case::with_funclets(programs().with_funclets().size(8..=8).sample(3))]
+#[case::cpp_with_debug_info(compiled("exceptions.cpp", &["-O1", "-g"]))]
+#[case::cpp_for_msvc(compiled("funclets.cpp", &["--target=x86_64-pc-windows-msvc"]))]
+fn mutants_of_mutants_verify(#[case] mut program: Program) {
+    for seed in 0..25 {
+        let mutant = program.mutant(seed);
+        assert_valid(&mutant);
+        assert_ne!(mutant, program);
+        program = mutant;
+    }
+}
+
+#[test]
+fn a_module_with_no_code_is_its_own_mutant() -> Result {
+    let program: Program = "declare void @f()".parse()?;
+    assert_eq!(program.mutant(0), program);
+    Ok(())
+}
