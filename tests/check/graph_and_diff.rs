@@ -111,3 +111,20 @@ fn a_diff_shows_a_moved_line_twice_and_the_rest_once() -> Result {
     ");
     Ok(())
 }
+
+#[ir_test]
+fn a_diff_shows_the_target_only_where_it_changes(world: &IrWorld) -> Result {
+    world.parse(
+        "target datalayout = \"e\"\ntarget triple = \"i686-unknown-linux-gnu\"\ndeclare void @f()",
+    )?;
+    assert_eq!(world.diff("verify")?, "no change");
+    assert_eq!(
+        world.diff(module_pass(|_| world.set_data_layout("E")))?,
+        "@@\n-target datalayout = \"e\"\n+target datalayout = \"E\"\n declare void @f()\n"
+    );
+    assert_eq!(
+        world.diff(module_pass(|_| world.set_triple("mips")))?,
+        "@@\n-target triple = \"i686-unknown-linux-gnu\"\n+target triple = \"mips\"\n declare void @f()\n"
+    );
+    Ok(())
+}

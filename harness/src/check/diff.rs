@@ -13,13 +13,30 @@ const CONTEXT_LINES: usize = 3;
 
 impl IrWorld {
     /// Runs a pass as [`run`](IrWorld::run) does, and gives the difference that it made to the
-    /// module's [normal form](NormalForm), for a snapshot. That is `no change` if there is none.
+    /// module's [normal form](NormalForm), and to its target, for a snapshot. That is `no change`
+    /// if there is none.
     #[track_caller]
     pub fn diff(&self, pass: impl Pass) -> Result<String> {
         self.check_usable().at_caller()?;
-        let before = self.normal_form();
+        let (mut before, old_target) = (self.normal_form(), self.target_lines());
         self.run(pass)?;
-        Ok(difference(&before, &self.normal_form()))
+        let mut after = self.normal_form();
+        for (old, new) in old_target.iter().zip(self.target_lines()).rev() {
+            if *old != new {
+                before.insert_str(0, old);
+                after.insert_str(0, &new);
+            }
+        }
+        Ok(difference(&before, &after))
+    }
+
+    /// The normal form leaves these out, and a diff has them only if they change.
+    fn target_lines(&self) -> [String; 2] {
+        [("datalayout", self.ir().data_layout()), ("triple", self.ir().triple())].map(
+            |(key, value)| {
+                if value.is_empty() { value } else { format!("target {key} = \"{value}\"\n") }
+            },
+        )
     }
 }
 
