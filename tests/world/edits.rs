@@ -99,3 +99,81 @@ fn a_literal_has_no_list_of_users(world: &IrWorld) {
     });
     assert_contains(panic_of(|| s.x.operands()[1].users()), "no list of the users of a literal");
 }
+
+const TWO_FUNCTIONS: &str = "
+    define i32 @f(i32 %x) {\n  %y = add i32 %x, 1\n  ret i32 %y\n}
+    define i32 @g() {\n  ret i32 0\n}";
+
+#[ir_test]
+fn an_operand_cannot_come_from_another_function(world: &IrWorld) -> Result {
+    world.parse(TWO_FUNCTIONS)?;
+    let (f, end) = (world.function("f")?, world.function("g")?.instructions()[0]);
+    for name in ["x", "y"] {
+        assert_contains(error_of(world.set_operand(end, 0, f.value(name)?)), "which is in `@f`");
+    }
+    let detached = world.handle(f.instruction("y")?.explicit_clone());
+    world.set_operand(end, 0, detached)?;
+    assert_contains(error_of(world.replace_uses(detached, f.value("y")?)), "which is in `@f`");
+    world.replace_uses(detached, world.context().i32_type().const_zero())?;
+    world.erase(detached)
+}
+
+#[ir_test]
+fn an_operand_cannot_come_from_another_module(world: &IrWorld) -> Result {
+    world.parse("@g = global i8 0\ndefine i64 @f() {\n  store i8 1, ptr @g\n  ret i64 0\n}")?;
+    let (context, instructions) = (world.context(), world.function("f")?.instructions());
+    let other = context.create_module("other");
+    let far = other.add_global(context.i8_type(), None, "far").as_pointer_value();
+    let complaint = "`@far` is in another module";
+    assert_contains(error_of(world.set_operand(instructions[0], 1, far)), complaint);
+    let address = far.const_to_int(context.i64_type());
+    assert_contains(error_of(world.set_operand(instructions[1], 0, address)), complaint);
+    assert_contains(error_of(world.replace_uses(world.global("g")?, far)), complaint);
+    Ok(())
+}
+
+#[ir_test]
+#[rstest]
+fn a_constant_that_needs_a_function_keeps_it(
+    world: &IrWorld,
+    #[values("dso_local_equivalent @f", "no_cfi @f")] constant: &str,
+) -> Result {
+    world.parse(format!("declare void @f()\n@p = global ptr {constant}"))?;
+    let null = world.context().ptr_type(Default::default()).const_null();
+    assert_contains(error_of(world.replace_uses(world.function("f")?, null)), constant);
+    Ok(())
+}
+
+#[ir_test]
+fn operands_that_llvm_casts_keep_their_kind(world: &IrWorld) -> Result {
+    world.parse(
+        "declare void @g()
+         define void @f(ptr %p) personality ptr @g {
+           invoke void @g() to label %done unwind label %pad
+         pad:
+           %pair = landingpad {ptr, i32} catch ptr null
+           br label %done
+         done:
+           ret void
+         funclet:
+           %cleanup = cleanuppad within none []
+           cleanupret from %cleanup unwind to caller
+         }",
+    )?;
+    let f = world.function("f")?;
+    let cleanup = f.instruction("cleanup")?;
+    let refusal = error_of(world.set_operand(f.value("pair")?, 0, f.value("p")?));
+    assert_contains(refusal, "must stay a constant");
+    let refusal = error_of(world.replace_uses(cleanup, cleanup.operands()[0]));
+    assert_contains(refusal, "must stay the same kind of pad");
+    Ok(())
+}
+
+#[ir_test]
+fn a_field_number_stays_in_its_struct(world: &IrWorld) -> Result {
+    world.parse("define ptr @f(ptr %p) {\n  %q = getelementptr {i8, i64}, ptr %p, i32 0, i32 1\n  ret ptr %q\n}")?;
+    let (q, int) = (world.function("f")?.value("q")?, world.context().i32_type());
+    assert_contains(error_of(world.set_operand(q, 2, int.const_int(2, false))), "no part of");
+    world.set_operand(q, 2, int.const_zero())?;
+    world.verify()
+}

@@ -7,7 +7,8 @@ const USE_BEFORE_DEFINITION: &str =
     "define i32 @f() {\n  %a = add i32 %b, 1\n  %b = add i32 1, 1\n  ret i32 %a\n}\n";
 const FLAG: &str = "!llvm.module.flags = !{!0}\n!0 = !{i32 1, !\"wchar_size\", i32 4}\n";
 const BESIDE_FUNCTIONS: &str = r#"
-    target datalayout = "E-p:16:16"
+    source_filename = "other.c"
+    %unused = type {i1}
     module asm "nop"
     %pair = type {i8, i8}
     $p = comdat any
@@ -64,14 +65,62 @@ fn a_second_text_adds_and_nothing_is_dropped() -> Result {
 #[case::second_flag(FLAG)]
 #[case::another_target("target triple = \"i686-unknown-linux-gnu\"")]
 #[case::all_else_that_text_holds(&format!("{BESIDE_FUNCTIONS}{USE_BEFORE_DEFINITION}"))]
-fn a_failed_parse_leaves_the_world_as_it_was(#[case] text: &str) -> Result {
+#[case::another_layout("target datalayout = \"E-p:16:16\"")]
+#[case::comdat_again("$kept = comdat largest\n@c = global i8 0, comdat($kept)")]
+fn a_failed_parse_leaves_the_world_as_it_was(
+    #[case] text: &str,
+    #[values("", "target triple = \"x86_64-linux-gnu\"")] target: &str,
+) -> Result {
     let world = IrWorld::new();
-    world.parse(format!("target triple = \"x86_64-unknown-linux-gnu\"\n{UNUSED}{FLAG}"))?;
+    world.parse(format!(
+        "{target}\n{UNUSED}{FLAG}$kept = comdat any\n@kept = global i8 0, comdat"
+    ))?;
     let before = world.to_string();
     assert!(world.parse(text).is_err());
     assert_eq!(world.to_string(), before);
     world.parse(BESIDE_FUNCTIONS)?;
     assert_eq!(world.global("p")?.to_string(), "@p = global %pair zeroinitializer, comdat");
+    assert!(world.context().get_struct_type("unused.0").is_none());
+    Ok(())
+}
+
+#[rstest]
+#[case::syntax("%pair = type {i8}\nrat")]
+#[case::undefined("@p = external global %pair")]
+#[case::verifier(&format!("%pair = type {{i8}}\n{USE_BEFORE_DEFINITION}"))]
+fn a_failed_first_parse_takes_no_name(#[case] text: &str) -> Result {
+    let world = IrWorld::new();
+    let own = world.context().opaque_struct_type("own");
+    assert!(world.parse(format!("%own = type {{}}\n{text}")).is_err());
+    world.parse(BESIDE_FUNCTIONS)?;
+    assert_eq!(world.global("p")?.to_string(), "@p = global %pair zeroinitializer, comdat");
+    assert_eq!(world.context().get_struct_type("own"), Some(own));
+    Ok(())
+}
+
+#[rstest]
+#[case("target datalayout = \"e-p:32:32\"", "target datalayout = \"E\"", "set_data_layout")]
+#[case("target datalayout = \"e-p:32:32\"", "target datalayout = \"\"", "set_data_layout")]
+#[case("", "target datalayout = \"e-i64:64\"", "set_data_layout")]
+#[case("", "target triple = \"i686-unknown-linux-gnu\"", "has no target")]
+fn a_second_text_cannot_change_the_target(
+    #[case] first: &str,
+    #[case] second: &str,
+    #[case] message: &str,
+) -> Result {
+    let world = IrWorld::new();
+    world.parse(format!("{first}\n{UNUSED}"))?;
+    assert_contains(error_of(world.parse(second)), message);
+    world.parse(format!("{first}\ndeclare void @same_target()"))
+}
+
+#[test]
+fn an_empty_module_takes_the_part_of_a_target_that_it_lacks() -> Result {
+    let world = IrWorld::new();
+    world.set_data_layout("E")?;
+    world.parse("target triple = \"i686-unknown-linux-gnu\"")?;
+    world.parse("target triple = \"\"")?;
+    assert_contains(world.to_string(), "target datalayout = \"E\"\ntarget triple = \"i686-");
     Ok(())
 }
 

@@ -7,4 +7,5 @@ mod builder;
 mod edits;
 mod handles;
 mod loading;
+mod scale;
 mod teardown;

@@ -1,8 +1,8 @@
 use super::session::Session;
 use super::subject::{Edition, Subject};
 use super::{Expr, Loop};
-use crate::llvm::analysis::{Evolution, LoopNode, Node, with_stack_for};
-use crate::llvm::{Block, FromValue, Inst, Val};
+use crate::llvm::analysis::{Evolution, LoopNode, Node};
+use crate::llvm::{Block, FromValue, Inst, Val, with_stack_for};
 use crate::world::{AsValue, Handle, label};
 use crate::{Error, IrWorld, Result};
 

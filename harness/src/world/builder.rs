@@ -113,6 +113,12 @@ impl IrWorld {
             .filter(|seat| seat.position == position)
             .map(Seat::surviving);
         let is_ours = || {
+            // The search below takes time in the size of the module.
+            if state.slots.vouches_for(*position.block)
+                && position.block.module().is_some_and(|it| Some(it) == state.owner.raw_module())
+            {
+                return true;
+            }
             self.sequence_function().is_some_and(|function| self.builder_is_in_function(function))
                 || state.owner.raw_module().is_some_and(|module| self.builder_is_in(module))
         };

@@ -1,39 +1,26 @@
+use rustc_hash::FxHashSet;
+
 use super::{AsValue, IrWorld, label};
 use crate::Result;
 use crate::error::Blame;
-use crate::llvm::{Block, Func, Val};
+use crate::llvm::{Inst, Mod, Opcode, Val, with_deep_stack};
 
 impl IrWorld {
-    /// Deletes an instruction, a block or a global that nothing else uses.
-    ///
-    /// A block is taken out of the phis that list it.
-    #[track_caller]
-    pub fn erase(&self, value: impl AsValue) -> Result {
-        value.value_in(self).and_then(|value| self.editing(|| self.erase_value(value))).at_caller()
-    }
-
     /// Makes every user of `old` use `new`, which must have the same type.
     #[track_caller]
     pub fn replace_uses(&self, old: impl AsValue, new: impl AsValue) -> Result {
         let replace = || {
             let (old, new) = (old.value_in(self)?, new.value_in(self)?);
-            check_replaceable(old, new)?;
-            if old.is_constant() && !(old.is_global() && new.is_constant()) {
-                bail!(
-                    "cannot replace {} with {}: of constants only a global can be replaced, and only by a constant\n\
-                     use `set_operand` on the instructions that use it",
-                    label(old),
-                    label(new)
-                );
+            self.check_replaceable(old, new)?;
+            if old == new {
+                return Ok(());
             }
-            if new.is_constant() && !new.is_global() && old.users_through_constants().contains(&new)
-            {
-                bail!(
-                    "cannot replace {} with `{new}`, which would then contain itself",
-                    label(old)
-                );
-            }
-            if old != new {
+            if old.is_constant() {
+                check_global_replaceable(old, new)?;
+                with_deep_stack(|| old.replace_uses_with(new));
+            } else {
+                let mut users = old.users().filter_map(Val::as_inst);
+                users.try_for_each(|user| self.check_usable_by(user, old, new))?;
                 old.replace_uses_with(new);
             }
             Ok(())
@@ -51,102 +38,125 @@ impl IrWorld {
     ) -> Result {
         let set = || {
             let (inst, value) = (self.instruction_of(&instruction)?, value.value_in(self)?);
-            let Some(old) = inst.operands().nth(index) else {
+            if index >= inst.operand_count() as usize {
                 bail!(
                     "{} has {} operands, so none has the index {index}",
                     label(*inst),
                     inst.operand_count()
                 );
-            };
-            check_replaceable(old, value)?;
-            if inst.needs_constant_operand(index as u32) && !value.is_constant_int() {
+            }
+            let (index, old) = (index as u32, inst.operand(index as u32));
+            self.check_replaceable(old, value)?;
+            self.check_usable_by(inst, old, value)?;
+            if inst.needs_constant_operand(index) && !value.is_constant_int() {
                 bail!(
                     "operand {index} of {} must stay a constant, and {} is none",
                     label(*inst),
                     label(value)
                 );
             }
-            inst.set_operand(index as u32, value);
+            if inst.opcode() == Opcode::LLVMGetElementPtr && index > 0 {
+                return set_gep_index(inst, index, value);
+            }
+            inst.set_operand(index, value);
             Ok(())
         };
         self.editing(set).at_caller()
     }
 
-    fn erase_value(&self, value: Val) -> Result {
-        let inner: Vec<Val> = match (value.as_block(), value.as_func()) {
-            (Some(block), _) => block.instructions().map(|inst| *inst).collect(),
-            (_, Some(function)) => function.locals().collect(),
-            _ => Vec::new(),
-        };
-        if value.is_global() {
-            value.drop_dead_users();
+    fn check_replaceable(&self, old: Val, new: Val) -> Result {
+        // Until then, a sequence that plain inkwell built is in a module of its own.
+        self.admit_used_sequence();
+        if old.ty() != new.ty() {
+            bail!(
+                "cannot replace {} of type `{}` with {} of type `{}`",
+                label(old),
+                old.ty(),
+                label(new),
+                new.ty()
+            );
         }
-        let goes_too = |user: Val| {
-            let block = user.as_inst().and_then(|inst| inst.block());
-            user == value
-                || block.as_deref() == Some(&value)
-                || user.function().as_deref() == Some(&value)
-        };
-        for used in inner.iter().copied().chain([value]) {
-            if let Some(user) = used.users().find(|user| !goes_too(*user)) {
-                bail!(
-                    "cannot erase {}, because `{user}` still uses {}\nerase that first, or call `replace_uses`",
-                    label(value),
-                    label(used)
-                );
-            }
-        }
-        self.keeping_builder_seated(|| {
-            if let Some(inst) = value.as_inst() {
-                inst.drop_operands();
-                if inst.block().is_some() { inst.erase() } else { inst.delete() }
-            } else if let Some(block) = value.as_block() {
-                self.remove_from_phis(block);
-                if block.parent().is_some() { block.erase() } else { block.delete() }
-            } else if value.is_global() {
-                value.drop_contents();
-                value.erase_global();
-            } else {
-                bail!(
-                    "cannot erase {}: only an instruction, a block or a global can be",
-                    label(value)
-                );
-            }
-            Ok(())
-        })
+        Ok(())
     }
 
-    /// A phi's blocks are not uses, and an edit may have taken away the edge that it lists.
-    fn remove_from_phis(&self, erased: Block) {
-        let functions =
-            erased.parent().map_or_else(|| self.ir().functions().collect(), |own| vec![own]);
-        for phi in functions.into_iter().flat_map(Func::blocks).flat_map(Block::phi_nodes) {
-            let edges = (0..phi.edge_count()).rev().filter(|edge| phi.source(*edge) == erased);
-            edges.for_each(|edge| phi.remove_edge(edge));
+    /// LLVM frees a function or a module without looking for users outside it, and casts some
+    /// operands without looking at them.
+    fn check_usable_by(&self, user: Inst, old: Val, new: Val) -> Result {
+        use Opcode::*;
+        if let Some((here, there)) =
+            user.function().zip(new.function()).filter(|(here, there)| here != there)
+        {
+            bail!(
+                "cannot replace {} in {} with {}, which is in {}",
+                label(old),
+                label(*here),
+                label(new),
+                label(*there)
+            );
         }
+        check_same_module(new, user.module().or(self.state().owner.raw_module()))?;
+        let opcode = |value: Val| value.as_inst().map(Inst::opcode);
+        let needed = match (user.opcode(), opcode(old)) {
+            _ if old.as_block().is_some() && new.as_block().is_none() => "a block",
+            (LLVMLandingPad, _) if !new.is_constant() => "a constant",
+            (
+                LLVMCleanupRet | LLVMCatchRet | LLVMCatchPad,
+                pad @ Some(LLVMCleanupPad | LLVMCatchPad | LLVMCatchSwitch),
+            ) if pad != opcode(new) => "the same kind of pad",
+            _ => return Ok(()),
+        };
+        bail!("that operand of {} must stay {needed}, and {} is not", label(*user), label(new))
     }
 }
 
-fn check_replaceable(old: Val, new: Val) -> Result {
-    if old.ty() != new.ty() {
+fn check_global_replaceable(old: Val, new: Val) -> Result {
+    if !old.is_global() || !new.is_constant() {
         bail!(
-            "cannot replace {} of type `{}` with {} of type `{}`",
+            "cannot replace {} with {}: of constants only a global can be replaced, and only by a constant\n\
+             use `set_operand` on the instructions that use it",
             label(old),
-            old.ty(),
-            label(new),
-            new.ty()
+            label(new)
         );
     }
-    if let Some((here, there)) =
-        old.function().zip(new.function()).filter(|(here, there)| here != there)
-    {
-        bail!(
-            "cannot replace {} in {} with {}, which is in {}",
-            label(old),
-            label(*here),
-            label(new),
-            label(*there)
-        );
+    if !new.is_global() && old.users_through_constants().contains(&new) {
+        bail!("cannot replace {} with `{new}`, which would then contain itself", label(old));
     }
+    check_same_module(new, old.module())?;
+    let is_stuck =
+        |user: &Val| user.is_block_address() || user.wraps_a_global() && new.as_func().is_none();
+    match old.users().find(is_stuck) {
+        Some(user) => bail!("cannot replace {} with {} in `{user}`", label(old), label(new)),
+        None => Ok(()),
+    }
+}
+
+/// Of the value, and of each global in it if it is a constant.
+fn check_same_module(value: Val, module: Option<Mod>) -> Result {
+    let (mut pending, mut seen) = (vec![value], FxHashSet::default());
+    while let Some(part) = pending.pop() {
+        match part.module() {
+            Some(other) if Some(other) != module => bail!(
+                "{} is in another module, which may be freed first\ndeclare it in this one",
+                label(part)
+            ),
+            None if part.is_constant() && !part.is_plain_data() && seen.insert(part) => {
+                pending.extend(part.constituents());
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// A field's number decides what the later indices mean, and what the result points to.
+fn set_gep_index(gep: Inst, index: u32, value: Val) -> Result {
+    let mut indices: Vec<Val> = gep.operands().skip(1).collect();
+    indices[index as usize - 1] = value;
+    let ty = gep.indexed_type();
+    let Some(target) = ty.gep_target(&indices) else {
+        bail!("with `{value}` as operand {index}, {} leads to no part of `{ty}`", label(*gep));
+    };
+    gep.set_operand(index, value);
+    gep.set_gep_target(target);
     Ok(())
 }

@@ -257,7 +257,9 @@ impl<T> Hash for Handle<'_, T> {
 /// LLVM's exact text of the value.
 impl<T> fmt::Display for Handle<'_, T> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        self.settled().fmt(formatter)
+        let value = self.settled();
+        self.world.forget_erased_blocks();
+        value.fmt(formatter)
     }
 }
 

@@ -3,9 +3,10 @@ use std::path::Path;
 use inkwell::module::Module;
 
 use super::source_line::point_at_line;
+use super::target::{check_same_layout, check_same_triple};
 use super::{IrWorld, label};
 use crate::error::Blame;
-use crate::llvm::{Marks, Mod, Source, TargetOverride, Val};
+use crate::llvm::{Marks, Mod, Source, TargetOverride, Val, with_deep_stack};
 use crate::{Error, Result};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -13,7 +14,7 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 impl IrWorld {
     /// Parses and verifies text IR. It becomes the module, or is added to the one that is there.
     ///
-    /// After an error the world is as it was.
+    /// Text that is added must be for the module's target. After an error the world is as it was.
     #[track_caller]
     pub fn parse(&self, text: impl AsRef<str>) -> Result {
         self.read(Source { name: "<text>", bytes: text.as_ref().as_bytes() }).at_caller()
@@ -47,10 +48,11 @@ impl IrWorld {
         self.check_usable()?;
         let bytes = source.bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(source.bytes);
         let (source, target) = (Source { bytes, ..source }, self.state().target.borrow().clone());
-        self.editing(|| match self.state().owner.raw_module() {
+        let parse = || match self.state().owner.raw_module() {
             Some(current) if !source.is_bitcode() => self.add_text(current, source, &target),
             _ => self.read_module(source, &target),
-        })
+        };
+        self.editing(|| with_deep_stack(|| self.freeing_names_on_failure(source, parse)))
     }
 
     fn read_module(&self, source: Source, target: &TargetOverride) -> Result {
@@ -60,52 +62,80 @@ impl IrWorld {
         if !module.has_current_debug_info() {
             module.upgrade_debug_info();
         }
-        match self.verify_module(*module) {
-            Ok(()) => self.take_module(self.state().owner.wrap(module)),
-            Err(error) if self.check_usable().is_ok() => Err(point_at_line(error, source)),
-            Err(crash) => {
-                self.keep_unfreed(module);
-                Err(crash)
-            }
+        let verified = self.verify_module(*module);
+        if self.check_usable().is_err() {
+            self.keep_unfreed(module);
+            return verified;
         }
+        let verified = verified.map_err(|error| point_at_line(error, source));
+        if let Err(error) = verified.and_then(|()| self.check_has_no_globals()) {
+            module.named_structs().iter().for_each(|ty| ty.set_struct_name(""));
+            return Err(error);
+        }
+        self.take_module(self.state().owner.wrap(module))
     }
 
     fn add_text(&self, module: Mod, source: Source, target: &TargetOverride) -> Result {
-        // A failed parse leaves its module broken, so the first try is in a world of stand-ins.
+        // What was there before may be unfinished, and is not this text's fault.
+        let was_valid = self.verify().is_ok();
+        self.check_usable()?;
+        let (has_globals, layout) = (!module.globals().is_empty(), module.data_layout());
+        let keeps_triple = has_globals || !module.triple().is_empty();
+        let keeps_layout = has_globals || !layout.is_empty();
+
+        // A failed parse leaves much behind, so the first try is in a world of stand-ins.
         let trial = IrWorld::new();
         module.globals().into_iter().for_each(|global| trial.ir().add_stand_in(global));
+        trial.ir().add_comdats_of(module);
+        trial.ir().set_data_layout(&layout);
         let parsed = trial.parsing(source, || source.parse_into(trial.ir(), target));
         parsed.map_err(|error| error.map_message(explain_redefinition))?;
-        let (ours, its) = (module.triple(), trial.ir().triple());
-        if target.triple.is_none() && !ours.is_empty() && !its.is_empty() && ours != its {
-            bail!(
-                "{} is for `{its}`, but this world's module is for `{ours}`\n\
-                 use one world for each target, or choose one with `set_triple`",
-                source.name
-            );
+        // IR that was built for one target would mean something else under another.
+        let mut target = target.clone();
+        if keeps_triple && target.triple.is_none() {
+            check_same_triple(module, trial.ir(), source.name)?;
+        }
+        if keeps_layout && target.data_layout.replace(layout).is_none() {
+            check_same_layout(module, trial.ir(), source.name)?;
         }
 
-        // What was there before may be unfinished, and is not this text's fault.
-        let (was_valid, marks) = (self.verify().is_ok(), Marks::of(module));
-        self.parsing(source, || source.parse_into(module, target))?;
-        self.impose_target(module);
-        let verified = if was_valid {
-            self.verify_module(module)
-        } else {
-            let mut added = marks.added_globals().into_iter().filter_map(Val::as_func);
-            added.try_for_each(|function| self.verify_function(function))
-        };
-        verified.map_err(|error| {
-            if self.check_usable().is_ok() {
-                marks.roll_back();
-                self.impose_target(module);
+        let marks = Marks::of(module);
+        let added = self.parsing(source, || source.parse_into(module, &target)).and_then(|()| {
+            if keeps_triple {
+                marks.restore_triple()
+            } else {
+                self.impose_target(module)
             }
-            point_at_line(error, source)
-        })
+            let verified = if was_valid {
+                self.verify_module(module)
+            } else {
+                let mut added = marks.added_globals().into_iter().filter_map(Val::as_func);
+                added.try_for_each(|function| self.verify_function(function))
+            };
+            verified.map_err(|error| point_at_line(error, source))
+        });
+        if self.check_usable().is_ok() {
+            if added.is_err() {
+                marks.roll_back();
+            }
+            self.share_layout_with_sequence(module);
+        }
+        added
     }
 
     fn parsing<T>(&self, source: Source, parse: impl FnOnce() -> Result<T, String>) -> Result<T> {
         self.contain(|| format!("LLVM's parser, on {},", source.name), parse)?.map_err(Error::new)
+    }
+
+    fn check_has_no_globals(&self) -> Result {
+        match self.state().owner.raw_module().and_then(|it| it.globals().first().copied()) {
+            Some(global) => bail!(
+                "a world has one module, and this one holds {} already\n\
+                 adopt a module or load bitcode first, and add to it afterwards",
+                label(global)
+            ),
+            None => Ok(()),
+        }
     }
 
     fn take_module(&self, module: Module) -> Result {
@@ -115,15 +145,7 @@ impl IrWorld {
                 "the module belongs to another context\nmake it with `world.context().create_module(..)`"
             );
         }
-        if let Some(global) =
-            owner.raw_module().and_then(|current| current.globals().first().copied())
-        {
-            bail!(
-                "a world has one module, and this one holds {} already\n\
-                 adopt a module or load bitcode first, and add to it afterwards",
-                label(global)
-            );
-        }
+        self.check_has_no_globals()?;
         self.impose_target(Mod::of(&module));
         if !owner.supply(module) {
             bail!("this world has its module already\nuse one world for each module");

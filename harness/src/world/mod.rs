@@ -2,6 +2,8 @@
 
 mod builder;
 mod edit;
+mod erase;
+mod graveyard;
 mod handle;
 mod load;
 mod lookup;
@@ -11,6 +13,7 @@ mod revision;
 mod sequence;
 mod slots;
 mod source_line;
+mod struct_names;
 mod target;
 mod teardown;
 mod verify;

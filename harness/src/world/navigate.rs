@@ -33,6 +33,7 @@ impl<'w, T> Handle<'w, T> {
     /// An instruction's operands, in LLVM's order: a call's callee is last.
     #[track_caller]
     pub fn operands(&self) -> Vec<ValueHandle<'w>> {
+        self.inst().as_phi_node().inspect(|phi| self.world().forget_erased_sources(*phi));
         self.watch_all(self.inst().operands())
     }
 

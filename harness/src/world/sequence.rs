@@ -140,7 +140,10 @@ impl IrWorld {
     }
 
     /// Leaves each block of the sequence with one terminator, at its end, whatever was built there.
+    ///
+    /// Also takes erased blocks out of the phis that still list them.
     pub(crate) fn settle(&self) {
+        self.forget_erased_blocks();
         let Some(function) = self.sequence_function() else { return };
         self.admit_used_sequence();
         let mut sequence = self.state().sequence.borrow_mut();

@@ -46,6 +46,12 @@ impl Slots {
         }
     }
 
+    /// Whether a handle shows that there is a value at this address. Reads nothing of it.
+    pub fn vouches_for(&self, value: Val) -> bool {
+        let table = self.0.borrow();
+        table.by_address.get(&value).is_some_and(|slot| table.get(*slot).is_some())
+    }
+
     /// Comes before anything that can delete a value.
     pub fn watch_all(&self) {
         let SlotTable { values, watches, .. } = &mut *self.0.borrow_mut();

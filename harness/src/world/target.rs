@@ -44,3 +44,27 @@ impl IrWorld {
         self.share_layout_with_sequence(module);
     }
 }
+
+pub(super) fn check_same_triple(module: Mod, text: Mod, name: &str) -> Result {
+    let (ours, its) = (module.triple(), text.triple());
+    if !its.is_empty() && ours != its {
+        let ours =
+            if ours.is_empty() { "has no target".to_owned() } else { format!("is for `{ours}`") };
+        bail!(
+            "{name} is for `{its}`, but this world's module {ours}\n\
+             use one world for each target, or choose one with `set_triple`"
+        );
+    }
+    Ok(())
+}
+
+pub(super) fn check_same_layout(module: Mod, text: Mod, name: &str) -> Result {
+    let (ours, its) = (module.data_layout(), text.data_layout());
+    if ours != its {
+        bail!(
+            "{name} has the data layout \"{its}\", but this world's module has \"{ours}\"\n\
+             use one world for each layout, or choose one with `set_data_layout`"
+        );
+    }
+    Ok(())
+}

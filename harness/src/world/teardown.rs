@@ -3,7 +3,7 @@ use std::sync::{Mutex, PoisonError};
 use rustc_hash::FxHashSet;
 
 use super::IrWorld;
-use crate::llvm::{Block, Inst, Mod, Val};
+use crate::llvm::{Block, Inst, Mod, Val, with_deep_stack};
 
 impl Drop for IrWorld {
     fn drop(&mut self) {
@@ -16,11 +16,13 @@ impl Drop for IrWorld {
         }
         state.parts.free();
         state.owner.drop_builder();
-        // The harness's own edits leave nothing detached.
+        // The harness's own edits leave nothing detached, and no use across functions.
         if self.revision().is_none() {
             Detached::reachable_from(state.owner.raw_module(), state.slots.live_values()).free();
+            state.owner.raw_module().inspect(|module| module.drop_instruction_operands());
         }
         // The fields of `State` do the rest: watches, then the module, then the context.
+        with_deep_stack(|| drop(state));
     }
 }
 

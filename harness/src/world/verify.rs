@@ -1,6 +1,6 @@
 use super::{IrWorld, label};
 use crate::error::{Blame, first_lines};
-use crate::llvm::{Func, Inst, Mod, Val};
+use crate::llvm::{Func, Inst, Mod, Val, with_deep_stack};
 use crate::{Error, Result};
 
 impl IrWorld {
@@ -43,8 +43,7 @@ impl IrWorld {
 
     pub(crate) fn verify_module(&self, module: Mod) -> Result {
         module.functions().try_for_each(|function| self.check_no_detached_operand(function))?;
-        let Some(complaints) = self.contain(|| "LLVM's verifier".to_owned(), || module.verify())?
-        else {
+        let Some(complaints) = self.ask_verifier(|| module.verify())? else {
             return Ok(());
         };
         // The verifier does not say which function it speaks of.
@@ -55,6 +54,7 @@ impl IrWorld {
 
     /// Of a function that has a body. Passes and analyses crash on one that does not verify.
     pub(crate) fn verify_function(&self, function: Func) -> Result {
+        self.forget_erased_blocks();
         // Verifying the module of a lone function costs no more, and spares the test's last check.
         let is_lone = || self.revision().is_some() && self.ir().functions().eq([function]);
         if self.is_at(self.revisions.verified.get()) || is_lone() && self.verify().is_ok() {
@@ -74,9 +74,13 @@ impl IrWorld {
         }
     }
 
+    fn ask_verifier(&self, verify: impl FnOnce() -> Option<String>) -> Result<Option<String>> {
+        with_deep_stack(|| self.contain(|| "LLVM's verifier".to_owned(), verify))
+    }
+
     fn verify_alone(&self, function: Func) -> Result {
         self.check_no_detached_operand(function)?;
-        match self.contain(|| "LLVM's verifier".to_owned(), || function.verify())? {
+        match self.ask_verifier(|| function.verify())? {
             Some(complaints) => Err(invalid(&label(*function), &complaints)
                 .with_detail(InvalidFunction(function.name()))),
             None => Ok(()),

@@ -5,6 +5,7 @@ use inkwell::context::Context;
 use inkwell::module::Module;
 
 use super::builder::Seat;
+use super::graveyard::Graveyard;
 use super::parts::Parts;
 use super::revision::Revisions;
 use super::sequence::Sequence;
@@ -31,6 +32,7 @@ pub(super) struct State {
     pub sequence: RefCell<Option<Sequence>>,
     pub seat: RefCell<Option<Seat>>,
     pub target: RefCell<TargetOverride>,
+    pub graveyard: Graveyard,
     pub owner: Owner,
 }
 
@@ -43,6 +45,7 @@ impl IrWorld {
             sequence: RefCell::default(),
             seat: RefCell::default(),
             target: RefCell::default(),
+            graveyard: Graveyard::default(),
             owner: Owner::new(),
         };
         IrWorld {
@@ -64,6 +67,7 @@ impl IrWorld {
     pub fn module(&self) -> &Module<'_> {
         self.expose();
         self.admit_used_sequence();
+        self.forget_erased_blocks();
         self.ir();
         self.state().owner.module().expect("`ir` supplies a module")
     }

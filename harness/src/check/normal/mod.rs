@@ -16,7 +16,7 @@ pub(super) use self::locals::{UNNAMED_ENTRY, label_of};
 use self::writer::Writer;
 use crate::emit::script::Built;
 use crate::error::Blame;
-use crate::llvm::{Func, Mod, ToValue};
+use crate::llvm::{Func, Mod, ToValue, with_deep_stack};
 use crate::world::{FunctionHandle, IrWorld};
 
 /// IR that has a text fit for storing.
@@ -78,7 +78,7 @@ pub(super) fn of_function(function: Func) -> String {
 
 /// In LLVM's text an unnamed struct looks like an unnamed value, so each has a name for a moment.
 fn text_of(module: Mod) -> String {
-    let unnamed = module.unnamed_structs();
+    let unnamed = with_deep_stack(|| module.unnamed_structs());
     (1..).zip(&unnamed).for_each(|(number, ty)| ty.set_struct_name(&format!("type#{number}")));
     let text = module.to_string();
     unnamed.iter().for_each(|ty| ty.set_struct_name(""));

@@ -11,7 +11,6 @@ mod lent;
 mod library;
 mod loops;
 mod node;
-mod stack;
 
 pub use self::alias::{AliasStack, Extent};
 pub use self::dominators::{DomTree, PostDomTree, Tree};
@@ -21,4 +20,3 @@ pub use self::lent::{Address, RawExpr, RawLoop, RawValue};
 pub use self::library::Library;
 pub use self::loops::{LoopForest, LoopNode};
 pub use self::node::{ExprKind, Node};
-pub use self::stack::with_stack_for;

@@ -178,10 +178,6 @@ SHIM void irh_PhiNode_set_source(PHINode *Phi, uint32_t Edge, BasicBlock *Block)
   Phi->setIncomingBlock(Edge, Block);
 }
 
-SHIM void irh_PhiNode_remove_edge(PHINode *Phi, uint32_t Edge) {
-  Phi->removeIncomingValue(Edge, /*DeletePHIIfEmpty=*/false);
-}
-
 SHIM bool irh_Func_is_nounwind(Function *F) { return F->doesNotThrow(); }
 SHIM bool irh_Func_is_naked(Function *F) { return F->hasFnAttribute(Attribute::Naked); }
 SHIM bool irh_Func_is_unsplit_coroutine(Function *F) { return F->isPresplitCoroutine(); }

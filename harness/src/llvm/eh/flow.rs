@@ -21,8 +21,6 @@ c_api! { PhiNode:
 shim! { PhiNode:
     /// `edge` is below `edge_count`.
     pub fn set_source(self, edge: u32, block: Block);
-    /// `edge` is below `edge_count`. Earlier edges keep their numbers.
-    pub fn remove_edge(self, edge: u32);
 }
 
 shim! { Inst:

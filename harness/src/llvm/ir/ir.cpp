@@ -16,7 +16,7 @@ using Cursor = IRBuilder<> *;
 using Watch = WeakVH *;
 } // namespace rust
 
-SHIM rust::String irh_Val_reference(Value *V) {
+SHIM rust::String irh_Val_printed_as_operand(Value *V) {
   return printed([&](raw_ostream &Out) { V->printAsOperand(Out, /*PrintType=*/false); });
 }
 
@@ -115,6 +115,17 @@ SHIM void irh_Mod_add_stand_in(Module *M, Value *Global) {
   new GlobalVariable(*M, Type::getInt8Ty(M->getContext()), false, GlobalValue::ExternalLinkage,
                      nullptr, Global->getName(), nullptr, GlobalValue::NotThreadLocal,
                      Global->getType()->getPointerAddressSpace());
+}
+
+SHIM void irh_Mod_add_comdats_of(Module *M, Module *Other) {
+  for (auto &Entry : Other->getComdatSymbolTable())
+    M->getOrInsertComdat(Entry.first());
+}
+
+SHIM void irh_Mod_drop_instruction_operands(Module *M) {
+  for (Function &F : *M)
+    for (BasicBlock &Block : F)
+      Block.dropAllReferences();
 }
 
 SHIM void irh_Mod_take_global(Module *M, Value *Global) {

@@ -1,5 +1,6 @@
 #include "shim.h"
 
+#include "llvm-c/Core.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -18,6 +19,13 @@ SHIM rust::Vec<Type *> irh_Mod_named_structs(Module *M) {
 
 SHIM rust::String irh_Mod_assembly(Module *M) { return text(M->getModuleInlineAsm()); }
 SHIM void irh_Mod_set_assembly(Module *M, rust::str Text) { M->setModuleInlineAsm(Text.ref()); }
+
+SHIM rust::String irh_Mod_source_name(Module *M) { return text(M->getSourceFileName()); }
+SHIM void irh_Mod_set_source_name(Module *M, rust::str Name) { M->setSourceFileName(Name.ref()); }
+
+SHIM void irh_Mod_set_exact_triple(Module *M, rust::str Name) {
+  LLVMSetTarget(wrap(M), Name.ref().str().c_str());
+}
 
 SHIM void irh_Mod_erase_unused_comdats(Module *M) {
   for (auto &Entry : make_early_inc_range(M->getComdatSymbolTable()))

@@ -9,9 +9,13 @@ pointer_types! {
 
 shim! { Mod:
     fn named_nodes(self) -> Vec<NamedNode>;
-    fn named_structs(self) -> Vec<Ty>;
+    pub fn named_structs(self) -> Vec<Ty>;
     fn assembly(self) -> String;
     fn set_assembly(self, text: &str);
+    fn source_name(self) -> String;
+    fn set_source_name(self, name: &str);
+    /// Does not normalise, which would turn no triple into `unknown`.
+    fn set_exact_triple(self, triple: &str);
     fn erase_unused_comdats(self);
 }
 
@@ -29,6 +33,7 @@ pub struct Marks {
     triple: String,
     data_layout: String,
     assembly: String,
+    source_name: String,
 }
 
 impl Marks {
@@ -40,6 +45,7 @@ impl Marks {
             triple: module.triple(),
             data_layout: module.data_layout(),
             assembly: module.assembly(),
+            source_name: module.source_name(),
         }
     }
 
@@ -47,6 +53,10 @@ impl Marks {
         let mut added = self.module.globals();
         added.retain(|global| !self.globals.contains(global));
         added
+    }
+
+    pub fn restore_triple(&self) {
+        self.module.set_exact_triple(&self.triple);
     }
 
     /// Nothing that was there before uses what was added.
@@ -65,8 +75,9 @@ impl Marks {
         let kept: FxHashSet<Ty> = module.named_structs().into_iter().collect();
         structs.iter().filter(|ty| !kept.contains(ty)).for_each(|ty| ty.set_struct_name(""));
         module.erase_unused_comdats();
-        module.set_triple(&self.triple);
-        module.set_data_layout(&self.data_layout);
         module.set_assembly(&self.assembly);
+        module.set_source_name(&self.source_name);
+        module.set_data_layout(&self.data_layout);
+        self.restore_triple();
     }
 }

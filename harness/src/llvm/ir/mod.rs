@@ -2,6 +2,7 @@
 
 mod block;
 mod context;
+mod edit;
 mod function;
 mod inkwell;
 mod instruction;
@@ -9,6 +10,7 @@ mod marks;
 mod module;
 mod owner;
 mod parse;
+mod stack;
 mod ty;
 mod value;
 mod watch;
@@ -24,6 +26,7 @@ pub use self::marks::Marks;
 pub(crate) use self::module::Mod;
 pub use self::owner::{Owner, Position};
 pub use self::parse::{Source, TargetOverride};
+pub use self::stack::{with_deep_stack, with_stack_for};
 pub(crate) use self::ty::{Ty, TypeKind};
 pub(crate) use self::value::Val;
 pub use self::watch::Watch;

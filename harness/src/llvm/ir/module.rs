@@ -1,7 +1,7 @@
 use std::fmt;
 use std::iter::successors;
 
-use super::{Ctx, Func, Ty, Val};
+use super::{Ctx, Func, Ty, Val, with_deep_stack};
 use crate::llvm::Owned;
 use crate::llvm::ffi::Free;
 use crate::llvm::sys::core::*;
@@ -15,8 +15,7 @@ c_api! { Mod:
     pub fn context(self) -> Ctx = LLVMGetModuleContext;
     pub fn triple(self) -> String = LLVMGetTarget;
     pub fn data_layout(self) -> String = LLVMGetDataLayoutStr;
-    /// Of a module that verifies. The copy shares the context.
-    pub fn copy(self) -> Owned<Mod> = LLVMCloneModule;
+    fn cloned(self) -> Owned<Mod> = LLVMCloneModule;
     fn first_function(self) -> Option<Func> = LLVMGetFirstFunction;
     fn add_unnamed_function(self, name: &std::ffi::CStr, signature: Ty) -> Func = LLVMAddFunction;
     fn printed(self) -> String = LLVMPrintModuleToString;
@@ -32,6 +31,10 @@ shim! { Mod:
     pub fn verify(self) -> Option<String>;
     /// Declares a variable with the name and the address space of a global of any context.
     pub fn add_stand_in(self, global: Val);
+    /// Adds a comdat with the name of each of another module's.
+    pub fn add_comdats_of(self, other: Mod);
+    /// Leaves the module fit only to be freed, which is then safe whatever uses what.
+    pub fn drop_instruction_operands(self);
     /// Moves a function or a variable here from another module of the same context.
     pub fn take_global(self, global: Val);
     pub fn set_triple(self, triple: &str);
@@ -46,6 +49,11 @@ shim! { Ctx:
 }
 
 impl Mod {
+    /// Of a module that verifies. The copy shares the context.
+    pub fn copy(self) -> Owned<Mod> {
+        with_deep_stack(|| self.cloned())
+    }
+
     pub fn functions(self) -> impl Iterator<Item = Func> {
         successors(self.first_function(), |function| function.next())
     }
@@ -64,12 +72,12 @@ impl Mod {
 
 impl Free for Mod {
     fn free(self) {
-        self.dispose();
+        with_deep_stack(|| self.dispose());
     }
 }
 
 impl fmt::Display for Mod {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(&self.printed())
+        formatter.write_str(&with_deep_stack(|| self.printed()))
     }
 }

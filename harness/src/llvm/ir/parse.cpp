@@ -45,6 +45,19 @@ SHIM rust::String irh_Mod_parse_text(Module *M, rust::str Name, rust::Slice<uint
   return printed([&](raw_ostream &Out) { Error.print(nullptr, Out, /*ShowColors=*/false); });
 }
 
+SHIM rust::Vec<Type *> irh_Ctx_structs_named_in(LLVMContext *Context, rust::Slice<uint8_t> Text) {
+  SourceMgr Sources;
+  Sources.AddNewSourceBuffer(MemoryBuffer::getMemBufferCopy(toStringRef(Text.ref())), {});
+  SMDiagnostic Error;
+  LLLexer Lexer(Sources.getMemoryBuffer(1)->getBuffer(), Sources, Error, *Context);
+  SmallVector<Type *> Structs;
+  while (Lexer.Lex() != lltok::Eof)
+    if (Lexer.getKind() == lltok::LocalVar)
+      if (Type *Struct = StructType::getTypeByName(*Context, Lexer.getStrVal()))
+        Structs.push_back(Struct);
+  return list<Type *>(Structs);
+}
+
 SHIM Module *irh_Ctx_parse_bitcode(LLVMContext *Context, rust::str Name, rust::Slice<uint8_t> Bytes,
                                    rust::LayoutChooser Chooser, rust::ErrorSlot Error) {
   MemoryBufferRef Buffer(toStringRef(Bytes.ref()), Name.ref());

@@ -1,6 +1,6 @@
 use std::ptr::NonNull;
 
-use super::{Ctx, Mod};
+use super::{Ctx, Mod, Ty};
 use crate::llvm::ffi::{ErrorSlot, FromC, RawSlice, fallible};
 use crate::llvm::{Machine, Owned};
 
@@ -32,6 +32,7 @@ shim! { Mod:
 }
 
 shim! { Ctx:
+    fn structs_named_in(self, text: &[u8]) -> Vec<Ty>;
     fn parse_bitcode(self, name: &str, bytes: &[u8], chooser: LayoutChooser, error: ErrorSlot) -> Option<Owned<Mod>>;
 }
 
@@ -42,6 +43,11 @@ shim! { LayoutChoice:
 impl Source<'_> {
     pub fn is_bitcode(&self) -> bool {
         self.bytes.starts_with(b"BC\xC0\xDE") || self.bytes.starts_with(b"\xDE\xC0\x17\x0B")
+    }
+
+    /// The context's structs whose names the text mentions. None for bitcode.
+    pub fn structs_named(&self, context: Ctx) -> Vec<Ty> {
+        if self.is_bitcode() { Vec::new() } else { context.structs_named_in(self.bytes) }
     }
 
     /// The module is not verified. Fails with LLVM's message.
@@ -56,7 +62,7 @@ impl Source<'_> {
         Ok(module)
     }
 
-    /// Adds text to a module, which is fit only to be freed if this fails.
+    /// Adds text to a module, which keeps a part of it if this fails.
     pub fn parse_into(&self, module: Mod, target: &TargetOverride) -> Result<(), String> {
         module.parse_text(self.name, self.bytes, target.chooser()).map_or(Ok(()), Err)
     }

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use super::{Ctx, Val};
+use super::{Ctx, Val, with_deep_stack};
 use crate::llvm::ffi::{FromC, ToC, array, written};
 pub use crate::llvm::sys::LLVMTypeKind as TypeKind;
 use crate::llvm::sys::core::*;
@@ -90,6 +90,6 @@ impl Ty {
 
 impl fmt::Display for Ty {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(&self.printed())
+        formatter.write_str(&with_deep_stack(|| self.printed()))
     }
 }

@@ -3,7 +3,7 @@ use std::iter::successors;
 
 use rustc_hash::FxHashSet;
 
-use super::{Block, Ctx, Func, Inst, Mod, Ty};
+use super::{Block, Ctx, Func, Inst, Mod, Ty, with_deep_stack};
 use crate::llvm::ffi::{ToC, copy_text};
 use crate::llvm::sys::core::*;
 
@@ -62,8 +62,7 @@ c_api! { Use:
 }
 
 shim! { Val:
-    /// As an operand is written: `%x`, `@f`, `%3` or `7`. Linear in the function for `%3`.
-    pub fn reference(self) -> String;
+    fn printed_as_operand(self) -> String;
     /// Of a global: lets go of its body or initialiser, so that globals can be erased in any order.
     pub fn drop_contents(self);
     /// Of a global that nothing but dead constants uses.
@@ -77,6 +76,11 @@ shim! { Val:
 impl Val {
     pub fn context(self) -> Ctx {
         self.ty().context()
+    }
+
+    /// As an operand is written: `%x`, `@f`, `%3` or `7`. Linear in the function for `%3`.
+    pub fn reference(self) -> String {
+        with_deep_stack(|| self.printed_as_operand())
     }
 
     /// Empty for an unnamed value.
@@ -139,6 +143,6 @@ impl Val {
 /// LLVM's text, which takes time linear in the module.
 impl fmt::Display for Val {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(self.printed().trim())
+        formatter.write_str(with_deep_stack(|| self.printed()).trim())
     }
 }
