@@ -4,7 +4,6 @@ use std::cell::Cell;
 use std::fmt::Display;
 
 use insta::Settings;
-use insta::internals::SettingsBindDropGuard;
 
 use super::NormalForm;
 
@@ -28,7 +27,7 @@ macro_rules! assert_ir_snapshot {
         }
     }};
     ($value:expr $(,)?) => {
-        $crate::assert_ir_snapshot!($crate::insta::internals::AutoName, $value)
+        $crate::assert_ir_snapshot!(::core::option::Option::<&str>::None, $value)
     };
     ($name:expr, $value:expr $(,)?) => {{
         let text = $crate::__snapshot_text!($value);
@@ -81,7 +80,7 @@ thread_local! {
 ///
 /// `marker` is a closure, whose type is named after the function that it stands in.
 #[track_caller]
-pub fn name_after_case<T>(_marker: &T) -> Option<SettingsBindDropGuard> {
+pub fn name_after_case<T>(_marker: &T) -> Option<impl Sized + use<T>> {
     assert!(
         !IN_PROPERTY.get(),
         "in a property this would store a snapshot for each case\nwrite it inline, as `assert_ir_snapshot!(x, @\"\")`, which all cases share"
