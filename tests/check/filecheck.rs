@@ -122,3 +122,41 @@ fn empty_input_passes_nothing() {
     assert_contains(error_of(FileCheck::new("CHECK-NOT: a").check(" \n")), "the input is empty");
     assert_contains(error_of(IrWorld::new().filecheck("CHECK-NOT: a")), "the input is empty");
 }
+
+#[rstest]
+#[case::digit(r"CHECK-NOT: load i{{\d+}}", r"`\d` matches the letter `d`; write `[0-9]`")]
+#[case::boundary(r"CHECK-NOT: {{\bload\b}}", "[[:<:]]")]
+#[case::in_brackets(r"CHECK-NOT: {{%[\w.]+}}", "[[:alnum:]_]")]
+#[case::after_a_class(r"CHECK-NOT: {{[[:alpha:]\d]}} =", "[0-9]")]
+#[case::in_a_variable(r"CHECK: [[A:%\w+]]", "[[:alnum:]_]")]
+#[case::matched_by_luck(r"CHECK: loa{{\d}}", "[0-9]")]
+#[case::bare_class("CHECK-NOT: i{{[:digit:]+}} ", "write `[[:digit:]]`")]
+#[case::open_bound("CHECK-NOT: i{{3{,2}2}}", "write `{0,n}`")]
+#[case::no_braces("CHECK-NOT: load .*, ptr", "`.*` is plain text")]
+#[case::joined_lines("CHECK-NOT: load CHECK-NOT: store", "`CHECK-NOT:` is read as a part")]
+#[case::joined_positives("CHECK: load; CHECK: ptr", "`CHECK:` is read as a part")]
+#[case::other_prefix("CHECK-NOT: load ; A-NEXT: b", "`A-NEXT:` is read as a part")]
+#[case::trailing_comment("CHECK-NOT: load COM: it is dead", "`COM:` is read as a part")]
+fn a_pattern_that_cannot_match_as_meant_is_an_error(#[case] patterns: &str, #[case] message: &str) {
+    let error = error_of(FileCheck::new(patterns).check("%y = load i32, ptr %p"));
+    assert_contains(&error, "line 1 of the patterns cannot match as meant");
+    assert_contains(&error, message);
+}
+
+#[test]
+fn so_is_such_an_implicit_pattern() {
+    let patterns = FileCheck::new("CHECK: a").implicit_check_not(r"{{\d}}");
+    assert_contains(error_of(patterns.check("a 1")), "write `[0-9]`");
+}
+
+#[rstest]
+#[case::escaped_signs(r"CHECK: {{\(\\d[/\\]d\.}}", r"(\d\d.")]
+#[case::posix_classes("CHECK: {{[[:<:]][[:digit:]]+[^]:]}}", "12 ")]
+#[case::text_that_is_there(r"CHECK: C:\dir .* CHECK: a", r"C:\dir .* CHECK: a")]
+#[case::variable_named_as_the_prefix("CHECK: [[CHECK:a]] [[#%x,CHECK2:]]", "a f")]
+#[case::literal(r"CHECK-NOT{LITERAL}: {{\d}} CHECK: a", "a")]
+#[case::comment("CHECK: a\nCOM: CHECK-NOT: {{\\d}} CHECK: b", "a")]
+#[case::label("CHECK-NOT: loop: ; preds", "a")]
+fn these_match_as_meant(#[case] patterns: &str, #[case] input: &str) -> Result {
+    FileCheck::new(patterns).check(input)
+}

@@ -18,6 +18,12 @@ fn main() -> ExitCode {
     let itself = std::env::current_exe().unwrap();
     Suite::new(std::env::var("FOLDER").unwrap_or("tests/lit/suite".to_owned()))
         .pass("number", number_functions)
+        .pass("name-from-variable", || {
+            function_pass(|function| -> Result {
+                function.as_global_value().set_name(&std::env::var("NAME")?);
+                Ok(())
+            })
+        })
         .pass("refuse", || module_pass(|_| -> Result { Err(Error::new("not today")) }))
         .pass("panic", || module_pass(|_| -> Result { panic!("on purpose") }))
         .pass("abort", || module_pass(|_| -> Result { std::process::abort() }))

@@ -5,6 +5,8 @@ use crate::{Folder, assert_fails, assert_passes, report, script};
 
 #[rstest]
 #[case::continuation("RUN: opt -S < %s \\\n RUN: -passes=instsimplify \\\n RUN: | FileCheck %s")]
+#[case::continued_word("RUN: opt -S -passes=dce,\\\n RUN:instsimplify %s | FileCheck %s")]
+#[case::continued_name("REQUIRES: sh\\\n REQUIRES: ell\n RUN: true")]
 #[case::temporary(
     "RUN: test ! -e %t && opt -S %s -o %t\n RUN: FileCheck %s --check-prefix=KEPT < %t"
 )]
@@ -16,9 +18,9 @@ use crate::{Folder, assert_fails, assert_passes, report, script};
 #[case::define(
     "DEFINE: %{n} = 1\n DEFINE: %{is} = test %{n} =\n RUN: %{is} 1\n REDEFINE: %{n} = 2\n RUN: %{is} 2"
 )]
-#[case::end("RUN: true\n END.\n RUN: false")]
+#[case::end("RUN: true CHECK KEPT\n END.\n RUN: false")]
 #[case::shell_state(
-    "RUN: mkdir %t; cd %t; export A=1\n RUN: opt -S %s > out\n RUN: test $A = 1 -a -s %t/out"
+    "RUN: mkdir %t; cd %t; export A=1\n RUN: opt -S %s > out\n RUN: printenv A && test -s %t/out"
 )]
 #[case::requirement_met("REQUIRES: x86-registered-target, !(a || b) && true\n RUN: true")]
 #[case::regular_expression(
@@ -37,10 +39,10 @@ fn passes(#[case] lines: &str) {
 #[rstest]
 #[case::no_run_line("", "has no `RUN:` line")]
 #[case::later_line("RUN: true\n RUN: false\n RUN: true", "test.ll:2: `false` ended with status 1")]
-#[case::first_of_a_pipe("RUN: false | true", "`false | true` ended with status 1")]
+#[case::first_of_a_pipe("RUN: false | true", "`false` ended with status 1")]
 #[case::first_of_two("RUN: false && true", "`false` ended with status 1")]
-#[case::exit("RUN: echo why; exit 3", "status 3\nRUN: echo why; exit 3\n\nwhy")]
-#[case::shell_syntax("RUN: echo 'a", "unexpected EOF")]
+#[case::exit("RUN: echo why; false", "status 1\nRUN: echo why; false\n\nwhy")]
+#[case::shell_syntax("RUN: echo 'a", "a `'` is never closed")]
 #[case::unknown_program("RUN: no-such-program", "no-such-program: command not found")]
 #[case::open_continuation("RUN: true \\", "test.ll:1: the line ends in `\\`")]
 #[case::unexpected_pass("XFAIL: shell\n RUN: true", "passes, but is marked `XFAIL:`")]
@@ -51,7 +53,14 @@ fn passes(#[case] lines: &str) {
     "RUN: cp %s %t && opt -S %t > %t && FileCheck %s --check-prefix=KEPT < %t",
     "expected string not found"
 )]
-#[case::shell_function("RUN: opt() { false; }\n RUN: opt -S %s", "ended with status 1")]
+#[case::shell_function("RUN: opt() { false; }", "opt(): command not found")]
+#[case::interrupted_continuation(
+    "RUN: true \\\n DEFINE: %{a} = 1\n RUN: x",
+    "test.ll:1: the line ends in"
+)]
+#[case::two_retries("ALLOW_RETRIES: 1\n ALLOW_RETRIES: 1\n RUN: true", "may have one")]
+#[case::bad_name("DEFINE: %{a.b} = 1\n RUN: true", "a name of letters")]
+#[case::doubling(&((0..40).map(|n| format!("DEFINE: %{{a{}}} = %{{a{n}}}%{{a{n}}}\n", n + 1)).collect::<String>() + "RUN: %{a40}"), "longer than")]
 #[case::deep_condition(&format!("REQUIRES: {}a\n RUN: true", "(".repeat(100_000)), "nested more than 100")]
 #[case::open_conditional("XFAIL: *\n RUN: %if shell %{ true", "expected `%if condition %{")]
 #[case::defined_twice("DEFINE: %{a} = 1\n DEFINE: %{a} = 2\n RUN: true", "use `REDEFINE:`")]

@@ -25,7 +25,7 @@ fn an_option_reaches_only_its_own_line(#[values(1, 3)] workers: usize) {
 
 #[test]
 fn a_file_leaves_nothing_for_the_next() {
-    let lines = "RUN: test ! -e left -a -z \"$LEFT\"\n RUN: touch left; export LEFT=1; cd /";
+    let lines = "RUN: test ! -e left && not printenv LEFT\n RUN: touch left; export LEFT=1; cd /";
     assert_passes(
         Folder::of(["a.ll", "b.ll"].map(|name| (name, script(lines))))
             .lit()
@@ -41,6 +41,31 @@ fn a_hang_fails_one_file_and_its_processes_end() {
     assert_contains(&report, "a.ll:2: the file took more than 2s");
     assert_contains(&report, "b.ll ... ok");
     await_end(&folder.0.path().join("id"));
+}
+
+#[rstest]
+#[case::output("opt -S %s > %t")]
+#[case::input("FileCheck %s < %t")]
+#[case::argument("opt -S %t")]
+#[case::built_in("echo a > %t")]
+#[case::held_pipe("sh -c 'sleep 600 &' | FileCheck %s")]
+#[case::retries("sleep 0.3; false\n ALLOW_RETRIES: 1000")]
+fn the_timeout_holds(#[case] line: &str) {
+    let folder = Folder::with_script(&format!("RUN: rm -f %t; mkfifo %t\n RUN: {line}"));
+    assert_fails(folder.lit().arg("--timeout=1"), "the file took more than 1s");
+}
+
+#[rstest]
+#[case::feature("\"target-features\"=\"+bogus\"")]
+#[case::processor("\"tune-cpu\"=\"bogus\"")]
+fn a_warning_is_printed_for_each_line(#[case] attribute: &str) {
+    let opt = "; RUN: opt -disable-output -passes='print<cost-model>' %s";
+    let checked = format!("{opt} 2>&1 | FileCheck %s\n");
+    let text = format!(
+        "{opt}\n{checked}{checked}; CHECK: is not a recognized\n\
+         target triple = \"x86_64-linux\"\ndefine void @f() {attribute} {{ ret void }}"
+    );
+    assert_passes(&mut Folder::of([("test.ll", text)]).lit());
 }
 
 #[test]
@@ -77,7 +102,7 @@ fn wait_until(is_done: impl Fn() -> bool) {
 fn endless_output_is_cut_off() {
     assert_fails(
         &mut Folder::with_script("RUN: yes | FileCheck %s").lit(),
-        "`yes` ended with status 153",
+        "`yes` printed 256 MiB",
     );
 }
 
@@ -90,6 +115,7 @@ struct Info { unsigned api; const char *name, *version; void (*add_passes)(void 
 static void start(void *) {
   static int runs;
   fprintf(stderr, "plugin run %d\n", ++runs);
+  if (getenv("MODE")) fprintf(stderr, "mode %s\n", getenv("MODE"));
   if (access("crash", F_OK) == 0) abort();
   while (access("hang", F_OK) == 0) sleep(1);
 }
@@ -105,6 +131,7 @@ fn a_plugin_starts_afresh_and_takes_down_only_its_file() {
         ("a-crash.ll", script(&format!("RUN: touch crash\n{run}"))),
         ("b-hang.ll", script(&format!("RUN: touch hang\n{run}"))),
         ("c-twice.ll", script(&format!("{run}{run} P: plugin run 1"))),
+        ("e-mode.ll", script(&format!("RUN: export MODE=1\n{run} P: mode 1"))),
         (
             "d-real.ll",
             script("RUN: opt -passes=dce -stats -disable-output %s 2>&1 | grep 'plugin run'"),
@@ -130,6 +157,7 @@ fn a_plugin_starts_afresh_and_takes_down_only_its_file() {
         "b-hang.ll:2: the file took",
         "c-twice.ll ... ok",
         "d-real.ll  ... ok",
+        "e-mode.ll  ... ok",
     ] {
         assert_contains(&report, line);
     }

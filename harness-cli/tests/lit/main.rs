@@ -3,9 +3,13 @@
 #[path = "../../../tests/common/mod.rs"]
 mod common;
 
+mod against_lit;
 mod conventions;
+mod discovery;
 mod isolation;
+mod patterns;
 mod program;
+mod shell;
 mod tools;
 
 use std::fs;
@@ -14,8 +18,9 @@ use std::process::{Command, Output};
 
 use tempfile::TempDir;
 
-/// IR that `instsimplify` changes, with patterns for before (`KEPT`) and after (`CHECK`).
-const BODY: &str = "
+/// IR that `instsimplify` changes, with patterns for before (`KEPT`) and after (`CHECK`). It
+/// names both prefixes, so that a test need not use both.
+const BODY: &str = "; DEFINE: %{prefixes} = CHECK KEPT
 ; CHECK: ret i32 %x
 ; KEPT: ret i32 %y
 define i32 @f(i32 %x) {

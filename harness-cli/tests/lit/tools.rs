@@ -1,13 +1,20 @@
 use rstest::rstest;
 
-use crate::common::assert_contains;
+use crate::common::{assert_contains, llvm_tool, stdout_of};
 use crate::{BODY, Folder, assert_fails, assert_passes, report, script};
 
-/// With no `bash` to find, a line that would start a process fails.
-fn without_shell(folder: &Folder) -> std::process::Command {
+/// The loader then announces each program that starts, once for the runner and once for any other.
+fn traced(folder: &Folder) -> std::process::Command {
     let mut lit = folder.lit();
-    lit.env("PATH", "/nowhere");
+    lit.env("LD_DEBUG", "statistics").env("LD_DEBUG_OUTPUT", folder.0.path().join(".started"));
     lit
+}
+
+#[track_caller]
+fn starts_a_program(folder: &Folder, filter: &str) -> bool {
+    assert_passes(traced(folder).arg(filter));
+    let names = std::fs::read_dir(folder.0.path()).unwrap().map(|entry| entry.unwrap().file_name());
+    names.filter(|name| name.to_string_lossy().starts_with(".started")).count() > 1
 }
 
 #[rstest]
@@ -30,8 +37,15 @@ fn without_shell(folder: &Folder) -> std::process::Command {
 )]
 #[case::option("opt -passes=instsimplify -inline-threshold=1 -S %s | FileCheck %s")]
 #[case::wildcard_flag("opt -passes=instsimplify -pass-remarks=.* -S %s | FileCheck %s")]
+#[case::wildcard("opt -passes=instsimplify -S %S/te*.ll | FileCheck %s")]
+#[case::built_in(
+    "mkdir %t; cd %t; echo -n instsimplify > p || :\n RUN: opt -S -p=%{readfile:p} %s | FileCheck %s"
+)]
+#[case::appended(
+    "opt -S %s >> %t && opt -S -O1 %s >> %t && FileCheck %s --check-prefixes=CHECK < %t"
+)]
 fn needs_no_process(#[case] line: &str) {
-    assert_passes(&mut without_shell(&Folder::with_script(&format!("RUN: {line}"))));
+    assert!(!starts_a_program(&Folder::with_script(&format!("RUN: {line}")), ""));
 }
 
 #[rstest]
@@ -39,16 +53,18 @@ fn needs_no_process(#[case] line: &str) {
 #[case::bitcode("opt -passes=instsimplify %s | llvm-dis | FileCheck %s")]
 #[case::flag_of_the_program("opt -strip-debug -passes=instsimplify -S %s | FileCheck %s")]
 #[case::counts_across_runs("opt -opt-bisect-limit=0 -passes=instsimplify -S %s | not FileCheck %s")]
-#[case::variable("P=instsimplify; opt -passes=$P -S %s | grep 'ret i32 .x'")]
-#[case::glob("opt -passes=instsimplify -S %S/te*.ll | FileCheck %s")]
-#[case::glob_of_a_flag("touch ./-S && opt -passes=instsimplify -? %s | FileCheck %s")]
+#[case::variable("env A=1 opt -passes=instsimplify -S %s | FileCheck %s")]
+#[case::response_file("echo -S > %t && opt @%t -passes=instsimplify %s | FileCheck %s")]
+#[case::response_file_of_filecheck("echo --check-prefix=KEPT > %t && opt -S %s | FileCheck %s @%t")]
+#[case::named_pipe(
+    "mkfifo %t && opt -passes=instsimplify -S %s -o %t | FileCheck %s --input-file=%t"
+)]
+#[case::warning("opt -S -mtriple=unknown-unknown-unknown %s 2>%t")]
 #[case::own_file("opt -passes=instsimplify -S /dev/stdin < %s | FileCheck %s")]
-#[case::negated_pipeline("! opt -S %s | grep mul")]
+#[case::negated_filter("opt -S %s | ! grep mul")]
 #[case::appending("opt -S %s >> %t && opt -S %s >> %t && grep -c define %t | grep 2")]
-fn goes_to_the_shell(#[case] line: &str) {
-    let folder = Folder::with_script(&format!("RUN: {line}"));
-    assert_passes(&mut folder.lit());
-    assert_fails(&mut without_shell(&folder), "needs bash");
+fn goes_to_the_real_tools(#[case] line: &str) {
+    assert!(starts_a_program(&Folder::with_script(&format!("RUN: {line}")), ""));
 }
 
 #[rstest]
@@ -113,13 +129,22 @@ fn prints_what_the_real_opt_prints(#[case] flags: &str) {
     let file = |line: String| format!("; RUN: {line}\n{BODY}{LOOP}");
     let folder = Folder::of([
         ("ours.ll", file(format!("opt -S {flags} < %s > %S/ours 2>&1"))),
-        ("real.ll", file(format!("command opt -S {flags} < %s > %S/real 2>&1"))),
+        ("real.ll", file(format!("env REAL=1 opt -S {flags} < %s > %S/real 2>&1"))),
     ]);
-    assert_passes(without_shell(&folder).arg("ours"));
+    assert!(!starts_a_program(&folder, "ours"));
     assert_passes(folder.lit().arg("real"));
     let [ours, real] =
         ["ours", "real"].map(|name| std::fs::read_to_string(folder.0.path().join(name)).unwrap());
     assert_eq!(ours, real);
+}
+
+#[test]
+fn an_extension_of_opt_runs() {
+    let help = stdout_of(llvm_tool("opt").arg("--help-hidden"));
+    let line = "opt -S -O3 -polly -polly-process-unprofitable %s | FileCheck %s --check-prefix=P";
+    let text = format!("; RUN: {line}\n; P: polly.\n{BODY}{LOOP}");
+    // An `opt` without Polly refuses the flag.
+    report(&mut Folder::of([("test.ll", text)]).lit(), i32::from(!help.contains("-polly ")));
 }
 
 #[test]

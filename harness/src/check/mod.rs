@@ -11,6 +11,8 @@ pub mod snapshot;
 pub(crate) use self::cfg::graphviz;
 pub use self::filecheck::FileCheck;
 #[cfg(feature = "lit")]
-pub(crate) use self::filecheck::with_excerpt;
+pub(crate) use self::filecheck::{
+    Label, first_bad_pattern, labels, review_implicit_not, with_excerpt,
+};
 pub use self::normal::NormalForm;
 pub use crate::assert_ir_snapshot;

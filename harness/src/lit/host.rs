@@ -1,5 +1,6 @@
 //! The processes that stand in for `opt` and `FileCheck`.
 
+use std::path::Path;
 use std::time::Instant;
 use std::{env, fs, io};
 
@@ -7,9 +8,11 @@ use super::Suite;
 use super::filecheck::FileCheck;
 use super::opt::Opt;
 use super::server::{Server, Silence};
+use super::shell::{Call, Environment};
+use super::streams::Streams;
 use crate::llvm::Source;
 use crate::llvm::process::{
-    MemoryFile, buffer_errors, flush_streams, redirect_streams, set_options,
+    buffer_errors, flush_streams, redirect_streams, set_options, set_variable,
 };
 use crate::{Error, IrWorld, Result};
 
@@ -21,6 +24,10 @@ pub enum Tool<'a> {
 
 impl<'a> Tool<'a> {
     pub fn parse(words: &'a [String]) -> Option<Tool<'a>> {
+        // Only the real tools read response files.
+        if words.iter().any(|word| word.starts_with('@')) {
+            return None;
+        }
         match words.split_first()? {
             (program, arguments) if program == "opt" => Opt::parse(arguments).map(Tool::Opt),
             (program, arguments) if program == "FileCheck" => {
@@ -31,21 +38,20 @@ impl<'a> Tool<'a> {
     }
 }
 
-/// What a worker's commands read and write in place of pipes.
-pub struct Streams {
-    pub input: MemoryFile,
-    pub output: MemoryFile,
-    pub errors: MemoryFile,
+/// One call, as a host gets it.
+pub struct Job<'a> {
+    pub call: &'a Call,
+    pub folder: &'a Path,
+    pub deadline: Instant,
 }
 
-/// One command, as a host gets it.
-pub struct Job<'a> {
-    pub words: &'a [String],
-    pub folder: &'a str,
-    pub standard_input: &'a str,
-    /// Standard error goes to the output stream.
-    pub merges_streams: bool,
-    pub deadline: Instant,
+pub struct Reply {
+    /// Whether the tool succeeded.
+    pub ending: Result<bool, Silence>,
+    /// With standard error, if the call sends both to one place.
+    pub output: Vec<u8>,
+    pub errors: Vec<u8>,
+    pub has_warning: bool,
 }
 
 /// The hosts that are warm, the most recently used last.
@@ -64,14 +70,13 @@ const MOST_HOSTS: usize = 6;
 const JOBS_OF_A_HOST: usize = 500;
 
 impl Hosts {
-    /// Whether the tool succeeded.
     pub fn run(
         &mut self,
         tool: &Tool,
         job: &Job,
         suite: &Suite,
         streams: &Streams,
-    ) -> io::Result<Result<bool, Silence>> {
+    ) -> io::Result<Reply> {
         let (options, is_reused) = match tool {
             // Code under test may count in a static variable, so it gets a process to itself.
             Tool::Opt(opt) => (
@@ -85,26 +90,53 @@ impl Hosts {
         let mut host = match self.0.iter().position(|host| is_reused && host.options == options) {
             Some(index) => self.0.remove(index),
             None => {
-                let mut host = Host { suite, streams, is_reused, has_options: false };
+                let environment = &job.call.environment;
+                let mut host = Host { suite, streams, environment, is_reused, has_options: false };
                 let server = Server::start(move |request| host.answer(request))?;
                 WarmHost { server, options, jobs_left: if is_reused { JOBS_OF_A_HOST } else { 1 } }
             }
         };
-        let head = [job.folder, job.standard_input, if job.merges_streams { "merged" } else { "" }];
-        let request: Vec<&str> =
-            head.into_iter().chain(job.words.iter().map(String::as_str)).collect();
-        let reply =
+        let Call { words, streams: redirections, .. } = job.call;
+        let (folder, piped_input) = (job.folder.to_string_lossy(), streams.input.path());
+        let input =
+            redirections.input.as_ref().map_or(piped_input.into(), |it| it.to_string_lossy());
+        let is_merged = redirections.errors == redirections.output;
+        let head = [&*folder, &*input, if is_merged { "merged" } else { "" }];
+        let request: Vec<&str> = head.into_iter().chain(words.iter().map(String::as_str)).collect();
+        let ending =
             host.server.ask(&request.join("\0"), Some(job.deadline)).map(|reply| reply == PASSED);
         host.jobs_left -= 1;
-        // An `opt` that failed may have set only some of its options.
+        let (output, errors) = (streams.output.take()?, streams.errors.take()?);
+        let has_warning = matches!(tool, Tool::Opt(_))
+            && holds_warning(if is_merged { &output } else { &errors });
+        // An `opt` that failed may have set only some of its options. And LLVM prints some warnings
+        // once in a process, or once for each subtarget that it caches.
         if host.jobs_left > 0
-            && matches!((tool, &reply), (Tool::FileCheck(_), Ok(_)) | (_, Ok(true)))
+            && !has_warning
+            && matches!((tool, &ending), (Tool::FileCheck(_), Ok(_)) | (_, Ok(true)))
         {
             self.0.push(host);
             self.0.drain(..self.0.len().saturating_sub(MOST_HOSTS));
         }
-        Ok(reply)
+        Ok(Reply { ending, output, errors, has_warning })
     }
+}
+
+/// The words with which LLVM complains and goes on. It is a plain loop, to be quick unoptimised.
+fn holds_warning(mut printed: &[u8]) -> bool {
+    const SIGNS: [&[u8]; 7] =
+        [b"warning", b"Warning", b"WARNING", b"ignoring", b"Ignoring", b"ignored", b"Available "];
+    while let [_, rest @ ..] = printed {
+        if matches!(
+            printed,
+            [b'w' | b'W', b'a' | b'A', ..] | [b'i' | b'I', b'g', ..] | [b'A', b'v', ..]
+        ) && SIGNS.iter().any(|sign| printed.starts_with(sign))
+        {
+            return true;
+        }
+        printed = rest;
+    }
+    false
 }
 
 impl Drop for Hosts {
@@ -116,6 +148,8 @@ impl Drop for Hosts {
 struct Host<'a> {
     suite: &'a Suite,
     streams: &'a Streams,
+    /// Of its first job. A host that is reused gets only jobs that change no variable.
+    environment: &'a Environment,
     is_reused: bool,
     has_options: bool,
 }
@@ -143,6 +177,9 @@ impl Host<'_> {
     }
 
     fn run_opt(&mut self, opt: &Opt, standard_input: &str) -> Result {
+        for (name, value) in &self.environment.changes {
+            set_variable(name, value.as_deref());
+        }
         let world = IrWorld::new();
         self.suite.plugins.iter().try_for_each(|plugin| world.load_plugin(plugin))?;
         opt.plugins.iter().try_for_each(|plugin| world.load_plugin(plugin))?;

@@ -1,201 +1,236 @@
-//! Runs one `RUN:` line: in a host what is fully modelled, and the rest in the shell.
+//! Runs one `RUN:` line: in a host what is fully modelled, and the rest as real programs.
 
-use std::path::{Path, PathBuf};
+use std::io::Write;
 use std::time::Instant;
 use std::{fs, slice};
 
 use super::Suite;
-use super::command::{self, Command, Sink};
-use super::host::{Hosts, Job, Streams, Tool};
+use super::failure::{self, Failure};
+use super::host::{Hosts, Job, Reply, Tool};
 use super::opt::names_rust_pass;
-use super::server::Silence;
-use super::shell::Shell;
-use crate::Error;
+use super::server::{Server, Silence};
+use super::shell::{self, Call, Ending, Expanded, Joint, Pipeline, Shell, Sink, is_special_file};
+use super::streams::Streams;
 
 /// What the lines of one file share.
 pub struct Lines<'a> {
-    pub suite: &'a Suite,
-    pub streams: &'a Streams,
-    pub hosts: &'a mut Hosts,
-    pub shell: Shell,
-    pub deadline: Instant,
+    suite: &'a Suite,
+    streams: &'a Streams,
+    hosts: &'a mut Hosts,
+    shell: Shell,
+    deadline: Instant,
     /// What the current line has printed that no pipe or file took.
-    pub transcript: Vec<u8>,
+    transcript: Vec<u8>,
+    /// The processes that started real programs. What those left running ends with them.
+    launchers: Vec<Server>,
+    /// The words of each call so far, with those of its response files.
+    pub history: Vec<Vec<String>>,
 }
 
-pub enum Failure {
-    Command(String),
-    /// The line cannot be run as it is written.
-    Mistake(String),
-    OutOfTime,
-}
+const MAX_LAUNCHERS: usize = 32;
 
-impl<E: Into<Error>> From<E> for Failure {
-    fn from(error: E) -> Failure {
-        Failure::Command(error.into().to_string())
+impl<'a> Lines<'a> {
+    pub fn new(
+        suite: &'a Suite,
+        streams: &'a Streams,
+        hosts: &'a mut Hosts,
+        shell: Shell,
+        deadline: Instant,
+    ) -> Lines<'a> {
+        let (transcript, launchers, history) = Default::default();
+        Lines { suite, streams, hosts, shell, deadline, transcript, launchers, history }
     }
-}
 
-/// What a command passes down the pipe.
-type Piped = Result<Vec<u8>, Failure>;
-
-impl Lines<'_> {
-    pub fn run(&mut self, line: &str) -> Result<(), Failure> {
+    pub fn run(&mut self, line: &[Pipeline]) -> Result<(), Failure> {
         self.transcript.clear();
-        let printed = match command::parse(line) {
-            _ if line.is_empty() => Ok(Vec::new()),
-            Some(pipelines) => {
-                pipelines.iter().try_fold(Vec::new(), |_, commands| self.pipeline(commands))
+        if line.iter().any(|pipeline| pipeline.joint == Joint::Background) {
+            return Err(Failure::Abort("lit's shell cannot run a command with `&`".to_owned()));
+        }
+        // lit reads these files once before the line starts, too.
+        let mut words = line.iter().flat_map(|it| &it.commands).flat_map(|command| &command.words);
+        words.try_for_each(|word| self.shell.read_files_into(word).map(drop))?;
+        let mut verdict = Ok(());
+        for pipeline in line {
+            let is_skipped = match pipeline.joint {
+                Joint::AfterSuccess => verdict.is_err(),
+                Joint::AfterFailure => verdict.is_ok(),
+                _ => false,
+            };
+            if !is_skipped {
+                verdict = unless_fatal(self.pipeline(pipeline))?;
             }
-            None => self.in_shell(line, "the line", &[]),
-        };
-        printed.map(drop)
+        }
+        verdict
     }
 
     pub fn report(&self, line: &str, failure: &Failure) -> String {
         let problem = match failure {
-            Failure::Command(problem) | Failure::Mistake(problem) => problem.clone(),
+            Failure::Status(problem) | Failure::Abort(problem) | Failure::Mistake(problem) => {
+                problem.clone()
+            }
             Failure::OutOfTime => format!(
                 "the file took more than {:?}, and was stopped in this line",
                 self.suite.timeout
             ),
         };
-        format!(
-            "{problem}\nRUN: {line}\n\n{}",
-            shortened(&String::from_utf8_lossy(&self.transcript))
-        )
+        let printed = shortened(&String::from_utf8_lossy(&self.transcript));
+        format!("{problem}\nRUN: {}\n\n{printed}", shell::readable(line))
     }
 
-    /// Commands take turns, which gives the same verdict since any that fails fails the line.
-    fn pipeline(&mut self, mut commands: &[Command]) -> Piped {
-        let mut piped = Vec::new();
-        while let [first, rest @ ..] = commands {
-            (piped, commands) = match self.modelled(commands) {
-                Some((tool, words)) => (self.in_host(first, &tool, words, &piped)?, rest),
-                None => {
-                    let next_modelled =
-                        (1..commands.len()).find(|at| self.modelled(&commands[*at..]).is_some());
-                    let (others, rest) = commands.split_at(next_modelled.unwrap_or(commands.len()));
-                    (self.all_in_shell(others, &piped)?, rest)
-                }
+    /// A modelled call takes its turn between the programs before it and those after it.
+    fn pipeline(&mut self, pipeline: &Pipeline) -> Result<(), Failure> {
+        if Instant::now() > self.deadline {
+            return Err(Failure::OutOfTime);
+        }
+        let calls = match self.shell.start(&pipeline.commands)? {
+            Expanded::Calls(calls) => calls,
+            Expanded::Done(output) => return Ok(self.transcript.write_all(&output)?),
+        };
+        let words: Vec<_> = calls.iter().map(|call| self.with_response_files(call)).collect();
+        self.history.extend(words);
+        // Through a named pipe, two calls may wait for each other.
+        let can_take_turns = !calls.iter().any(|call| self.uses_special_file(call));
+        let tool_at = |at| can_take_turns.then(|| self.modelled(&calls[at..]))?;
+        let tools: Vec<Option<Tool>> = (0..calls.len()).map(tool_at).collect();
+
+        let (mut piped, mut verdict, mut at) = (Vec::new(), Ok(()), 0);
+        while at < calls.len() {
+            let length = tools[at..].iter().take_while(|tool| tool.is_none()).count().max(1);
+            let outcome = match &tools[at] {
+                Some(tool) => self.in_host(&calls[at], tool, &mut piped),
+                None => self.for_real(&calls[at..at + length], &mut piped),
             };
+            if outcome.is_err() && at + length == calls.len() {
+                self.transcript.append(&mut piped);
+            }
+            verdict = verdict.and(unless_fatal(outcome)?);
+            at += length;
         }
-        Ok(piped)
+        verdict
     }
 
-    /// The first command as a host would run it, and its words without any `not`.
-    fn modelled<'c>(&self, commands: &'c [Command]) -> Option<(Tool<'c>, &'c [String])> {
-        let command =
-            commands.first().filter(|command| !command.is_opaque && !self.shell.has_own_tools)?;
-        if command.has_wildcard_flag && self.has_file_like_a_flag() {
-            return None;
-        }
-        // The shell fails on a missing input whatever the command, even `not`.
-        if command.input.as_ref().is_some_and(|path| !self.resolved(path).exists()) {
-            return None;
-        }
-        let is_negated = command.words[0] == "not";
-        let words = &command.words[usize::from(is_negated)..];
+    /// The first call as a host would run it, if that is sure to do what the real tool does.
+    fn modelled<'c>(&self, calls: &'c [Call]) -> Option<Tool<'c>> {
+        let Call { words, environment, streams, negation } = &calls[0];
         let tool = Tool::parse(words)?;
-        // Where a failure's message may be read, it must be the real tool's.
+        let shares_a_file = streams.errors != streams.output
+            && streams
+                .errors
+                .path()
+                .is_some_and(|path| Some(path) == streams.output.path() && path != "/dev/null");
+        if self.shell.has_limits() || shares_a_file || !self.shell.folder.is_dir() {
+            return None;
+        }
+        // A variable may change any tool, and where a failure's message is read, it must be real.
+        let has_usual_variables = environment.changes.is_empty();
         let is_faithful = match &tool {
+            Tool::Opt(opt) if opt.names_rust_pass(self.suite) => true,
             Tool::Opt(opt) => {
-                !(is_negated || opt.prefers_real_tool()) || opt.names_rust_pass(self.suite)
+                has_usual_variables && negation.is_absent() && !opt.prefers_real_tool()
             }
             Tool::FileCheck(_) => {
-                commands.len() == 1 && command.output == Sink::Pipe && command.errors == Sink::Usual
+                let is_unread = calls.len() == 1
+                    && streams.output == Sink::Pipe
+                    && streams.errors == Sink::Report;
+                let has_more_flags =
+                    std::env::var_os("FILECHECK_OPTS").is_some_and(|it| !it.is_empty());
+                has_usual_variables && is_unread && !has_more_flags
             }
         };
-        is_faithful.then_some((tool, words))
+        is_faithful.then_some(tool)
     }
 
-    fn in_host(&mut self, command: &Command, tool: &Tool, words: &[String], input: &[u8]) -> Piped {
-        self.streams.input.replace(input)?;
-        // As in a shell, a file is emptied before the command can read or write it.
-        for sink in [&command.output, &command.errors] {
-            if let Sink::File(path) = sink {
-                self.write(path, &[])?;
-            }
-        }
-        let job = Job {
-            words,
-            folder: &self.shell.folder,
-            standard_input: &command.input.clone().unwrap_or_else(|| self.streams.input.path()),
-            merges_streams: command.errors == command.output,
-            deadline: self.deadline,
-        };
-        let reply = self.hosts.run(tool, &job, self.suite, self.streams)?;
-        let (output, errors) = (self.streams.output.take()?, self.streams.errors.take()?);
-        let (is_negated, program) = (words.len() < command.words.len(), &words[0]);
+    /// `piped` holds the call's input, and then its output.
+    fn in_host(&mut self, call: &Call, tool: &Tool, piped: &mut Vec<u8>) -> Result<(), Failure> {
+        self.streams.input.replace(piped)?;
+        call.streams.open_input()?;
+        let [output_file, errors_file] = call.streams.open_sinks()?;
+        let job = Job { call, folder: &self.shell.folder, deadline: self.deadline };
+        let Reply { ending, output, errors, has_warning } =
+            self.hosts.run(tool, &job, self.suite, self.streams)?;
+
         let has_real_tool = matches!(tool, Tool::Opt(opt) if !opt.names_rust_pass(self.suite));
-        let failure = match reply {
-            Ok(passed) if passed != is_negated => return self.deliver(command, output, errors),
-            Err(Silence::OutOfTime) => Failure::OutOfTime,
-            // The real one has the last word on input that ours refuses.
-            _ if has_real_tool => return self.all_in_shell(slice::from_ref(command), input),
-            Ok(true) => {
-                Failure::Command(format!("`{program}` succeeded, but `not` expects it to fail"))
+        let is_warning_read = has_warning && call.streams.errors != Sink::Report;
+        let ending = match ending {
+            Err(Silence::OutOfTime) => {
+                self.transcript.extend([output, errors].concat());
+                return Err(Failure::OutOfTime);
             }
-            Ok(false) => Failure::Command(format!("`{program}` failed")),
-            Err(silence) => Failure::Command(format!("`{program}` {silence}")),
+            Ok(true) if !(has_real_tool && is_warning_read) => Ending::Success,
+            // The real one has the last word on input that ours refuses, and words a warning.
+            _ if has_real_tool => return self.for_real(slice::from_ref(call), piped),
+            Ok(_) => Ending::Failure("failed".to_owned()),
+            Err(silence) => Ending::Crash(silence.to_string()),
         };
-        self.transcript.extend([output, errors].concat());
-        Err(failure)
-    }
-
-    fn deliver(&mut self, command: &Command, output: Vec<u8>, errors: Vec<u8>) -> Piped {
-        let mut piped = Vec::new();
+        piped.clear();
         // Where both go to one place, all is in the output.
-        for (sink, bytes) in [(&command.errors, errors), (&command.output, output)] {
-            match sink {
-                Sink::Usual => self.transcript.extend(bytes),
-                Sink::Pipe => piped = bytes,
-                Sink::File(_) if bytes.is_empty() => {}
-                Sink::File(path) => self.write(path, &bytes)?,
+        let Call { streams, negation, words, .. } = call;
+        for (sink, file, mut bytes) in
+            [(&streams.errors, errors_file, errors), (&streams.output, output_file, output)]
+        {
+            match (file, sink) {
+                (Some(mut file), _) => file.write_all(&bytes)?,
+                (None, Sink::Pipe) => piped.append(&mut bytes),
+                (None, _) => self.transcript.append(&mut bytes),
             }
         }
-        Ok(piped)
+        negation.judge(&words[0], ending)
     }
 
-    fn write(&self, path: &str, bytes: &[u8]) -> Result<(), Failure> {
-        fs::write(self.resolved(path), bytes)
-            .map_err(|error| Failure::Command(format!("cannot write {path}: {error}")))
-    }
-
-    fn has_file_like_a_flag(&self) -> bool {
-        let mut files = fs::read_dir(&self.shell.folder).into_iter().flatten().flatten();
-        files.any(|file| file.file_name().as_encoded_bytes().starts_with(b"-"))
-    }
-
-    fn resolved(&self, path: &str) -> PathBuf {
-        Path::new(&self.shell.folder).join(path)
-    }
-
-    fn all_in_shell(&mut self, commands: &[Command], input: &[u8]) -> Piped {
-        let texts: Vec<&str> = commands.iter().map(|command| command.text.trim_start()).collect();
-        let programs: Vec<&str> = commands.iter().map(|command| &*command.words[0]).collect();
-        self.in_shell(&texts.join("| "), &format!("`{}`", programs.join(" | ")), input)
-    }
-
-    fn in_shell(&mut self, text: &str, subject: &str, input: &[u8]) -> Piped {
+    fn for_real(&mut self, calls: &[Call], piped: &mut Vec<u8>) -> Result<(), Failure> {
         // The real `opt` would fail, which under `not` would pass for the wrong reason.
-        if pipelines_in(text).any(|pipeline| names_rust_pass(pipeline, self.suite)) {
+        let text = calls.iter().flat_map(|call| self.with_response_files(call));
+        let text = text.collect::<Vec<_>>().join(" ");
+        if pipelines_in(&text).any(|pipeline| names_rust_pass(pipeline, self.suite)) {
             return Err(Failure::Mistake(
                 "this names a Rust pass, but needs the real `opt`, which knows none\n\
-                 use only the flags that the runner models, and join commands with `|` and `&&`"
+                 use only the flags that the runner models, and ordinary files"
                     .to_owned(),
             ));
         }
-        self.streams.input.replace(input)?;
-        let status = self.shell.run(text, self.streams, self.deadline)?;
-        let (output, errors) = (self.streams.output.take()?, self.streams.errors.take()?);
-        if status == Some(0) {
-            self.transcript.extend(errors);
-            return Ok(output);
+        self.streams.input.replace(piped)?;
+        let (shell, streams) = (&self.shell, self.streams);
+        let mut launcher =
+            Server::start(|_| failure::encode(shell::run_programs(calls, shell, streams)))?;
+        let reply = launcher.ask("", Some(self.deadline));
+        self.launchers.push(launcher);
+        self.launchers.drain(..self.launchers.len().saturating_sub(MAX_LAUNCHERS));
+        *piped = self.streams.output.take()?;
+        self.transcript.extend(self.streams.errors.take()?);
+        match reply {
+            Ok(outcome) => failure::decode(&outcome),
+            Err(Silence::OutOfTime) => Err(Failure::OutOfTime),
+            Err(silence) => Err(Failure::Mistake(format!("the shell {silence}"))),
         }
-        self.transcript.extend([output, errors].concat());
-        let status = status.ok_or(Failure::OutOfTime)?;
-        Err(Failure::Command(format!("{subject} ended with status {status}")))
+    }
+
+    fn uses_special_file(&self, call: &Call) -> bool {
+        let values = call.words[1..].iter().filter_map(|word| match word.starts_with('-') {
+            true => word.split_once('=').map(|(_, value)| value),
+            false => Some(word.as_str()),
+        });
+        call.streams.files().any(is_special_file)
+            || values.map(|value| self.shell.folder.join(value)).any(|path| is_special_file(&path))
+    }
+
+    /// Near enough to see which passes and prefixes a call names. The real tool reads the files.
+    fn with_response_files(&self, call: &Call) -> Vec<String> {
+        let read = |word: &String| {
+            let path = self.shell.folder.join(word.strip_prefix('@')?);
+            shlex::split(&path.is_file().then(|| fs::read_to_string(&path))?.ok()?)
+        };
+        call.words
+            .iter()
+            .flat_map(|word| read(word).unwrap_or_else(|| vec![word.clone()]))
+            .collect()
+    }
+}
+
+/// Passes on what ends the file at once, and keeps what the rest of the line may overrule.
+fn unless_fatal(outcome: Result<(), Failure>) -> Result<Result<(), Failure>, Failure> {
+    match outcome {
+        Ok(()) | Err(Failure::Status(_)) => Ok(outcome),
+        Err(fatal) => Err(fatal),
     }
 }
 

@@ -30,8 +30,8 @@ pub struct Opt<'a> {
 }
 
 /// How the options of the library start that count across runs, that print when the process ends,
-/// or that the `opt` program itself acts on.
-const LEFT_TO_THE_TOOL: [&str; 15] = [
+/// or that need the `opt` program itself, which also adds extensions such as Polly to its pipelines.
+const LEFT_TO_THE_TOOL: [&str; 16] = [
     "color",
     "debug",
     "disable-auto-upgrade",
@@ -41,6 +41,7 @@ const LEFT_TO_THE_TOOL: [&str; 15] = [
     "info-output-file",
     "load",
     "opt-",
+    "polly",
     "preserve-",
     "print-",
     "stats",
@@ -138,6 +139,9 @@ impl<'a> Opt<'a> {
         let (triple, features) = (world.ir().triple(), self.features.join(",").to_lowercase());
         let has_target = !["", "unknown"].contains(&triple.split('-').next().unwrap_or_default());
         if !has_target {
+            if !triple.is_empty() && world.ir().data_layout().is_empty() {
+                eprintln!("opt: warning: failed to infer data layout from the triple `{triple}`");
+            }
             return Ok(None);
         }
         Machine::shared(&triple).map_err(Error::new)?;

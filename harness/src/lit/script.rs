@@ -1,10 +1,12 @@
 //! The lines of a test file that are addressed to lit.
 
 use super::condition::Features;
+use super::shell::VERBATIM;
 use crate::{Error, Result};
 
 pub struct Script {
-    path: String,
+    pub path: String,
+    pub bytes: Vec<u8>,
     pub directives: Vec<Directive>,
 }
 
@@ -38,25 +40,50 @@ const KEYWORDS: [(&str, Keyword); 8] = [
     ("END.", Keyword::End),
 ];
 
+impl Keyword {
+    pub fn is_command(self) -> bool {
+        matches!(self, Keyword::Run | Keyword::Define | Keyword::Redefine)
+    }
+}
+
+impl Directive {
+    /// Each kind of directive has its own rule for the blanks around the backslash.
+    fn continue_with(&mut self, text: &str) {
+        self.text.pop();
+        self.text = match self.keyword {
+            Keyword::Run => format!("{}{text}", self.text),
+            Keyword::Define | Keyword::Redefine => {
+                format!("{} {}", self.text.trim_end(), text.trim())
+            }
+            _ => format!("{}{}", self.text, text.trim()),
+        };
+    }
+}
+
 impl Script {
     pub fn read(path: &str) -> Result<Script> {
         let bytes = std::fs::read(path)
             .map_err(|error| Error::new(format!("cannot read {path}: {error}")))?;
         let mut directives: Vec<Directive> = Vec::new();
         for Directive { keyword, line, text } in scan(&bytes) {
-            if keyword == Keyword::End && text.is_empty() {
+            if keyword == Keyword::End && text.trim().is_empty() {
                 break;
             }
-            let text = with_line_numbers(&text, line);
-            match directives.iter_mut().rfind(|last| last.keyword == keyword) {
-                Some(last) if last.text.ends_with('\\') => {
-                    last.text = format!("{} {text}", last.text[..last.text.len() - 1].trim_end());
-                }
-                _ if keyword == Keyword::End => {}
-                _ => directives.push(Directive { keyword, line, text }),
+            let text = with_line_numbers(text.trim_end(), line);
+            // Nothing may come between a command and its continuation but a condition.
+            let last = directives.iter_mut().rfind(|last| {
+                last.keyword == keyword || last.keyword.is_command() && keyword.is_command()
+            });
+            match last.filter(|last| last.keyword == keyword && last.text.ends_with('\\')) {
+                Some(last) => last.continue_with(&text),
+                None if keyword == Keyword::End => {}
+                None => directives.push(Directive { keyword, line, text: text.trim().to_owned() }),
             }
         }
-        let script = Script { path: path.to_owned(), directives };
+        let script = Script { path: path.to_owned(), bytes, directives };
+        if let Some(broken) = script.directives.iter().find(|it| it.text.contains(VERBATIM)) {
+            return Err(script.blame(broken, Error::new("the line has a NUL character")));
+        }
         if let Some(open) =
             script.directives.iter().find(|directive| directive.text.ends_with('\\'))
         {
@@ -87,6 +114,9 @@ impl Script {
     pub fn retries(&self) -> Result<u32> {
         let not_a_count =
             |directive| self.blame(directive, Error::new("`ALLOW_RETRIES:` takes a number"));
+        if let Some(second) = self.with(Keyword::Retries).nth(1) {
+            return Err(self.blame(second, Error::new("a file may have one `ALLOW_RETRIES:`")));
+        }
         self.with(Keyword::Retries)
             .next()
             .map_or(Ok(0), |retries| retries.text.parse().map_err(|_| not_a_count(retries)))
@@ -136,7 +166,7 @@ fn scan(bytes: &[u8]) -> Vec<Directive> {
             found.push(Directive {
                 keyword,
                 line,
-                text: String::from_utf8_lossy(rest).trim().to_owned(),
+                text: String::from_utf8_lossy(rest).into_owned(),
             });
             at += rest.len();
         }
@@ -150,8 +180,10 @@ fn with_line_numbers(text: &str, line: usize) -> String {
     let first = pieces.next().unwrap_or_default().to_owned();
     pieces.fold(first, |done, piece| {
         let number = piece.split_once(')').and_then(|(offset, rest)| {
-            let offset =
-                if offset.is_empty() { 0 } else { offset.replace(' ', "").parse::<i32>().ok()? };
+            let offset = match offset.replace(' ', "") {
+                _ if offset.is_empty() => 0,
+                signed => signed.parse::<i32>().ok().filter(|_| signed.starts_with(['+', '-']))?,
+            };
             Some(format!("{}{rest}", line as i64 + i64::from(offset)))
         });
         done + &number.unwrap_or_else(|| format!("%(line{piece}"))

@@ -72,24 +72,20 @@ impl Drop for Server {
 }
 
 /// Carries texts, each ended by a byte that UTF-8 never uses.
-pub struct Channel(BufReader<UnixStream>);
+struct Channel(BufReader<UnixStream>);
 
 const END: u8 = 0xff;
 
 impl Channel {
-    pub fn pair() -> io::Result<(Channel, UnixStream)> {
+    fn pair() -> io::Result<(Channel, UnixStream)> {
         UnixStream::pair().map(|(near, far)| (Channel(BufReader::new(near)), far))
     }
 
     fn send(&mut self, text: &str) -> io::Result<()> {
-        self.write(&[text.as_bytes(), &[END]].concat())
+        self.0.get_mut().write_all(&[text.as_bytes(), &[END]].concat())
     }
 
-    pub fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.0.get_mut().write_all(bytes)
-    }
-
-    pub fn receive(&mut self, deadline: Option<Instant>) -> io::Result<String> {
+    fn receive(&mut self, deadline: Option<Instant>) -> io::Result<String> {
         if let Some(deadline) = deadline {
             let left = deadline.saturating_duration_since(Instant::now());
             self.0.get_ref().set_read_timeout(Some(left.max(Duration::from_millis(1))))?;
@@ -101,6 +97,6 @@ impl Channel {
     }
 }
 
-pub fn is_timeout(error: &io::Error) -> bool {
+fn is_timeout(error: &io::Error) -> bool {
     error.kind() == ErrorKind::WouldBlock
 }

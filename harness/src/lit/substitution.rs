@@ -4,17 +4,19 @@ use std::path::Path;
 
 use super::condition::Features;
 use super::script::{Directive, Keyword, Script};
-use crate::artifacts::quoted;
+use super::shell::VERBATIM;
 use crate::{Error, Result};
 
-/// Stands for `%%` until the end.
-const PERCENT: &str = "\0";
+/// What `%%` becomes: a verbatim `%`, which starts no substitution.
+const PERCENT: &str = "\0%\0";
+/// Definitions that use each other twice can double a line again and again.
+const MAX_LINE_BYTES: usize = 1 << 20;
 
 pub struct Substitutions<'a> {
     features: &'a Features,
     /// Shell text, replaced in this order.
     texts: Vec<(String, String)>,
-    /// Replaced last and once, each as one word.
+    /// Replaced last and once, as verbatim text.
     paths: Vec<(String, String)>,
 }
 
@@ -35,7 +37,7 @@ impl<'a> Substitutions<'a> {
             ("s", text(file)),
             ("S", folder.clone()),
             ("p", folder),
-            ("t", temporary),
+            ("t", temporary.clone()),
             ("T", text(scratch)),
         ];
         let spellings = letters.into_iter().flat_map(|(letter, path)| {
@@ -56,6 +58,7 @@ impl<'a> Substitutions<'a> {
         });
         let others = [
             ("basename_t", &*name),
+            ("/et", &temporary),
             ("{s:basename}", &name),
             ("{t:stem}", &name),
             ("{pathsep}", ":"),
@@ -86,11 +89,12 @@ impl<'a> Substitutions<'a> {
     fn define(&mut self, directive: &Directive) -> Result {
         let definition =
             directive.text.split_once('=').map(|(name, text)| (name.trim(), text.trim()));
-        let Some((name, text)) =
-            definition.filter(|(name, _)| name.starts_with("%{") && name.ends_with('}'))
-        else {
-            bail!("expected `%{{name}} = text`");
+        let Some((name, text)) = definition.filter(|(name, _)| is_valid_name(name)) else {
+            bail!("expected `%{{name}} = text`, with a name of letters, digits, `_`, `-` and `:`");
         };
+        if self.paths.iter().any(|(spelling, _)| *spelling == name[1..]) {
+            bail!("`{name}` is one of lit's own substitutions");
+        }
         match (self.texts.iter().position(|(known, _)| known == name), directive.keyword) {
             (None, Keyword::Define) => self.texts.insert(0, (name.to_owned(), text.to_owned())),
             (Some(index), Keyword::Redefine) => self.texts[index].1 = text.to_owned(),
@@ -103,9 +107,12 @@ impl<'a> Substitutions<'a> {
     fn expand(&self, line: &str) -> Result<String> {
         let mut line = self.choose_branches(line.replace("%%", PERCENT))?;
         for (name, text) in &self.texts {
+            if line.len() + line.matches(name).count() * text.len() > MAX_LINE_BYTES {
+                bail!("`{name}` makes the line longer than {MAX_LINE_BYTES} bytes");
+            }
             line = line.replace(name, &text.replace("%%", PERCENT));
         }
-        Ok(self.insert_paths(line.trim()).replace(PERCENT, "%"))
+        Ok(self.insert_paths(line.trim()))
     }
 
     /// The last `%if` has no other inside it.
@@ -127,30 +134,23 @@ impl<'a> Substitutions<'a> {
         Ok(line)
     }
 
-    /// Quotes each path to suit the quotes that it stands in.
-    fn insert_paths(&self, mut rest: &str) -> String {
-        let (mut line, mut open_quote, mut is_escaped) = (String::new(), None, false);
-        while let Some(next) = rest.chars().next() {
-            rest = &rest[next.len_utf8()..];
-            if next == '%'
-                && let Some((spelling, path)) =
-                    self.paths.iter().find(|(spelling, _)| rest.starts_with(spelling))
-            {
-                let quote = open_quote.map(String::from).unwrap_or_default();
-                let word = quoted(path);
-                line.extend(if word == *path { ["", path, ""] } else { [&*quote, &word, &quote] });
-                rest = &rest[spelling.len()..];
-                continue;
+    fn insert_paths(&self, line: &str) -> String {
+        let mut pieces = line.split('%');
+        let first = pieces.next().unwrap_or_default().to_owned();
+        pieces.fold(first, |done, piece| {
+            match self.paths.iter().find(|(spelling, _)| piece.starts_with(spelling)) {
+                Some((spelling, path)) => {
+                    format!("{done}{VERBATIM}{path}{VERBATIM}{}", &piece[spelling.len()..])
+                }
+                None => done + "%" + piece,
             }
-            match (next, open_quote) {
-                _ if is_escaped => is_escaped = false,
-                ('\\', None | Some('"')) => is_escaped = true,
-                ('"' | '\'', None) => open_quote = Some(next),
-                _ if open_quote == Some(next) => open_quote = None,
-                _ => {}
-            }
-            line.push(next);
-        }
-        line
+        })
     }
+}
+
+fn is_valid_name(name: &str) -> bool {
+    name.strip_prefix("%{").and_then(|rest| rest.strip_suffix('}')).is_some_and(|name| {
+        name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
+            && name.chars().all(|it| it.is_ascii_alphanumeric() || "-_:".contains(it))
+    })
 }

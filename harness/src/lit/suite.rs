@@ -6,9 +6,9 @@ use std::time::Duration;
 use std::{fs, thread};
 
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
-use walkdir::WalkDir;
 
 use super::condition::Features;
+use super::discovery::find_files;
 use super::script::Script;
 use super::server::Server;
 use super::worker::{Verdict, Worker};
@@ -37,7 +37,8 @@ pub struct Suite {
 type Registration = Box<dyn Fn(&IrWorld, &str)>;
 
 impl Suite {
-    /// The `.ll` files under a folder, but for those in `Inputs`, `Output` and hidden folders.
+    /// The `.ll` files under a folder and the other files with a `RUN:` line, but for those in
+    /// `Inputs`, `Output` and hidden folders.
     pub fn new(folder: impl Into<PathBuf>) -> Suite {
         Suite {
             folder: folder.into(),
@@ -169,46 +170,6 @@ impl Suite {
         fs::write(&wrapper, command + " \"$@\"\n")?;
         Ok(fs::set_permissions(wrapper, fs::Permissions::from_mode(0o700))?)
     }
-}
-
-/// Each test's name and absolute path.
-fn find_files(folder: &Path) -> Result<Vec<(String, String)>> {
-    let root = folder
-        .canonicalize()
-        .map_err(|error| Error::new(format!("cannot read {}: {error}", folder.display())))?;
-    let is_skipped = |path: &Path| {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        name.starts_with('.') || name == "Inputs" || name == "Output"
-    };
-    let mut files = Vec::new();
-    for entry in WalkDir::new(&root)
-        .follow_links(true)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(|entry| entry.depth() == 0 || !is_skipped(entry.path()))
-    {
-        let entry = match entry {
-            Ok(entry) => entry,
-            // An editor's lock is a link to nothing.
-            Err(error) if error.path().is_some_and(is_skipped) => continue,
-            Err(error) => bail!("{error}"),
-        };
-        if entry.file_type().is_file() && entry.path().extension().is_some_and(|end| end == "ll") {
-            let Some(path) = entry.path().to_str() else {
-                bail!("the path {} is not UTF-8, as a RUN line must be", entry.path().display());
-            };
-            let name = if entry.depth() == 0 {
-                entry.file_name().as_ref()
-            } else {
-                entry.path().strip_prefix(&root)?
-            };
-            files.push((name.display().to_string(), path.to_owned()));
-        }
-    }
-    if files.is_empty() {
-        bail!("there is no `.ll` file under {}, so nothing would be tested", folder.display());
-    }
-    Ok(files)
 }
 
 fn run_file(path: &str, workers: &Mutex<Vec<Server>>) -> Result<Completion, Failed> {

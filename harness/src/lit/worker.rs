@@ -3,12 +3,15 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use super::Suite;
-use super::host::{Hosts, Streams};
-use super::line::{Failure, Lines};
+use super::failure::Failure;
+use super::host::Hosts;
+use super::line::Lines;
+use super::review::review;
 use super::script::Script;
-use super::shell::Shell;
+use super::shell::{self, Shell};
+use super::streams::{MAX_OUTPUT_BYTES, Streams};
 use super::substitution::Substitutions;
-use crate::llvm::process::{MemoryFile, limit_file_size};
+use crate::llvm::process::limit_file_size;
 use crate::{Error, Result};
 
 /// Gives the verdict on one file after another.
@@ -45,38 +48,33 @@ impl Verdict {
     }
 }
 
-/// Output is kept in memory, which an endless printer would fill long before its time is up.
-const MOST_FILE_BYTES: u64 = 256 << 20;
-
 impl<'a> Worker<'a> {
     pub fn new(suite: &'a Suite, scratch: &'a Path) -> Result<Worker<'a>> {
-        let streams = Streams {
-            input: MemoryFile::new()?,
-            output: MemoryFile::new()?,
-            errors: MemoryFile::new()?,
-        };
+        let streams = Streams::new()?;
         Ok(Worker { suite, scratch, folder: PathBuf::new(), streams, hosts: Hosts::default() })
     }
 
     pub fn judge(&mut self, path: &str) -> Verdict {
-        limit_file_size(MOST_FILE_BYTES);
+        limit_file_size(MAX_OUTPUT_BYTES);
         self.run_file(path).unwrap_or_else(|error| Verdict::Failed(error.to_string()))
     }
 
     /// A mistake in the script or a hang is an error, which `XFAIL` does not excuse.
     fn run_file(&mut self, path: &str) -> Result<Verdict> {
         let (script, features) = (Script::read(path)?, &self.suite.features);
+        let (is_expected_to_fail, retries) =
+            (script.is_expected_to_fail(features)?, script.retries()?);
         if let Some(reason) = script.unmet(features)? {
             return Ok(Verdict::Skipped(reason));
         }
-        let is_expected_to_fail = script.is_expected_to_fail(features)?;
+        let deadline = Instant::now() + self.suite.timeout;
         self.empty_folder()?;
-        let mut failure = self.attempt(&script, path)?;
-        for _ in 0..script.retries()? {
+        let mut failure = self.attempt(&script, deadline)?;
+        for _ in 0..retries {
             if failure.is_none() {
                 break;
             }
-            failure = self.attempt(&script, path)?;
+            failure = self.attempt(&script, deadline)?;
         }
         match (failure, is_expected_to_fail) {
             (None, false) | (Some(_), true) => Ok(Verdict::Passed),
@@ -88,30 +86,29 @@ impl<'a> Worker<'a> {
     }
 
     /// The first line that fails.
-    fn attempt(&mut self, script: &Script, path: &str) -> Result<Option<Error>> {
+    fn attempt(&mut self, script: &Script, deadline: Instant) -> Result<Option<Error>> {
         let Worker { suite, scratch, folder, streams, hosts } = self;
         let commands =
-            Substitutions::new(&suite.substitutions, &suite.features, path.as_ref(), folder)
+            Substitutions::new(&suite.substitutions, &suite.features, script.path.as_ref(), folder)
                 .commands(script)?;
-        let deadline = Instant::now() + suite.timeout;
-        let mut lines = Lines {
-            suite,
-            streams,
-            hosts,
-            shell: Shell::new(folder, scratch)?,
-            deadline,
-            transcript: Vec::new(),
-        };
-        for (directive, command) in commands {
-            let Err(failure) = lines.run(&command) else { continue };
-            let error = script.blame(directive, Error::new(lines.report(&command, &failure)));
+        // As in lit, a line that does not parse stops the file before any line runs.
+        let parsed = commands.iter().map(|(directive, command)| {
+            let explain = |problem| format!("{problem}\nRUN: {}", shell::readable(command));
+            shell::parse(command)
+                .map_err(|error| script.blame(directive, error.map_message(explain)))
+        });
+        let parsed: Vec<_> = parsed.collect::<Result<_>>()?;
+        let mut lines = Lines::new(suite, streams, hosts, Shell::new(folder, scratch)?, deadline);
+        for ((directive, command), line) in commands.iter().zip(parsed) {
+            let Err(failure) = lines.run(&line) else { continue };
+            let error = script.blame(directive, Error::new(lines.report(command, &failure)));
             return if matches!(failure, Failure::OutOfTime | Failure::Mistake(_)) {
                 Err(error)
             } else {
                 Ok(Some(error))
             };
         }
-        Ok(None)
+        review(script, &lines.history).map(|()| None)
     }
 
     fn empty_folder(&mut self) -> Result {

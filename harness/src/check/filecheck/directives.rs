@@ -2,12 +2,13 @@
 
 use strsim::damerau_levenshtein as distance;
 
+use super::label::{SUFFIXES, labels, without_suffix};
+use super::pattern::{first_bad_pattern, review_implicit_not};
 use crate::Result;
 use crate::llvm::check::Request;
 
 const DEFAULT_PREFIX: &str = "CHECK";
 const COMMENT_PREFIXES: [&str; 2] = ["COM", "RUN"];
-const SUFFIXES: [&str; 8] = ["", "-NEXT", "-SAME", "-NOT", "-DAG", "-LABEL", "-EMPTY", "-COUNT-1"];
 
 /// A word of the patterns that may be a directive.
 struct Word<'a> {
@@ -50,6 +51,23 @@ pub fn review(patterns: &str, request: &Request) -> Result {
     }
 }
 
+/// Needs the engine's verdict, since text that has matched was meant as text.
+pub fn review_patterns(patterns: &str, request: &Request, have_matched: bool) -> Result {
+    request.implicit_nots.iter().try_for_each(|pattern| review_implicit_not(pattern))?;
+    let is_default = request.prefixes.is_empty();
+    let prefixes = if is_default { &[DEFAULT_PREFIX.to_owned()][..] } else { &request.prefixes };
+    match first_bad_pattern(&labels(patterns.as_bytes()), prefixes, &COMMENT_PREFIXES, have_matched)
+    {
+        Some((label, problem)) => {
+            let (number, line) = (label.line_number, label.line());
+            bail!(
+                "line {number} of the patterns cannot match as meant: {problem}\n{number:>5} | {line}"
+            )
+        }
+        None => Ok(()),
+    }
+}
+
 /// The engine would print its own complaint past the test's output.
 fn check_prefixes(prefixes: &[String]) -> Result {
     for (index, prefix) in prefixes.iter().enumerate() {
@@ -87,12 +105,7 @@ impl Word<'_> {
     }
 
     fn is_directive_of(&self, prefix: &str) -> bool {
-        let is_count = |suffix: &str| {
-            suffix.strip_prefix("-COUNT-").is_some_and(|count| count.parse::<u32>().is_ok())
-        };
-        self.text
-            .strip_prefix(prefix)
-            .is_some_and(|suffix| SUFFIXES.contains(&suffix) || is_count(suffix))
+        self.text == prefix || without_suffix(self.text) == prefix
     }
 
     fn starts_line_or_comment(&self) -> bool {
@@ -135,7 +148,8 @@ impl Word<'_> {
             return None;
         }
         let upper = text.to_uppercase();
-        let directives = SUFFIXES.iter().map(|suffix| format!("{prefix}{suffix}"));
+        let suffixes = ["", "-COUNT-1"].into_iter().chain(SUFFIXES);
+        let directives = suffixes.map(|suffix| format!("{prefix}{suffix}"));
         let (edits, nearest) =
             directives.map(|known| (distance(&upper, &known.to_uppercase()), known)).min()?;
         let is_capitals = text.chars().all(|letter| letter.is_uppercase() || letter == '-');

@@ -1,7 +1,13 @@
 mod directives;
+mod label;
+mod pattern;
 
 use std::fmt::Display;
 
+#[cfg(feature = "lit")]
+pub(crate) use self::label::{Label, labels};
+#[cfg(feature = "lit")]
+pub(crate) use self::pattern::{first_bad_pattern, review_implicit_not};
 use crate::error::Blame;
 use crate::llvm::Source;
 use crate::llvm::check::Request;
@@ -9,7 +15,8 @@ use crate::{Error, IrWorld, Result};
 
 /// Patterns for LLVM's own FileCheck engine, with the flags that `FileCheck` takes.
 ///
-/// It is stricter than the tool: a misspelt directive or a missing colon is an error too.
+/// It is stricter than the tool: a misspelt directive, a missing colon or a pattern that cannot
+/// match as meant, such as `{{\d+}}`, is an error too.
 #[derive(Clone, Debug)]
 #[must_use = "patterns do nothing until `check` is called"]
 pub struct FileCheck {
@@ -86,6 +93,7 @@ impl FileCheck {
         let patterns = Source { name: "<patterns>", bytes: self.patterns.as_bytes() };
         let input = Source { name: "<input>", bytes: input.as_bytes() };
         let outcome = self.request.run(patterns, input);
+        directives::review_patterns(&self.patterns, &self.request, outcome.matched)?;
         // The engine complains of a malformed implicit pattern, and then goes on without it.
         if outcome.matched && outcome.messages.is_empty() {
             return Ok(());

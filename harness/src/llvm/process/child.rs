@@ -1,15 +1,12 @@
 use std::ffi::c_int;
 use std::io;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::os::unix::process::ExitStatusExt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::process::{self, Command, ExitStatus};
-use std::sync::atomic::{AtomicI32, Ordering};
+use std::process::ExitStatus;
 
-/// A copy of this process, which ends when the thread that made it does.
+/// A copy of this process, which ends when the thread that made it does. The programs that it
+/// starts end with it.
 pub struct Child(libc::pid_t);
-
-/// The [`ProcessGroup`] that must not outlive this process, or zero.
-static GROUP: AtomicI32 = AtomicI32::new(0);
 
 impl Child {
     /// Runs `body` in the copy, which has no other thread: a lock that one holds now stays held.
@@ -21,7 +18,7 @@ impl Child {
             match libc::fork() {
                 -1 => Err(io::Error::last_os_error()),
                 0 => {
-                    GROUP.store(0, Ordering::Relaxed);
+                    libc::setpgid(0, 0);
                     for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGTERM] {
                         libc::signal(signal, end_with_group as *const () as usize);
                     }
@@ -41,6 +38,12 @@ impl Child {
     }
 
     pub fn wait(self) -> ExitStatus {
+        // SAFETY: the child is left to be waited for, so the group's id is still its own.
+        unsafe {
+            let mut ending = std::mem::zeroed();
+            libc::waitid(libc::P_PID, self.0 as u32, &mut ending, libc::WEXITED | libc::WNOWAIT);
+            libc::killpg(self.0, libc::SIGKILL);
+        }
         let mut status = 0;
         // SAFETY: the status is ours to write.
         while unsafe { libc::waitpid(self.0, &mut status, 0) } == -1
@@ -50,43 +53,9 @@ impl Child {
     }
 }
 
-extern "C" fn end_with_group(signal: c_int) {
-    kill_group();
-    // SAFETY: both may be called in a signal handler.
-    unsafe {
-        libc::signal(signal, libc::SIG_DFL);
-        libc::raise(signal);
-    }
-}
-
-fn kill_group() {
-    if let group @ 1.. = GROUP.swap(0, Ordering::Relaxed) {
-        // SAFETY: the group's leader has not been waited for, so the id is still its own.
-        unsafe { libc::killpg(group, libc::SIGKILL) };
-    }
-}
-
-/// A program and all that it starts. They end with this value, or with the [`Child`] that holds
-/// it. A process has one at a time.
-pub struct ProcessGroup(process::Child);
-
-impl ProcessGroup {
-    pub fn start(command: &mut Command) -> io::Result<ProcessGroup> {
-        let leader = command.process_group(0).spawn()?;
-        GROUP.store(leader.id() as i32, Ordering::Relaxed);
-        Ok(ProcessGroup(leader))
-    }
-
-    pub fn end(&mut self) -> io::Result<ExitStatus> {
-        kill_group();
-        self.0.wait()
-    }
-}
-
-impl Drop for ProcessGroup {
-    fn drop(&mut self) {
-        let _ = self.end();
-    }
+extern "C" fn end_with_group(_: c_int) {
+    // SAFETY: it may be called in a signal handler, and this process leads its own group.
+    unsafe { libc::kill(0, libc::SIGKILL) };
 }
 
 /// This process and its children get `SIGXFSZ` if they write a longer file.

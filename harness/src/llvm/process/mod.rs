@@ -11,7 +11,7 @@ mod streams;
 pub use self::options::set_options;
 #[cfg(feature = "lit")]
 pub use self::{
-    child::{Child, ProcessGroup, limit_file_size},
-    opt::{built_targets, is_option},
+    child::{Child, limit_file_size},
+    opt::{built_targets, is_option, set_variable},
     streams::{MemoryFile, buffer_errors, flush_streams, redirect_streams},
 };

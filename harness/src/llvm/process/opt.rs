@@ -1,6 +1,7 @@
 //! What the `opt` program does around a pipeline.
 
-use std::ffi::c_void;
+use std::env;
+use std::ffi::{OsStr, c_void};
 
 use super::options::name_of;
 use crate::llvm::ffi::{FromC, RawSlice, ToC};
@@ -28,6 +29,12 @@ impl Machine {
     pub fn with_cpu(triple: &str, cpu: &str, features: &str) -> Result<Owned<Machine>, String> {
         Machine::new(triple, cpu, features, LLVMRelocMode::LLVMRelocDefault)
     }
+}
+
+/// Sets or removes a variable of the environment, in a forked process that has started no thread.
+pub fn set_variable(name: &OsStr, value: Option<&str>) {
+    // SAFETY: there is no other thread to read the environment.
+    unsafe { value.map_or_else(|| env::remove_var(name), |value| env::set_var(name, value)) }
 }
 
 /// As `llvm-config --targets-built` prints them.

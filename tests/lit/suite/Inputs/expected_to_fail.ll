@@ -1,2 +1,2 @@
 ; XFAIL: *
-; RUN: true; %opt -passes=number
+; RUN: %opt -passes=number -stats

@@ -1,0 +1,58 @@
+//! Checks that FileCheck passes without testing what they say.
+
+use rstest::rstest;
+
+use crate::{Folder, assert_fails, assert_passes};
+
+fn file(run: &str, comments: &str) -> Folder {
+    let text =
+        format!("; RUN: {run}\n; AA: ret i32 4\n{comments}\ndefine i32 @f() {{ ret i32 4 }}\n");
+    Folder::of([("test.ll", text)])
+}
+
+const RUN: &str = "opt -S %s | FileCheck %s --check-prefix=AA";
+
+#[rstest]
+#[case("; ZED: ret i32 99", "ZED")]
+#[case(";; X86-64: %y = add i32 %x, 0", "X86-64")]
+#[case("; ZED: [[A:.*]]", "ZED")]
+#[case("; zed-NOT: anything", "zed")]
+#[case("; CHECK: anything", "CHECK")]
+#[case("; AA-NXT: call void @g()", "AA-NXT")]
+#[case("declare void @g() ; ZED-LABEL: g", "ZED")]
+fn a_check_that_no_line_runs_is_reported(#[case] comment: &str, #[case] prefix: &str) {
+    let message = format!("test.ll:3: no `RUN:` line gives FileCheck the prefix `{prefix}`");
+    assert_fails(&mut file(RUN, comment).lit(), &message);
+}
+
+#[test]
+fn so_is_a_file_that_forgets_filecheck() {
+    assert_fails(&mut file("opt -S %s", "").lit(), "the prefix `AA`");
+}
+
+#[rstest]
+#[case::prose("", "; PR123: call foo\n; LICM: or so it should be\n; Result: ret i32 4")]
+#[case::remarks("", "; TODO: ret i32 0\n; FIXME-NEXT: ret\n; COM: ZED: ret i32 99")]
+#[case::other_branch("%if no %{ && FileCheck %s --check-prefix ZED %}", "; ZED: ret i32 99")]
+#[case::default_in_other_branch("%if no %{ && FileCheck %s %}", "; CHECK: ret i32 99")]
+#[case::own_comments("--comment-prefixes=RUN,OFF", "; OFF: AA-NOT: {{\\d}}")]
+#[case::literal("", "; AA-NOT{LITERAL}: {{\\d}}")]
+fn these_are_not(#[case] rest_of_line: &str, #[case] comments: &str) {
+    assert_passes(&mut file(&format!("{RUN} {rest_of_line}"), comments).lit());
+}
+
+#[rstest]
+fn a_pattern_that_cannot_match_is_reported(
+    #[values("opt -S %s | FileCheck", "opt -S %s | env REAL=1 FileCheck")] start: &str,
+    #[values(
+        ("", r"; AA-NOT: i{{\d+}}", "test.ll:3: in a POSIX expression, `\\d`"),
+        ("", "; AA-NOT: a ; AA-NOT: b", "give it a line of its own"),
+        (r"--implicit-check-not='{{\bdefine}}'", "", "`\\b` matches the letter")
+    )]
+    (flags, comment, message): (&str, &str, &str),
+) {
+    assert_fails(
+        &mut file(&format!("{start} %s --check-prefix=AA {flags}"), comment).lit(),
+        message,
+    );
+}
