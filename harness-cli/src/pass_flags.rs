@@ -4,14 +4,15 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use ir_harness::{Error, IrWorld, Result};
+use ir_harness::process::Settings;
+use ir_harness::{IrWorld, Result};
 
 #[derive(clap::Args)]
 pub struct PassFlags {
     /// A C++ plugin whose passes the pipeline may name
     #[arg(long, value_name = "PATH")]
     load_pass_plugin: Vec<PathBuf>,
-    /// How long one run of the pipeline may take
+    /// How long one run of the pipeline may take [default: 10]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
     /// An option of LLVM or of a plugin. It may also stand alone, as in -inline-threshold=5
@@ -20,11 +21,16 @@ pub struct PassFlags {
 }
 
 impl PassFlags {
-    /// Makes a world run its passes as the flags say.
+    /// For the workers that run the pipeline.
+    pub fn settings(&self) -> Settings {
+        let mut settings = Settings::default();
+        settings.pass_time_limit = self.timeout;
+        settings.llvm_options.clone_from(&self.llvm_option);
+        settings
+    }
+
+    /// In such a worker, lets a world's pipelines name the plugins' passes.
     pub fn apply_to(&self, world: &IrWorld) -> Result {
-        if self.timeout.is_some() || !self.llvm_option.is_empty() {
-            return Err(Error::new("a timeout and LLVM's options need `#[ir_test(isolated)]`"));
-        }
         self.load_pass_plugin.iter().try_for_each(|path| world.load_plugin(path))
     }
 }

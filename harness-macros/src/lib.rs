@@ -16,3 +16,11 @@ pub fn ir(input: TokenStream) -> TokenStream {
 pub fn ir_test(options: TokenStream, function: TokenStream) -> TokenStream {
     ir_test::expand(options.into(), function.into()).into()
 }
+
+/// What `#[ir_test]` puts on each test function. It is re-exported as `test`: rstest takes
+/// such an attribute in place of `#[test]`, and hands it on to the function of each case.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn launched_test(options: TokenStream, function: TokenStream) -> TokenStream {
+    ir_test::expand_launch(options.into(), function.into()).into()
+}

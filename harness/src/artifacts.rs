@@ -1,11 +1,11 @@
 //! The files that a failure leaves under `target/`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::{env, fs, thread};
 
-use crate::fnv;
+use crate::{fnv, write_file};
 
-/// `target/ir-harness/<program>/<stem>.<extension>`.
+/// `target/ir-harness/<program>/<stem>.<extension>`. An installed program uses `ir-harness-out/`.
 pub(crate) fn path(stem: &str, extension: &str) -> PathBuf {
     folder().join(format!("{}.{extension}", file_name(stem)))
 }
@@ -13,7 +13,7 @@ pub(crate) fn path(stem: &str, extension: &str) -> PathBuf {
 /// Writes the file at [`path`], and says where that is, or why it is not there.
 pub(crate) fn write(stem: &str, extension: &str, contents: &str) -> String {
     let path = path(stem, extension);
-    let written = fs::create_dir_all(folder()).and_then(|()| fs::write(&path, contents));
+    let written = fs::create_dir_all(folder()).and_then(|()| write_file(&path, contents));
     match written {
         Ok(()) => path.display().to_string(),
         Err(error) => format!("{} (not written: {error})", path.display()),
@@ -48,6 +48,10 @@ fn folder() -> PathBuf {
     // Cargo marks its target folder, wherever the user has put it.
     let target = program.ancestors().find(|folder| folder.join("CACHEDIR.TAG").exists());
     let name = program.file_stem().unwrap_or_default().to_string_lossy();
-    let without_hash = name.rsplit_once('-').map_or(&*name, |(name, _)| name);
-    target.unwrap_or(Path::new("target")).join("ir-harness").join(without_hash)
+    let is_hash = |end: &str| end.len() == 16 && end.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let name = name.rsplit_once('-').filter(|(_, end)| is_hash(end)).map_or(&*name, |it| it.0);
+    match target {
+        Some(target) => target.join("ir-harness").join(name),
+        None => env::current_dir().unwrap_or_default().join("ir-harness-out"),
+    }
 }

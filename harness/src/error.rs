@@ -185,3 +185,9 @@ pub(crate) fn first_lines(text: &str, most: usize) -> String {
         count => format!("{shown}\nand {count} more lines"),
     }
 }
+
+/// The text of a panic's payload.
+pub(crate) fn panic_message(payload: &(dyn Any + Send)) -> &str {
+    let text = payload.downcast_ref::<String>().map(String::as_str);
+    text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("a panic")
+}

@@ -6,19 +6,25 @@
 #[macro_use]
 mod error;
 mod artifacts;
+mod files;
 mod fnv;
 #[allow(unsafe_code)]
 mod llvm;
+mod random;
+mod tally;
 
 pub mod analysis;
 pub mod balance;
+mod case;
 pub mod check;
+mod coverage;
 pub mod eh_cleanup;
 mod emit;
 pub mod exec;
 #[cfg(feature = "lit")]
 pub mod lit;
 pub mod pass;
+pub mod process;
 pub mod program;
 pub mod runner;
 pub mod shape;
@@ -27,6 +33,7 @@ pub mod world;
 pub use {inkwell, insta, proptest};
 
 pub use crate::error::{Error, ErrorKind, Outcome, Result};
+pub use crate::files::write_file;
 pub use crate::llvm::{LLVM_MAJOR, llvm_bin_dir};
 pub use crate::world::IrWorld;
 

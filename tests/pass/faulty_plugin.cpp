@@ -7,7 +7,25 @@
 #include "llvm/Passes/PassPlugin.h"
 #endif
 
+#include <csignal>
+#include <unistd.h>
+
 using namespace llvm;
+
+static cl::opt<int> Level("faulty-level");
+
+static int recurse(int Depth) { return Depth < 0 ? 0 : recurse(Depth + 1) + 1; }
+
+static void wreckHeap() {
+  char *Blocks[64];
+  for (char *&Block : Blocks)
+    Block = static_cast<char *>(malloc(3000));
+  for (char *Block : Blocks)
+    memset(Block, 0xa5, 3100);
+  for (char *Block : Blocks)
+    free(Block);
+  abort();
+}
 
 struct FaultyPass : PassInfoMixin<FaultyPass> {
   std::string Fault;
@@ -19,9 +37,26 @@ struct FaultyPass : PassInfoMixin<FaultyPass> {
       *reinterpret_cast<volatile int *>(8) = 0;
     if (Fault == "error")
       F.getContext().emitError("the input is unsupported");
+    if (Fault == "exit")
+      exit(0);
+    if (Fault == "_exit")
+      _exit(0);
+    if (Fault == "kill")
+      raise(SIGKILL);
+    if (Fault == "recurse")
+      recurse(0);
+    if (Fault == "heap")
+      wreckHeap();
+    for (volatile bool Hangs = Fault == "hang"; Hangs;) {
+    }
+    static int Runs;
+    if (Fault == "count")
+      F.setName("run" + Twine(++Runs) + "_level" + Twine(Level));
+    if (Fault == "stale")
+      F.getEntryBlock().splitBasicBlock(F.getEntryBlock().getTerminator());
     if (Fault == "invalid")
       F.getEntryBlock().getTerminator()->eraseFromParent();
-    // Not true of the last.
+    // Not true of the last three.
     return PreservedAnalyses::all();
   }
 };

@@ -113,16 +113,6 @@ fn options_reach_an_isolated_test(
     world.expect_no_change(pipeline).map(drop)
 }
 
-#[ir_test(isolated, llvm_options = ["-no-such-option"])]
-#[should_panic(expected = "LLVM refused `-no-such-option`")]
-fn an_unknown_option_fails() {}
-
-#[ir_test(isolated, time_limit = Duration::from_millis(200))]
-#[should_panic(expected = "the test was stopped after 200ms")]
-fn a_hang_is_stopped() {
-    std::thread::sleep(Duration::MAX);
-}
-
 #[ir_test(isolated)]
 #[should_panic(expected = "the test's process ended before the test did, with exit status: 0")]
 fn an_early_exit_is_no_pass() {

@@ -1,7 +1,5 @@
 //! The facade's answers, against execution and against their definitions.
 
-use std::collections::HashSet;
-
 use ir_harness::prelude::*;
 use ir_harness::shape::Event;
 
@@ -38,8 +36,7 @@ fn dominators_fit_their_definition(
 
 #[test]
 fn trip_counts_fit_execution() -> Result {
-    let seen = std::sync::Mutex::new(HashSet::new());
-    Fuzz::new(shapes()).cases(150).run(|world, shape| {
+    let counts = Fuzz::new(shapes()).cases(150).tally(|world, shape| {
         let f = shape.build(world);
         world.run("loop-simplify")?;
         let constant = |it: Loop<'_>| it.trip_count()?.as_constant();
@@ -70,12 +67,12 @@ fn trip_counts_fit_execution() -> Result {
                 let events: Vec<&Event> = execution.events.iter().filter(of_this_loop).collect();
                 for rounds in events.split(|event| &*event.callee == "entered").skip(1) {
                     assert_eq!(rounds.len() as i64, *expected, "the loop at {header:?}");
-                    seen.lock().unwrap().insert(*expected);
+                    ir_harness::runner::label_case(&expected.to_string());
                 }
             }
         }
         Ok(())
     })?;
-    assert!(seen.into_inner()?.len() >= 4);
+    assert!(counts.iter().count() >= 4);
     Ok(())
 }

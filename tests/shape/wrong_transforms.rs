@@ -1,8 +1,6 @@
 //! Plausible mistakes in an exit-hook transform. Each must be caught, and the checker and the real
 //! unwinder must agree about it.
 
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-
 use ir_harness::inkwell::values::{BasicValue, PhiValue};
 use ir_harness::prelude::*;
 
@@ -231,12 +229,11 @@ fn is_caught(#[case] transform: Transform, #[case] seen_by: SeenBy) -> Result {
         return Ok(());
     }
 
-    let seen_running = AtomicU32::new(0);
-    fuzz.cases(64).run(|world, shape| {
+    let tally = fuzz.cases(64).tally(|world, shape| {
         shape.build(world);
         apply(world)?;
         if let Err(at_run_time) = shape.execute(world, "shape")?.check_balance("enter", "leave") {
-            seen_running.fetch_add(1, Relaxed);
+            ir_harness::runner::label_case("unbalanced");
             assert!(
                 world.check_balance("shape", "enter", "leave").is_err(),
                 "the checker misses this: {at_run_time}"
@@ -244,6 +241,6 @@ fn is_caught(#[case] transform: Transform, #[case] seen_by: SeenBy) -> Result {
         }
         Ok(())
     })?;
-    assert!(seen_running.into_inner() > 0, "no execution confirms the checker");
+    assert!(tally.count("unbalanced") > 0, "no execution confirms the checker");
     Ok(())
 }

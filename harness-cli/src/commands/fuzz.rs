@@ -1,11 +1,10 @@
 //! Fuzzes a pipeline with control-flow shapes, on every core.
 
 use std::io::{Write, stdout};
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
 
-use ir_harness::ErrorKind;
 use ir_harness::prelude::*;
+use ir_harness::process::Workers;
+use ir_harness::runner::label_case;
 
 use crate::pass_flags::PassFlags;
 
@@ -44,37 +43,37 @@ pub struct Args {
 }
 
 /// What at least one case must show, for the run to have tested anything.
-#[derive(Default)]
-struct Seen {
-    change: AtomicBool,
-    hook: AtomicBool,
-}
+const CHANGED: &str = "changed";
+const CALLS_A_HOOK: &str = "calls a hook";
 
 pub fn run(args: Args) -> Result {
     // A bad pipeline is bad input, and no failing case.
-    let empty = IrWorld::new();
-    args.set_target(&empty)?;
-    transform(&empty, &args)?;
+    let settings = args.pass_flags.settings();
+    let try_on_nothing = |()| {
+        let empty = IrWorld::new();
+        args.set_target(&empty)?;
+        transform(&empty, &args)
+    };
+    Workers::new(&settings, try_on_nothing).run(())?;
     let name = [Some(&args.passes), args.entry.as_ref(), args.exit.as_ref()].into_iter().flatten();
     let fuzz = Fuzz::new(shapes().with_exceptions())
         .named(&name.map(String::as_str).collect::<Vec<_>>().join(" "))
         .cases(args.cases)
         .seed(args.seed)
+        .settings(settings)
         .on_progress(|done| {
             if done % (args.cases / 20).clamp(100, 20_000) == 0 {
                 eprintln!("{done} of {} cases", args.cases);
             }
         });
-    let seen = Seen::default();
-    fuzz.run(|world, shape| check(world, &shape, &args, &seen))
-        .map_err(|error| error.with_kind(ErrorKind::Fault))?;
-    if !seen.change.load(Relaxed) {
+    let tally = fuzz.tally(|world, shape| check(world, &shape, &args))?;
+    if tally.count(CHANGED) == 0 {
         return Err(Error::undecided(format!(
             "`{}` changed none of the {} cases, so it was not tested",
             args.passes, args.cases
         )));
     }
-    if let Some((entry, exit)) = args.hooks().filter(|_| !seen.hook.load(Relaxed)) {
+    if let Some((entry, exit)) = args.hooks().filter(|_| tally.count(CALLS_A_HOOK) == 0) {
         return Err(Error::undecided(format!(
             "no case calls `@{entry}` or `@{exit}`, so no balance was checked\nare those the hooks' names?"
         )));
@@ -94,7 +93,7 @@ fn transform(world: &IrWorld, args: &Args) -> Result {
     world.run(&args.passes).map(drop)
 }
 
-fn check(world: &IrWorld, shape: &Shape, args: &Args, seen: &Seen) -> Result {
+fn check(world: &IrWorld, shape: &Shape, args: &Args) -> Result {
     args.set_target(world)?;
     let f = shape.build(world);
     let before = (!args.no_execution).then(|| shape.execute(world, f)).transpose()?;
@@ -105,17 +104,17 @@ fn check(world: &IrWorld, shape: &Shape, args: &Args, seen: &Seen) -> Result {
             .map(|function| function.get_name().to_string_lossy().into_owned())
     };
     let own: Vec<String> = names().collect();
-    let input = (!seen.change.load(Relaxed)).then(|| world.to_string());
+    let input = world.to_string();
     transform(world, args)?;
-    if input.is_some_and(|input| input != world.to_string()) {
-        seen.change.store(true, Relaxed);
+    if input != world.to_string() {
+        label_case(CHANGED);
     }
 
     if let Some((entry, exit)) = args.hooks() {
         // A pass may see no need to instrument a function.
         let calls = |f: FunctionHandle, hook| f.calls_to(hook).is_ok_and(|calls| !calls.is_empty());
         for f in world.functions().into_iter().filter(|f| calls(*f, entry) || calls(*f, exit)) {
-            seen.hook.store(true, Relaxed);
+            label_case(CALLS_A_HOOK);
             let balance = Balance::new(entry, exit);
             if args.nested { balance.allow_nesting() } else { balance }.check(world, f)?;
         }

@@ -3,7 +3,6 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use atomic_write_file::AtomicWriteFile;
 use ir_harness::prelude::*;
 
 #[derive(clap::Args)]
@@ -53,11 +52,5 @@ fn write(world: &IrWorld, path: &Path) -> io::Result<()> {
     if path == "-" {
         return io::stdout().write_all(&bytes);
     }
-    // A device, a pipe or a link must stay what it is.
-    if path.symlink_metadata().is_ok_and(|file| !file.is_file()) {
-        return std::fs::write(path, bytes);
-    }
-    let mut file = AtomicWriteFile::open(path)?;
-    file.write_all(&bytes)?;
-    file.commit()
+    ir_harness::write_file(path, bytes)
 }

@@ -4,8 +4,8 @@ use syn::{Attribute, Error, Expr, FnArg, Meta, PatType, Signature, Type, Visibil
 
 use super::parse::{ParsedTest, TestOption};
 
-const OPTIONS: [&str; 7] =
-    ["verify", "isolated", "llvm_options", "time_limit", "cases", "seed", "save"];
+const OPTIONS: [&str; 8] =
+    ["verify", "isolated", "llvm_options", "time_limit", "memory_limit", "cases", "seed", "save"];
 const ORDER: &str = "write `#[ir_test]` first and `#[rstest]` below it";
 const RSTEST_MARKS: [&str; 7] = ["case", "values", "from", "with", "files", "context", "by_ref"];
 
@@ -18,8 +18,7 @@ pub struct Test {
     pub world: Option<PatType>,
     pub strategies: Vec<(PatType, Expr)>,
     pub body: Group,
-    /// Whether something else makes it a test.
-    pub is_registered: bool,
+    pub uses_rstest: bool,
     pub should_panic: bool,
 }
 
@@ -67,10 +66,9 @@ pub fn test(parsed: ParsedTest) -> syn::Result<Test> {
     );
     errors.extend(options.iter().enumerate().filter_map(|(index, option)| {
         let is_repeated = options[..index].iter().any(|earlier| earlier.name == option.name);
-        let is_isolated = options.iter().any(|other| other.name == "isolated");
         Some(Error::new(
             option.name.span(),
-            complaint(option, is_repeated, is_isolated, !strategies.is_empty())?,
+            complaint(option, is_repeated, !strategies.is_empty())?,
         ))
     }));
     if let Some(all) = errors.into_iter().reduce(|mut all, error| {
@@ -79,7 +77,7 @@ pub fn test(parsed: ParsedTest) -> syn::Result<Test> {
     }) {
         return Err(all);
     }
-    let (is_registered, should_panic) = (has("rstest") || has("test"), has("should_panic"));
+    let (uses_rstest, should_panic) = (has("rstest"), has("should_panic"));
     Ok(Test {
         options,
         attributes,
@@ -88,17 +86,12 @@ pub fn test(parsed: ParsedTest) -> syn::Result<Test> {
         world,
         strategies,
         body,
-        is_registered,
+        uses_rstest,
         should_panic,
     })
 }
 
-fn complaint(
-    option: &TestOption,
-    is_repeated: bool,
-    is_isolated: bool,
-    is_property: bool,
-) -> Option<String> {
+fn complaint(option: &TestOption, is_repeated: bool, is_property: bool) -> Option<String> {
     let name = option.name.to_string();
     Some(match &*name {
         _ if !OPTIONS.contains(&&*name) => {
@@ -108,9 +101,6 @@ fn complaint(
         "isolated" if option.value.is_some() => "`isolated` takes no value".to_owned(),
         "isolated" => return None,
         _ if option.value.is_none() => format!("`{name}` needs a value: `{name} = ...`"),
-        "llvm_options" | "time_limit" if !is_isolated => {
-            format!("`{name}` is for a whole process: add `isolated`")
-        }
         "cases" | "seed" | "save" if !is_property => {
             format!("`{name}` is for a test with a `#[strategy = ...]` parameter")
         }
@@ -133,7 +123,7 @@ fn needs_rstest(parameter: &PatType) -> Error {
     Error::new_spanned(parameter.pat.to_token_stream(), message)
 }
 
-fn is_named(attribute: &Attribute, name: &str) -> bool {
+pub fn is_named(attribute: &Attribute, name: &str) -> bool {
     attribute.path().segments.last().is_some_and(|segment| segment.ident == name)
 }
 

@@ -1,10 +1,11 @@
-use proc_macro2::{Group, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{PatType, ReturnType};
 
 use super::check::Test;
-use super::parse::TestOption;
+use super::launch;
+use super::parse::{ParsedTest, TestOption};
 
 const PROPTEST_CHECKS: [&str; 4] =
     ["prop_assert", "prop_assert_eq", "prop_assert_ne", "prop_assume"];
@@ -45,32 +46,34 @@ pub fn test(test: Test) -> TokenStream {
             })
         }
     };
-    let registration = (!test.is_registered).then(|| quote!(#[::core::prelude::v1::test]));
     let is_given = |name: &str| options.iter().any(|option| option.name == name);
     let unsaved = (test.should_panic && !is_given("save")).then(|| quote!(save: false,));
-    let options = options.iter().map(option);
-    quote! {
-        #(#attributes)*
-        #registration
-        #visibility #signature {
-            #support::Test {
-                crate_folder: ::core::env!("CARGO_MANIFEST_DIR"),
-                crate_name: ::core::env!("CARGO_CRATE_NAME"),
-                #(#options,)*
-                #unsaved
-                ..#support::Test::DEFAULT
-            }
-            .#call;
+    // Every test has a process that no other has used, which is all that `isolated` asks for.
+    let options = options.iter().filter(|option| option.name != "isolated").map(option);
+    let body = quote! {
+        #support::Test {
+            crate_folder: ::core::env!("CARGO_MANIFEST_DIR"),
+            crate_name: ::core::env!("CARGO_CRATE_NAME"),
+            #(#options,)*
+            #unsaved
+            ..#support::Test::DEFAULT
         }
+        .#call;
+    };
+    if test.uses_rstest {
+        return quote!(#(#attributes)* #[#support::test] #visibility #signature { #body });
     }
+    let body = Group::new(Delimiter::Brace, body);
+    launch::function(ParsedTest { options: Vec::new(), attributes, visibility, signature, body })
 }
 
 fn option(TestOption { name, value }: &TestOption) -> TokenStream {
-    match value {
-        None => quote!(#name: true),
-        Some(value) if name == "cases" => quote!(#name: ::core::option::Option::Some(#value)),
-        Some(value) if name == "llvm_options" => quote!(#name: &#value),
-        Some(value) => quote!(#name: #value),
+    match &*name.to_string() {
+        "cases" | "time_limit" | "memory_limit" => {
+            quote!(#name: ::core::option::Option::Some(#value))
+        }
+        "llvm_options" => quote!(#name: &#value),
+        _ => quote!(#name: #value),
     }
 }
 

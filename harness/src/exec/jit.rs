@@ -7,6 +7,7 @@ use crate::error::Blame;
 use crate::llvm::exec::{
     Address, Code, Host, SharedLoan, Word, bytes_of, enter, free_lost_exceptions,
 };
+use crate::process::activity;
 use crate::world::{bare, unknown_name};
 use crate::{Error, IrWorld, Result};
 
@@ -216,8 +217,11 @@ impl<'a> Jit<'a> {
             None => Thunk::Caller(convention.clone()).address()?,
         };
         self.callers[index].get_or_init(|| caller);
-        enter(self, self.setup.step_limit, caller, self.code.exports[index], words)
-            .map_err(|crash| Error::new(format!("the call of `@{name}` {crash}")))
+        let subject = ["the call of `@", name, "`"].concat();
+        let _step = activity::Step::begin(&subject);
+        enter(self, self.setup.step_limit, caller, self.code.exports[index], words).map_err(
+            |crash| Error::new(format!("{subject} {crash}{}", activity::aftermath(&crash))),
+        )
     }
 }
 

@@ -7,13 +7,13 @@ use std::{env, fs, io};
 use super::Suite;
 use super::filecheck::FileCheck;
 use super::opt::Opt;
-use super::server::{Server, Silence};
 use super::shell::{Call, Environment};
 use super::streams::Streams;
 use crate::llvm::Source;
 use crate::llvm::process::{
     buffer_errors, flush_streams, redirect_streams, set_options, set_variable,
 };
+use crate::process::{Cause, Worker};
 use crate::{Error, IrWorld, Result};
 
 /// A call that a host can answer.
@@ -47,7 +47,7 @@ pub struct Job<'a> {
 
 pub struct Reply {
     /// Whether the tool succeeded.
-    pub ending: Result<bool, Silence>,
+    pub ending: Result<bool, Cause>,
     /// With standard error, if the call sends both to one place.
     pub output: Vec<u8>,
     pub errors: Vec<u8>,
@@ -59,7 +59,7 @@ pub struct Reply {
 pub struct Hosts(Vec<WarmHost>);
 
 struct WarmHost {
-    server: Server,
+    worker: Worker,
     options: Vec<String>,
     jobs_left: usize,
 }
@@ -92,8 +92,8 @@ impl Hosts {
             None => {
                 let environment = &job.call.environment;
                 let mut host = Host { suite, streams, environment, is_reused, has_options: false };
-                let server = Server::start(move |request| host.answer(request))?;
-                WarmHost { server, options, jobs_left: if is_reused { JOBS_OF_A_HOST } else { 1 } }
+                let worker = Worker::start(move |request| host.answer(request))?;
+                WarmHost { worker, options, jobs_left: if is_reused { JOBS_OF_A_HOST } else { 1 } }
             }
         };
         let Call { words, streams: redirections, .. } = job.call;
@@ -103,8 +103,12 @@ impl Hosts {
         let is_merged = redirections.errors == redirections.output;
         let head = [&*folder, &*input, if is_merged { "merged" } else { "" }];
         let request: Vec<&str> = head.into_iter().chain(words.iter().map(String::as_str)).collect();
-        let ending =
-            host.server.ask(&request.join("\0"), Some(job.deadline)).map(|reply| reply == PASSED);
+        let mut reply = host.worker.ask(&request.join("\0"), Some(job.deadline));
+        if !is_reused {
+            // What a plugin's destructors print is part of the output.
+            reply = reply.and_then(|reply| host.worker.finish(&mut drop).map(|()| reply));
+        }
+        let ending = reply.map(|reply| reply == PASSED).map_err(|death| death.cause);
         host.jobs_left -= 1;
         let (output, errors) = (streams.output.take()?, streams.errors.take()?);
         let has_warning = matches!(tool, Tool::Opt(_))
@@ -137,12 +141,6 @@ fn holds_warning(mut printed: &[u8]) -> bool {
         printed = rest;
     }
     false
-}
-
-impl Drop for Hosts {
-    fn drop(&mut self) {
-        self.0.iter().for_each(|host| host.server.dismiss());
-    }
 }
 
 struct Host<'a> {

@@ -8,9 +8,9 @@ use super::Suite;
 use super::failure::{self, Failure};
 use super::host::{Hosts, Job, Reply, Tool};
 use super::opt::names_rust_pass;
-use super::server::{Server, Silence};
 use super::shell::{self, Call, Ending, Expanded, Joint, Pipeline, Shell, Sink, is_special_file};
 use super::streams::Streams;
+use crate::process::Worker;
 
 /// What the lines of one file share.
 pub struct Lines<'a> {
@@ -22,7 +22,7 @@ pub struct Lines<'a> {
     /// What the current line has printed that no pipe or file took.
     transcript: Vec<u8>,
     /// The processes that started real programs. What those left running ends with them.
-    launchers: Vec<Server>,
+    launchers: Vec<Worker>,
     /// The words of each call so far, with those of its response files.
     pub history: Vec<Vec<String>>,
 }
@@ -152,7 +152,7 @@ impl<'a> Lines<'a> {
         let has_real_tool = matches!(tool, Tool::Opt(opt) if !opt.names_rust_pass(self.suite));
         let is_warning_read = has_warning && call.streams.errors != Sink::Report;
         let ending = match ending {
-            Err(Silence::OutOfTime) => {
+            Err(cause) if cause.is_time_out() => {
                 self.transcript.extend([output, errors].concat());
                 return Err(Failure::OutOfTime);
             }
@@ -160,7 +160,7 @@ impl<'a> Lines<'a> {
             // The real one has the last word on input that ours refuses, and words a warning.
             _ if has_real_tool => return self.for_real(slice::from_ref(call), piped),
             Ok(_) => Ending::Failure("failed".to_owned()),
-            Err(silence) => Ending::Crash(silence.to_string()),
+            Err(cause) => Ending::Crash(cause.to_string()),
         };
         piped.clear();
         // Where both go to one place, all is in the output.
@@ -191,7 +191,7 @@ impl<'a> Lines<'a> {
         self.streams.input.replace(piped)?;
         let (shell, streams) = (&self.shell, self.streams);
         let mut launcher =
-            Server::start(|_| failure::encode(shell::run_programs(calls, shell, streams)))?;
+            Worker::start(|_| failure::encode(shell::run_programs(calls, shell, streams)))?;
         let reply = launcher.ask("", Some(self.deadline));
         self.launchers.push(launcher);
         self.launchers.drain(..self.launchers.len().saturating_sub(MAX_LAUNCHERS));
@@ -199,8 +199,8 @@ impl<'a> Lines<'a> {
         self.transcript.extend(self.streams.errors.take()?);
         match reply {
             Ok(outcome) => failure::decode(&outcome),
-            Err(Silence::OutOfTime) => Err(Failure::OutOfTime),
-            Err(silence) => Err(Failure::Mistake(format!("the shell {silence}"))),
+            Err(death) if death.cause.is_time_out() => Err(Failure::OutOfTime),
+            Err(death) => Err(Failure::Mistake(format!("the shell {}", death.cause))),
         }
     }
 

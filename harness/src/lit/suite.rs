@@ -9,12 +9,12 @@ use libtest_mimic::{Arguments, Completion, Failed, Trial};
 
 use super::condition::Features;
 use super::discovery::find_files;
+use super::scratch::Scratch;
 use super::script::Script;
-use super::server::Server;
 use super::worker::{Verdict, Worker};
 use crate::artifacts::quoted;
 use crate::pass::Pass;
-use crate::{Error, IrWorld, Result, llvm, llvm_bin_dir};
+use crate::{Error, IrWorld, Result, llvm, llvm_bin_dir, process};
 
 /// A folder of `.ll` files with `RUN:` lines, for the `main` of a `harness = false` test.
 ///
@@ -118,7 +118,7 @@ impl Suite {
             fs::File::create(path)
                 .map_err(|error| Error::new(format!("cannot write {path}: {error}")))?;
         }
-        let scratch = tempfile::Builder::new().prefix("ir-harness-lit").tempdir()?;
+        let scratch = Scratch::new()?;
         if !arguments.list {
             self.prepare(scratch.path())?;
             let selected = trials.iter().filter(|trial| !arguments.is_filtered_out(trial)).count();
@@ -131,12 +131,12 @@ impl Suite {
             }
             for _ in 0..threads.min(selected) {
                 let mut worker = Worker::new(&self, scratch.path())?;
-                let server = Server::start(move |path| worker.judge(path).encode())?;
+                let server = process::Worker::start(move |path| worker.judge(path).encode())?;
                 workers.lock().expect("no thread has started").push(server);
             }
         }
         let conclusion = libtest_mimic::run(arguments, trials);
-        workers.lock().expect("the threads have ended").iter().for_each(Server::dismiss);
+        workers.lock().expect("the threads have ended").clear();
         match conclusion.num_failed {
             0 => Ok(conclusion.num_passed),
             failed => Err(Error::fault(format!(
@@ -172,11 +172,11 @@ impl Suite {
     }
 }
 
-fn run_file(path: &str, workers: &Mutex<Vec<Server>>) -> Result<Completion, Failed> {
+fn run_file(path: &str, workers: &Mutex<Vec<process::Worker>>) -> Result<Completion, Failed> {
     let mut worker = workers.lock()?.pop().expect("there is a worker for each thread");
     let reply = worker.ask(path, None);
     workers.lock()?.push(worker);
-    match Verdict::decode(&reply.map_err(|silence| format!("the worker process {silence}"))?) {
+    match Verdict::decode(&reply.map_err(|death| format!("the worker process {}", death.cause))?) {
         Verdict::Passed => Ok(Completion::Completed),
         Verdict::Skipped(reason) => Ok(Completion::ignored_with(reason)),
         Verdict::Failed(message) => Err(message.into()),

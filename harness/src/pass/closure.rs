@@ -2,6 +2,7 @@ use inkwell::module::Module;
 
 use super::Pass;
 use super::run::PerFunction;
+use crate::process::activity;
 use crate::world::FunctionHandle;
 use crate::{IrWorld, Outcome, Result};
 
@@ -32,7 +33,10 @@ impl<F: FnMut(FunctionHandle) -> Result> Pass for FunctionPass<F> {
 
     fn apply(&mut self, world: &IrWorld) -> Result {
         // The pass may delete a function before its turn.
-        world.functions().into_iter().filter(FunctionHandle::is_alive).try_for_each(&mut self.0)
+        world.functions().into_iter().filter(FunctionHandle::is_alive).try_for_each(|function| {
+            activity::note_function(&function.name());
+            self.0(function)
+        })
     }
 
     fn per_function(&mut self) -> Option<&mut PerFunction<'_>> {

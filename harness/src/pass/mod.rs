@@ -8,7 +8,7 @@ mod supervisor;
 
 pub use self::closure::{function_pass, module_pass};
 pub use self::pipeline::Pipeline;
+pub(crate) use self::run::without_reproducers;
 pub use self::run::{Pass, Run};
-pub(crate) use self::run::{capture_printed_output, without_reproducers};
 pub use crate::llvm::pass::{Remark, RemarkKind};
 pub use crate::llvm::{Diagnostic, Severity};

@@ -113,7 +113,7 @@ impl Pass for Pipeline {
         let flags = plugins.iter().map(|(path, _)| format!("-load-pass-plugin={path}"));
         let flags =
             flags.chain(self.alias_pipeline.iter().map(|text| format!("-aa-pipeline={text}")));
-        let flags = flags.chain([format!("-passes={}", self.text)]);
+        let flags = flags.chain([format!("-passes={}", self.text), "-verify-each".to_owned()]);
         registry.rust_passes.borrow().is_empty().then(|| flags.collect())
     }
 }

@@ -7,6 +7,7 @@ use super::run::PerFunction;
 use crate::error::Blame;
 use crate::llvm::Owned;
 use crate::llvm::pass::Plugin;
+use crate::process::set_known_options;
 use crate::world::Part;
 use crate::{Error, IrWorld, Result};
 
@@ -33,7 +34,10 @@ impl IrWorld {
         // `dlopen` would look for a bare file name everywhere but here.
         let loaded = path.canonicalize().map_err(|error| error.to_string()).and_then(|path| {
             let path = path.to_string_lossy().into_owned();
-            self.ctx().load_plugin(&path).map(|plugin| (path, plugin))
+            let plugins = self.part::<Registry>();
+            let plugins = plugins.plugins.borrow();
+            let earlier: Vec<&str> = plugins.iter().map(|(path, _)| &**path).collect();
+            Plugin::load(&path, &earlier).map(|plugin| (path, plugin))
         });
         let loaded = loaded.map_err(|reason| {
             Error::new(format!(
@@ -44,6 +48,7 @@ impl IrWorld {
             ))
         });
         self.part::<Registry>().plugins.borrow_mut().push(loaded.at_caller()?);
+        set_known_options();
         Ok(())
     }
 

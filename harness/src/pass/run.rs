@@ -1,12 +1,11 @@
 use std::cell::{Cell, RefCell};
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::{Diagnostic, Remark, Severity};
-use crate::artifacts::{self, quoted};
 use crate::error::Blame;
-use crate::llvm::Capture;
+use crate::process::activity::{Step, pass_in};
+use crate::process::{Recording, Reproducer};
 use crate::world::{FunctionHandle, Part};
-use crate::{Error, IrWorld, Result};
+use crate::{Error, ErrorKind, IrWorld, Result};
 
 /// Something that [`IrWorld::run`] can apply to a world's module.
 ///
@@ -69,11 +68,11 @@ pub struct Run<T = ()> {
 impl<T> Run<T> {
     /// What the pass wrote to standard output and standard error, as printer passes do.
     ///
-    /// Those belong to the whole process, so this needs `#[ir_test(isolated)]`.
+    /// Those belong to the whole process, so this needs a worker, as `#[ir_test]` has.
     #[track_caller]
     pub fn printed(&self) -> Result<&str> {
         let advice = "what a pass prints goes to the whole process's output, so it is not captured here\n\
-                      mark the test `#[ir_test(isolated)]`";
+                      mark the test `#[ir_test]`, and leave IR_HARNESS_IN_PROCESS unset";
         self.printed.as_deref().ok_or_else(|| Error::new(advice)).at_caller()
     }
 }
@@ -88,13 +87,6 @@ pub(super) struct RunState {
 
 impl Part for RunState {}
 
-static CAPTURES_OUTPUT: AtomicBool = AtomicBool::new(false);
-
-/// For a process that runs one test.
-pub(crate) fn capture_printed_output() {
-    CAPTURES_OUTPUT.store(true, Ordering::Relaxed);
-}
-
 /// Saves printing the module before each pass, for a caller that can make the input again.
 pub(crate) fn without_reproducers(world: &IrWorld) {
     world.part::<RunState>().skips_reproducers.set(true);
@@ -103,8 +95,8 @@ pub(crate) fn without_reproducers(world: &IrWorld) {
 impl IrWorld {
     /// Applies a pass to the module, and verifies the module before and after.
     ///
-    /// A crash or a fatal error in the pass is an error too. It abandons the world, and leaves the
-    /// pass's input in a file under `target/`.
+    /// A plain crash or a fatal error in the pass is an error too. It abandons the world, and leaves
+    /// the pass's input in a file under `target/`. Anything worse fails the test.
     #[track_caller]
     pub fn run<P: Pass>(&self, mut pass: P) -> Result<Run<P::Output>> {
         let (name, flags, mut output) = (pass.name(), pass.opt_flags(self), None);
@@ -129,26 +121,25 @@ impl IrWorld {
             error.map_message(|message| format!("before `{name}` ran, {message}"))
         })?;
         let state = self.part::<RunState>();
-        let input = (!state.skips_reproducers.get()).then(|| self.to_string());
-        let with_reproducer = |error: Error| match &input {
-            Some(input) => {
-                error.map_message(|message| format!("{message}\n{}", reproducer(input, opt_flags)))
-            }
-            None => error,
+        let reproducer =
+            (!state.skips_reproducers.get()).then(|| Reproducer::new(self.to_string(), opt_flags));
+        let with_reproducer = |error: Error| {
+            let lines = reproducer.map(|it| format!("\n{}", it.describe())).unwrap_or_default();
+            error.map_message(|message| message + &lines).with_kind(ErrorKind::Fault)
         };
 
-        let capture = CAPTURES_OUTPUT.load(Ordering::Relaxed).then(Capture::start).transpose()?;
+        let subject = ["`", name, "`"].concat();
+        // The verifier is part of the step: what crashes it then is the pass's doing.
+        let (_step, recording) = (Step::begin(&subject), Recording::start());
         let applied =
-            self.keeping_builder_seated(|| self.contain(|| format!("`{name}`"), apply)).flatten();
-        let printed = capture.map(Capture::finish).transpose()?;
-        // Shown if the test fails.
-        eprint!("{}", printed.as_deref().unwrap_or_default());
+            self.keeping_builder_seated(|| self.contain(|| subject.clone(), apply)).flatten();
+        let printed = recording.and_then(Recording::finish);
 
         let remarks = state.remarks.take();
         let diagnostics = self.check_usable().map(|()| self.take_diagnostics()).unwrap_or_default();
         let culprit = match state.last_step.take() {
             Some(step) => step_in(&step, name),
-            None => format!("`{name}`"),
+            None => subject,
         };
         match applied {
             Err(error) if self.check_usable().is_err() || self.verify().is_err() => {
@@ -162,25 +153,16 @@ impl IrWorld {
         if let Some(error) =
             diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error)
         {
-            bail!("`{name}` reported an {error}");
+            return Err(Error::fault(format!("`{name}` reported an {error}")));
         }
         Ok(Run { output: (), remarks, diagnostics, printed })
     }
 }
 
 pub(super) fn step_in(step: &str, pipeline: &str) -> String {
-    format!("`{step}`, in the pipeline `{pipeline}`,")
+    pass_in(step, &format!("`{pipeline}`"))
 }
 
 pub(super) fn invalid_after(culprit: &str, error: Error) -> Error {
     error.map_message(|message| format!("{culprit} made invalid IR: {message}"))
-}
-
-fn reproducer(input: &str, opt_flags: Option<Vec<String>>) -> String {
-    let file = artifacts::write(&artifacts::test_name(), "input.ll", input);
-    let Some(flags) = opt_flags else { return format!("its input is in {file}") };
-    let opt = crate::llvm_bin_dir().join("opt").display().to_string();
-    let words: Vec<String> =
-        [opt].iter().chain(&flags).chain([&file]).map(|word| quoted(word)).collect();
-    format!("to reproduce: {} -disable-output", words.join(" "))
 }

@@ -8,6 +8,7 @@ use super::registry::{OWN_PREFIX, RustPass};
 use super::run::{RunState, invalid_after, step_in};
 use crate::llvm::pass::{Observer, Remark, Unit};
 use crate::llvm::{Func, Owned, Watch, escape};
+use crate::process::activity;
 use crate::{Error, IrWorld, Result};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -116,8 +117,10 @@ impl Observer for Supervisor<'_> {
         self.failure.borrow().is_some()
     }
 
-    fn before_pass(&self, name: &[u8], unit: Unit) {
+    fn before_pass(&self, name: &[u8], unit: Unit, function: Option<Func>) {
         self.goes_on();
+        activity::note_pass(name);
+        activity::note_function(&function.map(|function| function.name()).unwrap_or_default());
         let scope = match unit {
             Unit::Module => Scope::Module,
             Unit::Function(function) => Scope::Function(function.watch()),
@@ -164,6 +167,7 @@ impl Observer for Supervisor<'_> {
         if let Some(step) = self.running.borrow_mut().last_mut() {
             step.name.clone_from(name);
         }
+        activity::note_pass(name.as_bytes());
         if !self.goes_on() {
             return;
         }

@@ -8,6 +8,7 @@ use std::sync::Once;
 
 use proptest::test_runner::{TestCaseError, TestCaseResult};
 
+use crate::error::panic_message;
 use crate::{Error, Result};
 
 /// What the body of an `#[ir_test]` may return.
@@ -81,21 +82,17 @@ pub(super) fn catch<T>(body: impl FnOnce() -> Result<T>) -> Result<T, Stop> {
         Ok(TestCaseError::Reject(reason)) => Stop::Rejected(reason.to_string()),
         Ok(TestCaseError::Fail(reason)) => Stop::Failed(Error::new(reason.to_string())),
         Err(payload) => {
-            let text = payload
-                .downcast_ref::<String>()
-                .map(String::as_str)
-                .or(payload.downcast_ref::<&str>().copied());
             let place = QUIET_PANIC_PLACE.take().unwrap_or_default();
             Stop::Panicked {
-                message: format!("{}{place}", text.unwrap_or("a panic").trim_end()),
+                message: format!("{}{place}", panic_message(&*payload).trim_end()),
                 payload,
             }
         }
     })
 }
 
-/// Keeps this thread's panics from being printed: shrinking would print hundreds.
-pub(super) fn quietly<T>(body: impl FnOnce() -> T) -> T {
+/// Lets [`quietly`] work. To be called before a fork, as a child may find the hook's lock held.
+pub(super) fn install_panic_hook() {
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {
         let usual = panic::take_hook();
@@ -104,6 +101,11 @@ pub(super) fn quietly<T>(body: impl FnOnce() -> T) -> T {
             None => usual(info),
         }));
     });
+}
+
+/// Keeps this thread's panics from being printed: the report of the shrunk case has the one that
+/// matters.
+pub(super) fn quietly<T>(body: impl FnOnce() -> T) -> T {
     let was_quiet = IS_QUIET.replace(true);
     let result = body();
     IS_QUIET.set(was_quiet);

@@ -3,20 +3,25 @@
 mod caught;
 mod excerpt;
 mod fuzz;
-mod isolated;
 mod parameter;
 mod property;
 mod report;
 mod saved;
 mod scope;
+mod search;
+mod shrink;
 mod test;
+mod trial;
 
 pub use self::fuzz::Fuzz;
+pub use crate::tally::{Tally, label_case};
 
 /// What `#[ir_test]` expands to.
 #[doc(hidden)]
 pub mod support {
+    pub use ir_harness_macros::launched_test as test;
+
     pub use super::caught::{TestResult, stop_unless};
     pub use super::parameter::{Arguments, Parameter};
-    pub use super::test::Test;
+    pub use super::test::{ExpectedPanic, Test, launch};
 }

@@ -1,24 +1,27 @@
 //! A property's parameters, with their types erased so that the runner is compiled once.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::fmt::Debug;
+use std::rc::Rc;
 
 use proptest::strategy::{BoxedStrategy, Just, NewTree, Strategy};
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
-use crate::shape::{Random, Shape};
+use crate::case::{Case, Value};
+use crate::random::Random;
 
-pub(super) trait Value: Any + Debug {}
-
-impl<T: Any + Debug> Value for T {}
+/// The values of one case, in the order of the parameters.
+pub(super) type Values = Vec<Box<dyn Value>>;
 
 /// A parameter and its strategy.
+#[derive(Clone)]
 pub struct Parameter {
     pub(super) name: &'static str,
+    type_id: TypeId,
     strategy: BoxedStrategy<Box<dyn Value>>,
 }
 
-/// The values of one case, in the order of the parameters.
+/// What a property's body takes its values from.
 pub struct Arguments(pub(super) std::vec::IntoIter<Box<dyn Value>>);
 
 /// A parameter's strategy with its own random numbers, which a change to another does not shift.
@@ -34,18 +37,23 @@ impl Parameter {
         name: &'static str,
         strategy: impl Strategy<Value = T> + 'static,
     ) -> Parameter {
-        Parameter {
-            name,
-            strategy: strategy.prop_map(|value| Box::new(value) as Box<dyn Value>).boxed(),
-        }
+        let strategy = strategy.prop_map(|value| Box::new(value) as Box<dyn Value>).boxed();
+        Parameter { name, type_id: TypeId::of::<T>(), strategy }
+    }
+
+    pub(super) fn takes(&self, stored: &dyn Case) -> bool {
+        (stored as &dyn Any).type_id() == self.type_id
     }
 
     pub(super) fn seeded(&self, seed: u64) -> Seeded {
         Seeded { strategy: self.strategy.clone(), seed }
     }
+}
 
-    pub(super) fn fixed(&self, shape: Shape) -> Seeded {
-        Parameter::new(self.name, Just(shape)).seeded(0)
+impl Seeded {
+    pub fn fixed(stored: Rc<dyn Case>) -> Seeded {
+        let strategy = Just(stored).prop_map(|stored| stored.copy() as Box<dyn Value>).boxed();
+        Seeded { strategy, seed: 0 }
     }
 }
 
@@ -54,12 +62,6 @@ impl Arguments {
     pub fn take<T: 'static>(&mut self) -> T {
         let value: Box<dyn Any> = self.0.next().expect("each parameter has a value");
         *value.downcast().expect("a value has its parameter's type")
-    }
-}
-
-impl dyn Value {
-    pub fn as_shape(&self) -> Option<&Shape> {
-        (self as &dyn Any).downcast_ref()
     }
 }
 

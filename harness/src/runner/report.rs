@@ -1,61 +1,57 @@
-use super::caught::Stop;
 use super::excerpt;
-use crate::check::graphviz;
-use crate::error::FailingPath;
-use crate::shape::{Input, Shape};
-use crate::world::AsFunction;
+use super::parameter::{Parameter, Values};
+use super::trial::{Evidence, Failure, picture_of};
+use crate::case::as_case;
 use crate::{IrWorld, artifacts};
 
-/// A shrunk case that failed, and what it left.
-pub(super) struct Failure<'a> {
+/// A case that failed, and what it left.
+pub(super) struct Report<'a> {
     pub name: &'a str,
-    /// The arguments, as Rust.
-    pub bindings: Vec<String>,
-    pub shape: Option<&'a Shape>,
-    /// The input on which an execution went wrong.
-    pub input: Option<Input>,
-    pub world: &'a IrWorld,
-    pub stop: Stop,
+    pub parameters: &'a [Parameter],
+    pub values: Values,
+    pub failure: Failure,
+    pub repeats: bool,
 }
 
-impl Failure<'_> {
+impl Report<'_> {
     /// Also writes the case's files.
-    pub fn describe(&self) -> String {
-        let message = self.stop.message();
-        let mut parts =
-            vec![message.clone(), format!("the shrunk case:\n  {}", self.bindings.join("\n  "))];
+    pub fn describe(self) -> String {
+        let Report { name, parameters, values, failure, repeats } = self;
+        let Evidence { message, ir, picture } = match failure {
+            Failure::Reported(evidence) => evidence,
+            Failure::Died(death) => Evidence {
+                message: death.to_error().to_string(),
+                ir: None,
+                picture: picture_of(&values),
+            },
+        };
+        let bindings: String = (parameters.iter().zip(&values))
+            .map(|(parameter, value)| format!("\n  let {} = {value:?};", parameter.name))
+            .collect();
+        let heading = match repeats {
+            true => "the shrunk case:",
+            false => {
+                "it passes when it is run again, so it depends on more than its case: on addresses, \
+                 on memory that was not initialised, or on what earlier cases left\n\n\
+                 the case, which is not shrunk:"
+            }
+        };
+        let mut parts = vec![message.clone(), format!("{heading}{bindings}")];
         let mut files = Vec::new();
-        let at_failure = excerpt::text_of(self.world);
-        let mut picture = self.picture_of_checked_path();
-        let mut as_built = String::new();
-        if let Some(shape) = self.shape {
-            let world = IrWorld::new();
-            let function = shape.build(&world).function_in(&world).expect("it was just built");
-            as_built = excerpt::text_of(&world);
-            parts.push(format!("its IR:\n{}", excerpt::cut(&as_built, &message)));
-            files.push(format!("IR for opt: {}", artifacts::write(self.name, "ll", &as_built)));
-            let path = self.input.as_ref().and_then(|input| shape.path(input).ok());
-            picture.get_or_insert_with(|| graphviz(function, &path.unwrap_or_default()));
+        let as_built = values.iter().find_map(|value| {
+            let (case, world) = (as_case(&**value)?, IrWorld::new());
+            case.build_in(&world).ok().map(|()| excerpt::text_of(&world))
+        });
+        if let Some(text) = &as_built {
+            parts.push(format!("its IR:\n{}", excerpt::cut(text, &message)));
+            files.push(format!("IR for opt: {}", artifacts::write(name, "ll", text)));
         }
-        if at_failure != as_built && self.world.check_usable().is_ok() {
-            parts.push(format!("the IR at the failure:\n{}", excerpt::cut(&at_failure, &message)));
-            files.push(format!(
-                "IR at the failure: {}",
-                artifacts::write(self.name, "after.ll", &at_failure)
-            ));
+        if let Some(text) = ir.filter(|text| *text != as_built.unwrap_or_default()) {
+            parts.push(format!("the IR at the failure:\n{}", excerpt::cut(&text, &message)));
+            files.push(format!("IR at the failure: {}", artifacts::write(name, "after.ll", &text)));
         }
-        files.extend(
-            picture.map(|picture| {
-                format!("picture: {}", artifacts::write(self.name, "dot", &picture))
-            }),
-        );
+        files.extend(picture.map(|it| format!("picture: {}", artifacts::write(name, "dot", &it))));
         parts.push(files.join("\n"));
         parts.join("\n\n")
-    }
-
-    fn picture_of_checked_path(&self) -> Option<String> {
-        let Stop::Failed(error) = &self.stop else { return None };
-        let FailingPath { function, blocks } = error.detail()?;
-        Some(graphviz(self.world.definition_of(&function.as_str()).ok()?, blocks))
     }
 }

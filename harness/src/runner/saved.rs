@@ -2,22 +2,36 @@
 
 use std::io::ErrorKind;
 use std::path::PathBuf;
+use std::rc::Rc;
 use std::{fmt, fs};
 
-use crate::shape::Shape;
-use crate::{Error, Result};
+use crate::case::{Case, restore};
+use crate::{Error, Result, files};
 
 const HEADER: &str =
     "# Failing cases that ir-harness runs first. Keep this file under version control.\n";
 const VERSION: &str = "format 1";
 
-/// One set of arguments.
-#[derive(PartialEq)]
-pub(super) struct Case {
-    /// Gives the arguments that are not among `shapes`.
+/// Where one set of arguments comes from.
+#[derive(Clone)]
+pub(super) struct Origin {
+    /// Gives the arguments that are not stored.
     pub seed: u64,
-    /// By parameter. A shape is stored whole, so it outlives changes to the generator.
-    pub shapes: Vec<(String, Shape)>,
+    /// By parameter. What is stored whole outlives changes to its generator.
+    pub stored: Vec<(String, Rc<dyn Case>)>,
+}
+
+impl Origin {
+    pub fn seed(seed: u64) -> Origin {
+        Origin { seed, stored: Vec::new() }
+    }
+
+    fn lines(&self) -> String {
+        let line = |(name, case): &(String, Rc<dyn Case>)| {
+            format!("{} {name} {}\n", case.word(), case.stored())
+        };
+        format!("seed {}\n{}", self.seed, self.stored.iter().map(line).collect::<String>())
+    }
 }
 
 pub(super) struct SavedCases {
@@ -29,8 +43,24 @@ impl SavedCases {
         SavedCases { file }
     }
 
-    pub fn read(&self) -> Result<Vec<Case>> {
-        let text = self.text()?;
+    pub fn read(&self) -> Result<Vec<Origin>> {
+        self.parse(&self.text()?)
+    }
+
+    /// Other runs may be adding to the file too.
+    pub fn add(&self, case: &Origin) -> Result {
+        let _turn = files::lock(&self.file)?;
+        let (mut text, lines) = (self.text()?, case.lines());
+        if self.parse(&text)?.iter().any(|known| known.lines() == lines) {
+            return Ok(());
+        }
+        if text.trim().is_empty() {
+            text = format!("{HEADER}{VERSION}\n");
+        }
+        Ok(files::write_file(&self.file, format!("{text}\n{lines}"))?)
+    }
+
+    fn parse(&self, text: &str) -> Result<Vec<Origin>> {
         let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim).zip(1..);
         let mut cases = Vec::new();
         for (line, number) in lines.filter(|(line, _)| !line.is_empty() && !line.starts_with('#')) {
@@ -38,17 +68,6 @@ impl SavedCases {
                 .map_err(|error| Error::new(format!("{self}:{number}: {error}")))?;
         }
         Ok(cases)
-    }
-
-    pub fn add(&self, case: &Case) -> Result {
-        let mut text = self.text()?;
-        if text.trim().is_empty() {
-            text = format!("{HEADER}{VERSION}\n");
-        }
-        text += &format!("\nseed {}\n", case.seed);
-        text.extend(case.shapes.iter().map(|(name, shape)| format!("shape {name} {shape}\n")));
-        self.file.parent().map(fs::create_dir_all).transpose()?;
-        Ok(fs::write(&self.file, text)?)
     }
 
     fn text(&self) -> Result<String> {
@@ -61,16 +80,18 @@ impl SavedCases {
     }
 }
 
-fn read_line(line: &str, cases: &mut Vec<Case>) -> Result {
+fn read_line(line: &str, cases: &mut Vec<Origin>) -> Result {
     let words: Vec<&str> = line.split_whitespace().collect();
     match (&words[..], cases.last_mut()) {
         (["format", _], _) if words.join(" ") == VERSION => {}
         (["format", _], _) => {
             bail!("this release reads `{VERSION}`, not `{line}`\nupgrade ir-harness")
         }
-        (["seed", seed], _) => cases.push(Case { seed: seed.parse()?, shapes: Vec::new() }),
-        (["shape", name, text @ ..], Some(case)) => {
-            case.shapes.push((name.to_string(), text.join(" ").parse()?))
+        (["seed", seed], _) => cases.push(Origin::seed(seed.parse()?)),
+        ([word, name, text @ ..], Some(case))
+            if let Some(value) = restore(word, &text.join(" ")) =>
+        {
+            case.stored.push((name.to_string(), value?.into()))
         }
         _ => {
             bail!("expected `seed NUMBER`, or `shape PARAMETER TEXT` after one, and found `{line}`")

@@ -1,17 +1,56 @@
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
+use std::num::NonZero;
 use std::panic::resume_unwind;
 use std::path::Path;
 use std::time::Duration;
 
 use proptest::test_runner::{Config, RngSeed};
 
-use super::caught::{Stop, catch};
+use super::caught::Stop;
+use super::excerpt;
 use super::parameter::{Arguments, Parameter};
-use super::property::{Plan, Property};
+use super::property::{Plan, Property, Refutation};
 use super::saved::SavedCases;
 use super::scope::examine;
-use super::{excerpt, isolated};
-use crate::{IrWorld, Result, artifacts};
+use crate::process::{Ending, Settings, activity, add_options, check_llvm_options, run_test};
+use crate::{Error, IrWorld, Result, artifacts, llvm};
+
+/// What `#[should_panic]` asks of a test.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ExpectedPanic {
+    /// The test does not have the attribute.
+    None,
+    /// It has, with no text.
+    Any,
+    /// It has, with a text to look for.
+    Named,
+}
+
+/// Runs a test function, with its fixtures, in a worker. `path` starts with the crate's name.
+#[track_caller]
+pub fn launch(path: &str, test: fn(), expected: ExpectedPanic) {
+    let name = path.split_once("::").map_or(path, |(_, name)| name);
+    match (run_test(name, test, warm_up), expected) {
+        (Ending::Passed, _) => {}
+        (Ending::Panicked(message), _) => resume_unwind(Box::new(message)),
+        // Not to panic is the only way for such a test to fail.
+        (Ending::Unfinished(message), ExpectedPanic::Any | ExpectedPanic::Named)
+        | (Ending::Vacuous(message), ExpectedPanic::Any) => {
+            eprintln!("{message}\nthat is not the panic which `#[should_panic]` asks for")
+        }
+        (Ending::Died(message) | Ending::Unfinished(message) | Ending::Vacuous(message), _) => {
+            panic!("{message}")
+        }
+    }
+}
+
+/// Binds the symbols and builds the tables that most tests need, for all workers to inherit.
+fn warm_up() {
+    llvm::initialize_targets();
+    let world = IrWorld::new();
+    let warmed = world.parse("define i8 @f(i8 %x) {\n  %y = add i8 %x, 0\n  ret i8 %y\n}");
+    warmed.and_then(|()| world.run("instsimplify")).expect("LLVM runs its own pass");
+}
 
 /// The options of one `#[ir_test]`.
 pub struct Test<'a> {
@@ -21,12 +60,12 @@ pub struct Test<'a> {
     pub crate_name: &'a str,
     /// Whether the module is verified at the end.
     pub verify: bool,
-    /// Whether the test has a process of its own.
-    pub isolated: bool,
-    /// LLVM's options in that process.
+    /// LLVM's options in the test's process.
     pub llvm_options: &'a [&'a str],
-    /// How long that process may take.
-    pub time_limit: Duration,
+    /// How long the test, or each case of a property, may take.
+    pub time_limit: Option<Duration>,
+    /// How many bytes it may take.
+    pub memory_limit: Option<u64>,
     /// How many cases a property runs.
     pub cases: Option<u64>,
     /// Where those cases come from.
@@ -41,23 +80,37 @@ impl Test<'_> {
         crate_folder: "",
         crate_name: "",
         verify: true,
-        isolated: false,
         llvm_options: &[],
-        time_limit: Duration::from_secs(60),
+        time_limit: None,
+        memory_limit: None,
         cases: None,
         seed: 0,
         save: true,
     };
 
     /// Runs a test that has no strategy.
+    ///
+    /// A failure is always a panic, so that `#[should_panic]` works whatever the body returns.
     #[track_caller]
     pub fn once(&self, body: Box<dyn FnOnce(&IrWorld) -> Result + '_>) {
-        self.conclude(Box::new(|| {
-            let world = IrWorld::new();
-            examine(&world, self.verify, || body(&world)).inspect_err(|stop| {
-                eprintln!("{}\n", excerpt::beside_failure(&world, &stop.message()));
-            })
-        }));
+        let settings = self.settings();
+        activity::ask_for_limits(&settings);
+        add_options(&settings.llvm_options).unwrap_or_else(|error| end(Ending::Unfinished, error));
+        let world = IrWorld::new();
+        let outcome = examine(&world, self.verify, || body(&world)).inspect_err(|stop| {
+            eprintln!("{}\n", excerpt::beside_failure(&world, &stop.message()));
+        });
+        drop(world);
+        if let Err(error) = check_llvm_options() {
+            let failure = outcome.err().map(|stop| stop.message()).unwrap_or_default();
+            end(Ending::Unfinished, error.map_message(|message| format!("{message}\n{failure}")));
+        }
+        match outcome {
+            Ok(()) => {}
+            Err(Stop::Panicked { payload, .. }) => resume_unwind(payload),
+            Err(stop @ Stop::Rejected(_)) => end(Ending::Vacuous, Error::new(stop.message())),
+            Err(stop) => panic!("{}", stop.message()),
+        }
     }
 
     /// Runs a test on many cases.
@@ -82,18 +135,36 @@ impl Test<'_> {
             },
             saved: self.save.then(|| SavedCases::at(file)),
             name,
+            // The other cores run other tests.
+            workers: NonZero::<usize>::MIN,
+            on_progress: Box::new(drop),
         };
-        let property = Property { parameters, verifies: self.verify, body: RefCell::new(body) };
-        self.conclude(Box::new(|| catch(|| property.check(&plan))));
-    }
-
-    /// A failure is always a panic, so that `#[should_panic]` works whatever the body returns.
-    #[track_caller]
-    fn conclude(&self, run: Box<dyn FnOnce() -> Result<(), Stop> + '_>) {
-        match if self.isolated { isolated::run(self, run) } else { run() } {
-            Ok(()) => {}
-            Err(Stop::Panicked { payload, .. }) => resume_unwind(payload),
-            Err(stop) => panic!("{}", stop.message()),
+        let property = Property {
+            parameters,
+            verifies: self.verify,
+            settings: self.settings(),
+            has_options: Cell::new(false),
+            body: RefCell::new(body),
+        };
+        match property.check(&plan) {
+            Ok(_) => {}
+            Err(Refutation::Failed(error)) => panic!("{error}"),
+            Err(Refutation::Unfinished(error)) => end(Ending::Unfinished, error),
+            Err(Refutation::Vacuous(error)) => end(Ending::Vacuous, error),
         }
     }
+
+    fn settings(&self) -> Settings {
+        Settings {
+            time_limit: self.time_limit,
+            pass_time_limit: None,
+            memory_limit: self.memory_limit,
+            llvm_options: self.llvm_options.iter().map(|option| option.to_string()).collect(),
+        }
+    }
+}
+
+/// Unwinds to [`launch`].
+fn end(ending: fn(String) -> Ending, error: Error) -> ! {
+    resume_unwind(Box::new(ending(error.to_string())))
 }

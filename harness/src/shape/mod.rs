@@ -5,7 +5,6 @@ mod execute;
 mod feature;
 mod generate;
 mod memory;
-mod random;
 #[expect(clippy::module_inception, reason = "one noun a file")]
 mod shape;
 mod shrink;
@@ -16,8 +15,8 @@ mod text;
 mod trace;
 
 pub use self::feature::{Coverage, Feature};
-pub(crate) use self::random::Random;
 pub use self::shape::Shape;
 pub use self::strategy::{Shapes, shapes};
 pub(crate) use self::trace::take_failing_input;
 pub use self::trace::{Event, Execution, Input, Trace};
+pub(crate) use crate::random::Random;

@@ -12,6 +12,7 @@ use super::sequence::Sequence;
 use super::slots::Slots;
 use crate::error::Blame;
 use crate::llvm::{self, Crash, Ctx, Diagnostic, Mod, Owner, TargetOverride};
+use crate::process::activity;
 use crate::{Error, Result};
 
 /// Owns a context, a module, a builder and everything made with them, and frees it all in order.
@@ -111,7 +112,8 @@ impl IrWorld {
     ) -> Result<T> {
         self.check_usable()?;
         llvm::guarded(body).map_err(|crash: Crash| {
-            Error::new(self.abandoned.get_or_init(|| format!("{} {crash}", culprit())).clone())
+            let cause = self.abandoned.get_or_init(|| format!("{} {crash}", culprit()));
+            Error::new(format!("{cause}{}", activity::aftermath(&crash)))
         })
     }
 

@@ -19,11 +19,13 @@ namespace rust {
 using Listener = const struct Observer *;
 using Machine = TargetMachine *;
 using Manager = PipelineManager *;
-using Plugin = PassPlugin *;
+using Plugin = PassPluginLibraryInfo *;
+using PluginEntry = PassPluginLibraryInfo (*)();
 } // namespace rust
 
 SHIM bool irh_goes_on(rust::Listener);
-SHIM void irh_before_pass(rust::Listener, rust::str Name, bool IsModule, const Function *);
+SHIM void irh_before_pass(rust::Listener, rust::str Name, bool IsModule, bool IsFunction,
+                          const Function *);
 SHIM void irh_after_pass(rust::Listener, bool ClaimsChange);
 SHIM void irh_remark(rust::Listener, bool Passed, bool Missed, const rust::str *Texts);
 SHIM bool irh_find_rust_pass(rust::Listener, rust::str Name, bool OnFunctions, uint32_t *Index);
@@ -76,6 +78,16 @@ struct RemarkCollector : DiagnosticHandler {
   bool isAnyRemarkEnabled() const override { return true; }
 };
 
+static const Function *functionOf(Any &IR) {
+  if (auto *F = any_cast<const Function *>(&IR))
+    return *F;
+  if (auto *L = any_cast<const Loop *>(&IR))
+    return (*L)->getHeader()->getParent();
+  if (auto *Component = any_cast<const LazyCallGraph::SCC *>(&IR))
+    return &(*Component)->begin()->getFunction();
+  return nullptr;
+}
+
 // The order of the members is the one that their destructors need.
 struct PipelineManager {
   Module &M;
@@ -104,8 +116,8 @@ SHIM PipelineManager *irh_Mod_new_manager(Module *M, TargetMachine *Machine,
   Callbacks.registerShouldRunOptionalPassCallback(
       [=](StringRef, Any) { return irh_goes_on(Listener); });
   Callbacks.registerBeforeNonSkippedPassCallback([=](StringRef Name, Any IR) {
-    const Function **F = any_cast<const Function *>(&IR);
-    irh_before_pass(Listener, lend(Name), any_cast<const Module *>(&IR), F ? *F : nullptr);
+    irh_before_pass(Listener, lend(Name), any_cast<const Module *>(&IR),
+                    any_cast<const Function *>(&IR), functionOf(IR));
   });
   Callbacks.registerAfterPassCallback([=](StringRef, Any, const PreservedAnalyses &Kept) {
     irh_after_pass(Listener, !Kept.areAllPreserved());
@@ -115,8 +127,9 @@ SHIM PipelineManager *irh_Mod_new_manager(Module *M, TargetMachine *Machine,
   return Manager;
 }
 
-SHIM void irh_Manager_add_plugin(PipelineManager *Manager, PassPlugin *Plugin) {
-  Plugin->registerPassBuilderCallbacks(Manager->Builder);
+SHIM void irh_Manager_add_plugin(PipelineManager *Manager, rust::Plugin Plugin) {
+  if (Plugin->RegisterPassBuilderCallbacks)
+    Plugin->RegisterPassBuilderCallbacks(Manager->Builder);
 }
 
 SHIM rust::String irh_Manager_set_alias_pipeline(PipelineManager *Manager, rust::str Text) {
@@ -158,12 +171,12 @@ SHIM void irh_Manager_run(PipelineManager *Manager, bool WantsRemarks) {
 
 SHIM void irh_Manager_delete(PipelineManager *Manager) { delete Manager; }
 
-SHIM PassPlugin *irh_Ctx_open_plugin(LLVMContext *, rust::str Path, rust::ErrorSlot Complaint) {
-  Expected<PassPlugin> Plugin = PassPlugin::Load(Path.ref().str());
-  if (Plugin)
-    return new PassPlugin(*Plugin);
-  *Complaint = text(toString(Plugin.takeError()));
-  return nullptr;
+SHIM rust::Plugin irh_PluginEntry_call(rust::PluginEntry Entry) {
+  return new PassPluginLibraryInfo(Entry());
 }
 
-SHIM void irh_Plugin_delete(PassPlugin *Plugin) { delete Plugin; }
+SHIM bool irh_Plugin_fits(rust::Plugin Plugin) {
+  return Plugin->APIVersion == LLVM_PLUGIN_API_VERSION;
+}
+
+SHIM void irh_Plugin_delete(rust::Plugin Plugin) { delete Plugin; }

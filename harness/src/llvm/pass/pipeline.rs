@@ -52,7 +52,8 @@ pub trait Observer {
     /// Whether to run a pass that the pass manager could skip.
     fn goes_on(&self) -> bool;
     fn has_failed(&self) -> bool;
-    fn before_pass(&self, name: &[u8], unit: Unit);
+    /// `function` is that of a loop too, or one of a component.
+    fn before_pass(&self, name: &[u8], unit: Unit, function: Option<Func>);
     fn after_pass(&self, claims_change: bool);
     fn remark(&self, remark: Remark);
     /// The index of the Rust pass with this name that can run on functions, or on the module.
@@ -135,11 +136,13 @@ extern "C" fn irh_before_pass(
     observer: Heard,
     name: RawSlice,
     is_module: bool,
+    is_function: bool,
     function: Option<Func>,
 ) {
-    let unit = function.map_or(if is_module { Unit::Module } else { Unit::Other }, Unit::Function);
+    let other = if is_module { Unit::Module } else { Unit::Other };
+    let unit = function.filter(|_| is_function).map_or(other, Unit::Function);
     // SAFETY: the shim lends the name for this call.
-    observer.before_pass(unsafe { name.bytes() }, unit);
+    observer.before_pass(unsafe { name.bytes() }, unit, function);
 }
 
 #[unsafe(no_mangle)]

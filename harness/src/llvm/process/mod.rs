@@ -1,17 +1,27 @@
 //! What belongs to a whole process: LLVM's options, its streams, and child processes.
 
-#[cfg(feature = "lit")]
 mod child;
+mod entry;
+mod environment;
+mod exit;
 #[cfg(feature = "lit")]
 mod opt;
 mod options;
-#[cfg(feature = "lit")]
 mod streams;
+mod thread;
 
-pub use self::options::set_options;
+pub use self::child::{Child, end_with_parent};
+pub use self::entry::Entry;
+pub use self::environment::original_environment;
+pub use self::exit::{checks_leaks, exits_slowly, run_destructors_at_exit};
+pub use self::options::{is_option, set_options};
+pub use self::streams::{
+    MemoryFile, flush_streams, is_ready, redirect_streams, take_standard_input,
+};
+pub use self::thread::on_uncaptured_thread;
 #[cfg(feature = "lit")]
 pub use self::{
-    child::{Child, limit_file_size},
-    opt::{built_targets, is_option, set_variable},
-    streams::{MemoryFile, buffer_errors, flush_streams, redirect_streams},
+    child::limit_file_size,
+    opt::{built_targets, set_variable},
+    streams::buffer_errors,
 };

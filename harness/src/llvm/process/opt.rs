@@ -3,14 +3,12 @@
 use std::env;
 use std::ffi::{OsStr, c_void};
 
-use super::options::name_of;
-use crate::llvm::ffi::{FromC, RawSlice, ToC};
+use crate::llvm::ffi::FromC;
 use crate::llvm::sys::target_machine::LLVMRelocMode;
 use crate::llvm::{Ctx, Machine, Mod, Owned};
 
 unsafe extern "C" {
     safe fn irh_built_targets() -> *mut c_void;
-    safe fn irh_is_option(name: RawSlice) -> bool;
 }
 
 shim! { Ctx:
@@ -41,9 +39,4 @@ pub fn set_variable(name: &OsStr, value: Option<&str>) {
 pub fn built_targets() -> String {
     // SAFETY: the shim returns a string.
     unsafe { String::from_c(irh_built_targets()) }
-}
-
-/// Whether LLVM's library knows the name in a word such as `-inline-threshold=5`.
-pub fn is_option(word: &str) -> bool {
-    irh_is_option(name_of(word).to_c())
 }

@@ -1,6 +1,6 @@
 use std::ffi::{CString, c_char, c_void};
 
-use crate::llvm::ffi::FromC;
+use crate::llvm::ffi::{FromC, RawSlice, ToC};
 use crate::llvm::{guarded, initialize_targets};
 
 /// LLVM answers these by ending the process.
@@ -9,6 +9,7 @@ const QUESTIONS: [&str; 6] =
 
 unsafe extern "C" {
     fn irh_parse_options(count: i32, words: *const *const c_char) -> *mut c_void;
+    safe fn irh_is_option(name: RawSlice) -> bool;
 }
 
 /// Sets LLVM's command-line options for the rest of the process, while no other thread uses LLVM.
@@ -31,6 +32,11 @@ pub fn set_options(options: &[String]) -> Result<(), String> {
     }
 }
 
-pub(super) fn name_of(word: &str) -> &str {
+/// Whether LLVM's library knows the name in a word such as `-inline-threshold=5`.
+pub fn is_option(word: &str) -> bool {
+    irh_is_option(name_of(word).to_c())
+}
+
+fn name_of(word: &str) -> &str {
     word.trim_start_matches('-').split('=').next().unwrap_or_default()
 }

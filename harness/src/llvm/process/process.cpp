@@ -4,6 +4,8 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Support/CommandLine.h"
 
+#include <cstdio>
+
 using namespace llvm;
 
 // Given a stream for its complaints, the parser returns instead of ending the process.
@@ -15,13 +17,25 @@ SHIM rust::String irh_parse_options(int32_t Count, const char *const *Words) {
 
 SHIM bool irh_is_option(rust::str Name) { return cl::getRegisteredOptions().count(Name.ref()); }
 
-SHIM void irh_flush_outputs();
-
 SHIM void irh_buffer_errors() { errs().SetBufferSize(1 << 16); }
 
-SHIM void irh_flush_errors() {
+SHIM void irh_flush_outputs() {
   errs().flush();
-  irh_flush_outputs();
+  outs().flush();
+  std::fflush(nullptr);
+}
+
+// Each is null unless its runtime is in the program.
+SHIM __attribute__((weak)) void __lsan_register_root_region(const void *, size_t);
+SHIM __attribute__((weak)) int __llvm_profile_write_file();
+SHIM __attribute__((weak)) void __gcov_exit();
+
+SHIM bool irh_checks_leaks() { return __lsan_register_root_region; }
+
+SHIM bool irh_measures_coverage() { return __llvm_profile_write_file || __gcov_exit; }
+
+SHIM void irh_add_leak_root(const void *Start, size_t Bytes) {
+  __lsan_register_root_region(Start, Bytes);
 }
 
 SHIM rust::String irh_built_targets() {

@@ -1,10 +1,17 @@
-//! What is process-wide in LLVM: its targets, its output, and the ways in which it ends the process.
+//! What is process-wide in LLVM: its targets, and the ways in which it ends the process.
 
-mod capture;
+mod crash;
+mod frames;
 mod guard;
+mod handlers;
 mod machine;
+mod record;
 mod signal_stack;
+mod threads;
 
-pub use self::capture::Capture;
-pub use self::guard::{Crash, escape, guarded};
+pub use self::crash::Crash;
+pub use self::guard::{escape, guarded};
+pub use self::handlers::{REPORT_SIGNAL, watch_this_thread};
 pub use self::machine::{Machine, initialize_targets};
+pub use self::record::{Record, SharedRecord, Text};
+pub use self::threads::{Threads, this_thread};

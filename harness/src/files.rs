@@ -1,0 +1,64 @@
+//! Writing a user's file, so that no failure and no other run leaves half of one.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+/// Replaces a file's contents in one step. After an error the file is as it was.
+///
+/// A symbolic link stays one, and a file keeps its permissions. A device or a pipe is written to.
+///
+/// ```
+/// let file = std::env::temp_dir().join("ir-harness-example.ll");
+/// ir_harness::write_file(&file, b"define void @f() { ret void }")?;
+/// # std::fs::remove_file(file)
+/// ```
+pub fn write_file(path: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> io::Result<()> {
+    replace(path.as_ref(), contents.as_ref())
+}
+
+fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
+    let existing = fs::metadata(path).ok();
+    if existing.as_ref().is_some_and(|file| !file.is_file()) {
+        return fs::write(path, contents);
+    }
+    let path = link_target(path)?;
+    let mut file = tempfile::Builder::new()
+        .prefix(".ir-harness")
+        .permissions(fs::Permissions::from_mode(0o666))
+        .tempfile_in(folder_of(&path))?;
+    if let Some(existing) = existing {
+        file.as_file().set_permissions(existing.permissions())?;
+    }
+    file.as_file_mut().write_all(contents)?;
+    file.as_file().sync_data()?;
+    Ok(file.persist(path).map(drop)?)
+}
+
+/// Keeps other runs from changing the file until the result is dropped. It makes the file's folder,
+/// and locks that, since a write replaces the file itself.
+pub(crate) fn lock(path: &Path) -> io::Result<File> {
+    let path = link_target(path)?;
+    fs::create_dir_all(folder_of(&path))?;
+    let folder = File::open(folder_of(&path))?;
+    folder.lock()?;
+    Ok(folder)
+}
+
+/// Unlike `canonicalize`, this also follows a link to a file that does not exist yet.
+fn link_target(path: &Path) -> io::Result<PathBuf> {
+    const MAX_LINKS: usize = 40;
+    let mut path = path.to_owned();
+    for _ in 0..MAX_LINKS {
+        match fs::read_link(&path) {
+            Ok(target) => path = folder_of(&path).join(target),
+            Err(_) => return Ok(path),
+        }
+    }
+    Err(io::Error::other("its symbolic links form a loop"))
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| *folder != "").unwrap_or(".".as_ref())
+}
