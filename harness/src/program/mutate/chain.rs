@@ -13,7 +13,7 @@ pub(super) type Link = fn(&mut Mutator, Val) -> Val;
 
 const NUMBER_LINKS: &Table<Link> = &[
     (62, Mutator::rework),
-    (16, Mutator::compare),
+    (22, Mutator::compare),
     (11, Mutator::resize),
     (6, Mutator::select_it),
     (2, Mutator::freeze),
@@ -59,9 +59,22 @@ const FLOAT_PREDICATES: [Predicate; 18] = {
 };
 
 impl Mutator {
+    /// A chain from an argument or an earlier result, which often begins with a comparison.
+    pub(super) fn new_chain(&mut self) {
+        let mut value = self.source();
+        if self.percent(20) {
+            let test = self.compare(value);
+            value = self.link(test);
+            if self.percent(60) {
+                return;
+            }
+        }
+        self.chain(value);
+    }
+
     /// One to four links.
     pub(super) fn chain(&mut self, mut value: Val) -> Val {
-        for _ in 0..self.weighted(&[(2, 1), (5, 2), (4, 3), (2, 4)]) {
+        for _ in 0..self.weighted(&[(1, 1), (5, 2), (5, 3), (2, 4)]) {
             value = self.link(value);
         }
         value
@@ -117,9 +130,8 @@ impl Mutator {
         };
         let opcode = self.pick(kin);
         let operand = inst.operand(if self.percent(80) { 1 } else { 0 });
-        let is_safe = !operand.is_constant() || Role::right_of(opcode) == Role::Any;
-        let is_same_role = Role::right_of(opcode) == Role::right_of(inst.opcode());
-        Some(match self.percent(40) && (is_safe || is_same_role || !operand.is_all_zeros()) {
+        let divides_by_zero = Role::right_of(opcode) == Role::Divisor && operand.is_all_zeros();
+        Some(match self.percent(40) && !divides_by_zero {
             true => self.binary(value, opcode, operand),
             false => self.with_partner(value, opcode),
         })
@@ -146,14 +158,14 @@ impl Mutator {
     pub(super) fn with_partner(&mut self, value: Val, opcode: Opcode) -> Val {
         use Opcode::*;
         let role = Role::right_of(opcode);
-        if self.percent(if role == Role::Any { 0 } else { 14 }) {
+        if role.is_restricted() && self.percent(16) {
             let left = self.partner(value, Role::Any);
             let right = self.made_safe(value, role);
             return self.binary(left, opcode, right);
         }
         let partner = self.partner(value, role);
         let swap_chance = match opcode {
-            _ if role != Role::Any => 0,
+            _ if role.is_restricted() => 0,
             LLVMSub | LLVMFSub | LLVMFDiv => 45,
             _ if partner.is_constant() => 5,
             _ => 45,
@@ -201,10 +213,14 @@ impl Mutator {
             predicate = self.pick(&[Predicate::Eq, Predicate::Ne]);
         }
         // Tests of zero and of the sign are most of those in real code.
-        let partner = match self.percent(22) {
+        let partner = match self.percent(26) {
             true if predicate == Predicate::Sgt && self.percent(50) => ty.const_integer(-1),
             true => ty.zero(),
-            false => self.partner(value, Role::Any),
+            // So are tests for overflow, which compare a result with its operand.
+            false => match self.relative(value, &|it| it.ty() == ty && !it.is_constant()) {
+                Some(operand) if self.percent(12) => operand,
+                _ => self.partner(value, Role::Any),
+            },
         };
         let swaps = self.percent(if partner.is_constant() { 3 } else { 40 });
         let (left, right) = if swaps { (partner, value) } else { (value, partner) };
@@ -239,7 +255,7 @@ impl Mutator {
             base = self.variable(condition.ty().with_lane(self.style.types[0].lane_type()));
         }
         let ty = base.ty();
-        let first = if self.percent(62) { base } else { self.arm(condition, base) };
+        let first = if self.percent(55) { base } else { self.arm(condition, base) };
         let second = match self.percent(15) {
             true => {
                 self.sibling(first).unwrap_or_else(|| self.constant(ty, Role::Any, Some(first)))

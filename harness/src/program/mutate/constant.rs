@@ -8,6 +8,9 @@ use crate::llvm::{Opcode, Ty, Val};
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
     Any,
+    Addend,
+    Factor,
+    Mask,
     ShiftAmount,
     Divisor,
 }
@@ -18,8 +21,16 @@ impl Role {
         match opcode {
             LLVMShl | LLVMLShr | LLVMAShr => Role::ShiftAmount,
             LLVMUDiv | LLVMSDiv | LLVMURem | LLVMSRem => Role::Divisor,
+            LLVMAdd | LLVMSub => Role::Addend,
+            LLVMMul => Role::Factor,
+            LLVMAnd | LLVMOr | LLVMXor => Role::Mask,
             _ => Role::Any,
         }
+    }
+
+    /// Whether some numbers in this role give poison or undefined behaviour.
+    pub fn is_restricted(self) -> bool {
+        matches!(self, Role::ShiftAmount | Role::Divisor)
     }
 }
 
@@ -106,10 +117,11 @@ impl Mutator {
     pub(super) fn number(&mut self, bits: u32, role: Role, near: Option<i128>) -> i128 {
         let bits = bits.min(128);
         let mut number = match near {
-            Some(near) if self.percent(60) => self.weighted(RELATIONS)(near, bits),
+            Some(near) if self.percent(50) => self.weighted(RELATIONS)(near, bits),
             None if self.percent(12) => self.weighted(RELATIONS)(self.last_number, bits),
             _ if role == Role::ShiftAmount => self.shift_amount(bits),
-            _ => self.special_number(bits),
+            _ if self.percent(55) => self.special_number(bits),
+            _ => self.usual_number(bits, role),
         };
         if role == Role::ShiftAmount && !(0..bits.into()).contains(&number) && !self.percent(3) {
             number = self.shift_amount(bits);
@@ -132,6 +144,23 @@ impl Mutator {
             _ => self.random.below(bits),
         };
         (amount % bits) as i128
+    }
+
+    /// One that programs often have in this role.
+    fn usual_number(&mut self, bits: u32, role: Role) -> i128 {
+        match (role, self.random.below(6)) {
+            (Role::Addend, 0..4) => 1,
+            (Role::Addend, _) => -1,
+            (Role::Factor | Role::Divisor, 0 | 1) => 2,
+            (Role::Factor | Role::Divisor, 2) => self.pick(&[-1, 3, -2]),
+            (Role::Mask, 0) => 1,
+            (Role::Mask, 1) => -1,
+            (Role::Mask, 2 | 3) => self.some_power(bits).wrapping_sub(1),
+            (Role::Factor | Role::Divisor | Role::Mask, _) => self.some_power(bits),
+            (_, 0..3) => 0,
+            (_, 3 | 4) => 1,
+            _ => -1,
+        }
     }
 
     fn special_number(&mut self, bits: u32) -> i128 {

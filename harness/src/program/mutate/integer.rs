@@ -24,11 +24,12 @@ pub(super) const INT_OPERATORS: &Table<Opcode> = &[
 ];
 
 const LINKS: &Table<Link> = &[
-    (4, Mutator::not),
-    (4, |this, value| this.binary(value.ty().zero(), LLVMSub, value)),
+    (6, Mutator::not),
+    (6, |this, value| this.binary(value.ty().zero(), LLVMSub, value)),
+    (2, |this, value| this.binary(value.ty().const_integer(1), LLVMShl, value)),
     (5, |this, value| this.of_two(value, &EXTREMES)),
     (2, |this, value| this.of_two(value, &SATURATING)),
-    (2, Mutator::with_poison_switch),
+    (3, Mutator::with_poison_switch),
     (2, Mutator::permute_bits),
     (1, Mutator::funnel_shift),
     (1, Mutator::with_overflow),
@@ -50,7 +51,7 @@ const OVERFLOWING: [&str; 6] = [
 
 impl Mutator {
     pub(super) fn int_arithmetic(&mut self, value: Val) -> Val {
-        if self.percent(20) {
+        if self.percent(24) {
             return self.styled(LINKS)(self, value);
         }
         let opcode = self.styled(INT_OPERATORS);

@@ -110,6 +110,38 @@ impl Mutator {
         }
     }
 
+    /// Compares or subtracts two addresses, or takes one through an integer.
+    pub(super) fn address_arithmetic(&mut self) {
+        let ty = self.memory_type();
+        let (object, word) = (self.object(ty, 4), self.ctx.int_type(64));
+        let [first, second] = [(); 2].map(|()| {
+            let index = self.variable(word);
+            let index =
+                if self.percent(60) { self.by_number(index, Opcode::LLVMAnd, 3) } else { index };
+            self.offset(object, ty, &[index])
+        });
+        let second = if self.percent(30) { object } else { second };
+        let integer =
+            |this: &mut Mutator, it: Val| *this.put(it.new_cast(Opcode::LLVMPtrToInt, word));
+        let result = match self.random.below(5) {
+            0 => {
+                let (first, second) = (integer(self, first), integer(self, second));
+                self.binary(first, Opcode::LLVMSub, second)
+            }
+            1 => {
+                let address = integer(self, object).new_cast(Opcode::LLVMIntToPtr, object.ty());
+                let address = *self.put(address);
+                self.load_from(Place { address, ty, alignment: 1 })
+            }
+            2 => self.compare(first),
+            _ => {
+                let predicate = self.predicate_for(word);
+                *self.put(first.new_compare(predicate, second))
+            }
+        };
+        self.link(result);
+    }
+
     /// Reads a constant table.
     fn look_up(&mut self) {
         let ty = self.memory_type();

@@ -190,7 +190,7 @@ impl Mutator {
         }
     }
 
-    fn offset(&mut self, base: Val, ty: Ty, indices: &[Val]) -> Val {
+    pub(super) fn offset(&mut self, base: Val, ty: Ty, indices: &[Val]) -> Val {
         let mut flags = self.weighted(&[(7, Flags::INBOUNDS), (4, Flags::NONE), (1, Flags::NUSW)]);
         if !indices[0].is_negative_int() && self.percent(15) {
             flags = flags | Flags::NUW;

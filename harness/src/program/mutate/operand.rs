@@ -83,8 +83,13 @@ impl Mutator {
 
     /// A value to start computing from, which is no pointer.
     pub(super) fn source(&mut self) -> Val {
-        let (main, wants_main) = (self.style.types[0], self.percent(60));
-        let found = if wants_main { self.available(&|value| value.ty() == main) } else { None };
+        let main = self.style.types[0];
+        // A result may be poison or always the same, and would hide a fault in what follows.
+        let found = match self.random.below(10) {
+            0..3 => self.available(&|value| value.ty() == main && computation(value).is_none()),
+            3..7 => self.available(&|value| value.ty() == main),
+            _ => None,
+        };
         let found = found.or_else(|| self.available(&|value| !value.ty().lane_type().is_ptr()));
         found.unwrap_or_else(|| self.load())
     }
@@ -125,8 +130,8 @@ impl Mutator {
         let ty = value.ty();
         let constant_chance = match role {
             _ if is_bool(ty) => 4,
-            Role::Any => 38,
-            Role::ShiftAmount | Role::Divisor => 62,
+            _ if role.is_restricted() => 60,
+            _ => 38,
         };
         if self.percent(constant_chance) {
             return self.constant_for(value, ty, role);
@@ -135,9 +140,9 @@ impl Mutator {
         self.operand_depth += 1;
         let found = match self.random.below(20) {
             0..7 if !is_bool(ty) => self.relative(value, &|it| it.ty() == ty && !it.is_constant()),
-            0..13 if may_grow => self.sibling(value),
-            13..16 if may_grow => Some(self.cousin(value)),
-            16 if self.percent(60) => Some(value),
+            0..14 if may_grow => self.sibling(value),
+            14..16 if may_grow => Some(self.cousin(value)),
+            16 if self.percent(if is_bool(ty) { 10 } else { 70 }) => Some(value),
             _ => None,
         };
         self.operand_depth -= 1;

@@ -7,10 +7,8 @@ use super::operand::computation;
 const MAX_STATEMENT_DEPTH: usize = 3;
 
 const SIMPLE: &Table<fn(&mut Mutator)> = &[
-    (56, |this| {
-        let source = this.source();
-        this.chain(source);
-    }),
+    (54, Mutator::chains),
+    (2, Mutator::address_arithmetic),
     (22, Mutator::accesses),
     (9, Mutator::call),
     (9, Mutator::echo),
@@ -39,6 +37,12 @@ impl Mutator {
         if self.statement_depth <= MAX_STATEMENT_DEPTH {
             (0..self.weighted(&[(3, 1), (1, 2)])).for_each(|_| self.statement());
         }
+    }
+
+    /// Chains cost little, and most of what passes match is in them.
+    fn chains(&mut self) {
+        let most = if self.statement_depth == 0 { self.style.max_chains } else { 1 };
+        (0..self.between(most.div_ceil(2), most)).for_each(|_| self.new_chain());
     }
 
     /// Computes again what was computed above, or nearly that.

@@ -17,6 +17,8 @@ pub(super) struct Style {
     pub invoke_chance: usize,
     /// Of a constant being `undef` or `poison`.
     pub undefined_chance: usize,
+    /// In one statement.
+    pub max_chains: usize,
     pub jumps: Jumps,
     /// Whether unused results are stored, or else passed to a call.
     pub observes_by_store: bool,
@@ -41,10 +43,13 @@ impl Style {
             let lane = if is_float { float_type(ctx, random) } else { int_type(ctx, random) };
             if lanes == 0 { lane } else { lane.vector_of(lanes) }
         };
+        let types = [ty(15), ty(8)];
+        let compound_chance = draw(random, &[(4, 0), (4, 25), (2, 60)]);
         Style {
-            types: [ty(15), ty(8)],
+            types,
             flag_chance: draw(random, &[(3, 0), (4, 15), (3, 35), (1, 70)]),
-            compound_chance: draw(random, &[(3, 0), (4, 25), (3, 60)]),
+            compound_chance,
+            max_chains: if compound_chance == 0 { 6 } else { 2 },
             volatile_chance: draw(random, &[(2, 0), (1, 25)]),
             attribute_chance: draw(random, &[(3, 0), (2, 15), (1, 50)]),
             invoke_chance: draw(random, &[(1, 0), (1, 60)]),

@@ -14,10 +14,10 @@ use crate::llvm::{Inst, Opcode, Val};
 type Variation = fn(&mut Mutator, Inst) -> Option<Inst>;
 
 const VARIATIONS: &Table<Variation> = &[
-    (10, Mutator::change_variable),
+    (14, Mutator::change_variable),
     (9, Mutator::change_constant),
     (7, Mutator::change_predicate),
-    (6, Mutator::change_opcode),
+    (8, Mutator::change_opcode),
     (3, Mutator::swap_operands),
     (4, Mutator::change_flag),
 ];
@@ -143,7 +143,8 @@ impl Mutator {
         }
         let opcode = self.weighted(if is_int { INT_OPERATORS } else { FLOAT_OPERATORS });
         // What suits one role is out of range in another.
-        let fits = [Role::Any, Role::right_of(inst.opcode())].contains(&Role::right_of(opcode));
+        let role = Role::right_of(opcode);
+        let fits = !role.is_restricted() || role == Role::right_of(inst.opcode());
         (fits && opcode != inst.opcode()).then(|| *left.new_binary(opcode, right))
     }
 
