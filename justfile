@@ -18,7 +18,7 @@ lint:
     cargo fmt --all --check
     cargo check --workspace
     cargo clippy -p ir-harness -- -D warnings
-    cargo clippy --workspace --all-targets -- -D warnings
+    cargo clippy --workspace --all-targets --test many -- -D warnings
     DOCS_RS=1 LLVM_SYS_221_PREFIX=/nonexistent RUSTDOCFLAGS="-D warnings" cargo doc --target-dir target/without-llvm --no-deps -p ir-harness --features lit,inkwell/llvm22-1-no-llvm-linking
 
 # The test suite, on LLVM 22
@@ -27,7 +27,7 @@ suite *arguments:
 
 # The suite under LeakSanitizer, which is first shown to notice a leak
 leaks:
-    @if report=$(scripts/leak-check --test runner -- --ignored deliberate_leak 2>&1); then echo "a deliberate leak went unnoticed"; exit 1; else grep "SUMMARY: LeakSanitizer" <<<"$report"; fi
+    @if report=$(scripts/leak-check --test process -- --ignored deliberate_leak 2>&1); then echo "a deliberate leak went unnoticed"; exit 1; else grep "SUMMARY: LeakSanitizer" <<<"$report"; fi
     scripts/leak-check
 
 # The suite on one LLVM, from 18 to 22

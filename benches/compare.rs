@@ -8,8 +8,10 @@ use ir_harness::Result;
 
 type Benchmark = fn() -> Result;
 
-const BENCHMARKS: [(&str, Benchmark); 10] = [
+const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("unit", peers::unit_test::compare),
+    ("tests", peers::workers::compare_tests),
+    ("cases", peers::workers::compare_cases),
     ("fuzz", peers::fuzzing::compare_cases),
     ("execute", peers::fuzzing::compare_execution),
     ("shrink", peers::fuzzing::compare_shrinking),
@@ -27,7 +29,7 @@ fn main() -> Result {
     if let Some(unknown) =
         wanted.iter().find(|name| BENCHMARKS.iter().all(|(known, _)| known != name))
     {
-        let names = BENCHMARKS.map(|(name, _)| name).join(", ");
+        let names = BENCHMARKS.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
         return Err(ir_harness::Error::new(format!(
             "no benchmark is called `{unknown}`; there are: {names}"
         )));

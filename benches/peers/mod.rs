@@ -6,6 +6,7 @@ pub mod growth;
 mod lit;
 pub mod unit_test;
 pub mod user_crate;
+pub mod workers;
 
 use std::fs;
 use std::path::{Path, PathBuf};

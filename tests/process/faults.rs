@@ -31,7 +31,7 @@ const ON_F: &str = "it was running on `@f`";
 #[case("hang_with_output", &["`function_pass` did not end", "after 300ms", "it printed:\nCLUE"])]
 #[case("hang_in_executed_code", &["the call of `@f` did not end"])]
 #[case("hang_in_the_body", &["the test was stopped after 300ms", "victims::for_ever"])]
-#[case("no_panic_but_a_hang", &["the test was stopped", "not the panic"])]
+#[case("no_panic_but_a_plain_hang", &["the test was stopped", "not the panic"])]
 #[case("no_panic_but_a_named_hang", &["the test was stopped", "not the panic"])]
 #[case("no_panic_but_a_hanging_case", &["let _n = 0;", "not the panic"])]
 #[case("no_panic_but_a_bad_option", &["LLVM refused `-no-such-option`", "not the panic"])]

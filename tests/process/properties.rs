@@ -15,7 +15,7 @@ use crate::victims::{for_ever, in_a_pass, recurse};
 #[ir_test]
 #[rstest]
 #[case::exit(|| std::process::exit(0), "ended the process")]
-#[case::overflow(|| _ = recurse(&|n| vec![n; 600].len(), 0), "crashed with SIGSEGV")]
+#[case::overflow(|| _ = recurse(&|n| Vec::<u8>::with_capacity(5000).len() + n, 0), "crashed with SIGSEGV")]
 #[case::hang(for_ever, "did not end, and was stopped after 300ms")]
 fn a_case_that_ends_its_worker_is_shrunk(#[case] fault: fn(), #[case] part: &str) {
     let mut settings = Settings::default();
@@ -34,7 +34,7 @@ fn a_case_that_ends_its_worker_is_shrunk(#[case] fault: fn(), #[case] part: &str
 #[ir_test]
 fn a_failure_that_does_not_repeat_is_still_shown() -> Result {
     let folder = tempfile::tempdir()?;
-    let fuzz = Fuzz::new(shapes()).threads(NonZero::<usize>::MIN);
+    let fuzz = Fuzz::new(shapes().size(1..=2)).threads(NonZero::<usize>::MIN);
     let report = error_of(fuzz.run(|world, shape| {
         shape.build(world);
         world.parse("declare void @added()")?;

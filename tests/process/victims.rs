@@ -94,7 +94,7 @@ victims! {
     hang_in_the_body(time_limit = SHORT): |_| Ok(for_ever());
     stale_analysis(llvm_options = ["-verify-analysis-invalidation"]): |world| in_a_plugin(world, "stale");
 
-    #[should_panic] no_panic_but_a_hang(time_limit = SHORT): |_| Ok(for_ever());
+    #[should_panic] no_panic_but_a_plain_hang(time_limit = SHORT): |_| Ok(for_ever());
     #[should_panic(expected = "stopped")] no_panic_but_a_named_hang(time_limit = SHORT): |_| Ok(for_ever());
     #[should_panic] no_panic_but_a_bad_option(llvm_options = ["-no-such-option"]): |_| panic!();
 

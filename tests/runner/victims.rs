@@ -35,10 +35,3 @@ fn dropped_store(world: &IrWorld, #[strategy = shapes()] shape: Shape) -> Result
     assert_eq!(shape.execute(world, f)?, before);
     Ok(())
 }
-
-/// For `just leaks`, which must notice it.
-#[test]
-#[ignore = "leaks on purpose"]
-fn deliberate_leak() {
-    std::thread::spawn(|| std::mem::forget(IrWorld::new())).join().unwrap();
-}

@@ -8,6 +8,7 @@ mod exit;
 mod opt;
 mod options;
 mod streams;
+mod symbols;
 mod thread;
 
 pub use self::child::{Child, end_with_parent};
@@ -18,6 +19,7 @@ pub use self::options::{is_option, set_options};
 pub use self::streams::{
     MemoryFile, flush_streams, is_ready, redirect_streams, take_standard_input,
 };
+pub use self::symbols::demangle;
 pub use self::thread::on_uncaptured_thread;
 #[cfg(feature = "lit")]
 pub use self::{

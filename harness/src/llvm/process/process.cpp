@@ -1,5 +1,6 @@
 #include "shim.h"
 
+#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/LLVMContext.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/CommandLine.h"
@@ -16,6 +17,8 @@ SHIM rust::String irh_parse_options(int32_t Count, const char *const *Words) {
 }
 
 SHIM bool irh_is_option(rust::str Name) { return cl::getRegisteredOptions().count(Name.ref()); }
+
+SHIM rust::String irh_demangle(rust::str Symbol) { return text(demangle(Symbol.ref().str())); }
 
 SHIM void irh_buffer_errors() { errs().SetBufferSize(1 << 16); }
 

@@ -143,12 +143,12 @@ fn recover(crash: Crash) -> Crash {
     if catch_unwind(|| (io::stdout().flush(), io::stderr().flush())).is_err() {
         end_process(signal);
     }
-    Record::with(|record| record.signal.store(0, Relaxed));
     if Record::of_this_worker().is_none() {
         // SAFETY: this only cancels the handler's alarm.
         unsafe { libc::alarm(0) };
         end_if_stuck(signal);
     }
+    Record::with(|record| record.signal.store(0, Relaxed));
     crash
 }
 

@@ -4,8 +4,8 @@ use std::cell::Cell;
 use std::ffi::{c_char, c_int, c_void};
 use std::fmt::Write as _;
 use std::io::Write as _;
-use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicPtr, AtomicU32};
 use std::sync::{Once, OnceLock};
 use std::{mem, process, ptr};
 
@@ -28,7 +28,8 @@ const RECOVERY_SECONDS: u32 = 5;
 static PREVIOUS_HANDLERS: OnceLock<[libc::sigaction; SIGNALS.len()]> = OnceLock::new();
 /// The process that runs the tests. Its children inherit the handlers, and exit as they please.
 static WATCHED_PROCESS: AtomicU32 = AtomicU32::new(0);
-static LAST_SIGNAL: AtomicU32 = AtomicU32::new(0);
+/// The record of a thread that is getting over a crash. The alarm may go off on another thread.
+static RECOVERING: AtomicPtr<Record> = AtomicPtr::new(ptr::null_mut());
 
 unsafe extern "C" {
     fn on_exit(handler: extern "C" fn(c_int, *mut c_void), data: *mut c_void) -> c_int;
@@ -116,7 +117,7 @@ extern "C" fn on_signal(signal: c_int, info: *mut libc::siginfo_t, context: *mut
     }
     record.has_crashed.store(true, Relaxed);
     if !is_worker {
-        LAST_SIGNAL.store(signal as u32, Relaxed);
+        RECOVERING.store(ptr::from_ref(record).cast_mut(), Relaxed);
         handle(libc::SIGALRM, on_alarm);
         // SAFETY: it may be called in a signal handler.
         unsafe { libc::alarm(RECOVERY_SECONDS) };
@@ -134,7 +135,11 @@ extern "C" fn on_signal(signal: c_int, info: *mut libc::siginfo_t, context: *mut
 }
 
 extern "C" fn on_alarm(_: c_int, _: *mut libc::siginfo_t, _: *mut c_void) {
-    end_process(LAST_SIGNAL.load(Relaxed) as c_int);
+    // SAFETY: a thread cancels the alarm before it goes on, so its record is still there.
+    let record = unsafe { &*RECOVERING.load(Relaxed) };
+    let signal = record.signal.load(Relaxed);
+    announce(Some(record), format_args!("{}", Crash::Signal(signal)));
+    exit_now(128 + signal)
 }
 
 extern "C" fn on_report_signal(signal: c_int, _: *mut libc::siginfo_t, _: *mut c_void) {
@@ -145,7 +150,7 @@ extern "C" fn on_report_signal(signal: c_int, _: *mut libc::siginfo_t, _: *mut c
 /// After a crash that the process cannot get over. A worker's supervisor reads the record.
 pub(super) fn end_process(signal: c_int) -> ! {
     if Record::of_this_worker().is_none() {
-        announce(format_args!("{}", Crash::Signal(signal)));
+        announce(Record::existing(), format_args!("{}", Crash::Signal(signal)));
     }
     exit_now(128 + signal)
 }
@@ -169,12 +174,12 @@ extern "C" fn irh_status_at_exit(status: c_int) -> c_int {
         }
         return status;
     }
-    announce(format_args!("ended the process with status {status}"));
+    announce(Record::existing(), format_args!("ended the process with status {status}"));
     if status & 0xff == 0 { FAILED } else { status }
 }
 
 /// For a process with no supervisor, which is about to end.
-fn announce(what: std::fmt::Arguments) {
+fn announce(record: Option<&Record>, what: std::fmt::Arguments) {
     // SAFETY: all zeros is an empty text.
     let text: Text<512> = unsafe { mem::zeroed() };
     let say = |words: std::fmt::Arguments| {
@@ -183,17 +188,17 @@ fn announce(what: std::fmt::Arguments) {
         text.print();
     };
     say(format_args!("\nerror: the code under test {what}\n"));
-    if let Some(record) = Record::existing().filter(|record| record.steps.load(Relaxed) > 0) {
+    if let Some(record) = record.filter(|record| record.steps.load(Relaxed) > 0) {
         let show = |label: &str, is_empty: bool, print: &dyn Fn()| {
             if !is_empty {
-                say(format_args!("  {label}: "));
+                say(format_args!("  {label}"));
                 print();
                 say(format_args!("\n"));
             }
         };
-        show("running", record.subject.is_empty(), &|| record.subject.print());
-        show("pass", record.pass.is_empty(), &|| record.pass.print());
-        show("function", record.function.is_empty(), &|| record.function.print());
+        show("running: ", record.subject.is_empty(), &|| record.subject.print());
+        show("pass: ", record.pass.is_empty(), &|| record.pass.print());
+        show("function: @", record.function.is_empty(), &|| record.function.print());
     }
     say(format_args!("this ends the whole run; in an `#[ir_test]` it would fail one test\n"));
 }

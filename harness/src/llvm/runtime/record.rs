@@ -46,7 +46,7 @@ pub struct Text<const SIZE: usize> {
 static OF_THIS_WORKER: AtomicPtr<Record> = AtomicPtr::new(ptr::null_mut());
 
 /// The record of a thread in a process that is no worker.
-struct PrivateRecord(Box<Record>);
+struct PrivateRecord(NonNull<Record>);
 
 thread_local! {
     static PRIVATE: OnceCell<PrivateRecord> = const { OnceCell::new() };
@@ -56,7 +56,14 @@ thread_local! {
 
 impl Drop for PrivateRecord {
     fn drop(&mut self) {
-        PRIVATE_ADDRESS.set(ptr::null());
+        // SAFETY: the record came from a box. `exit` drops it in the middle of a step, and then
+        // its report still needs it.
+        unsafe {
+            if self.0.as_ref().steps.load(Relaxed) == 0 {
+                PRIVATE_ADDRESS.set(ptr::null());
+                drop(Box::from_raw(self.0.as_ptr()));
+            }
+        }
     }
 }
 
@@ -71,14 +78,15 @@ impl Record {
     /// Lends the worker's record, or else this thread's own.
     pub fn with<T>(then: impl FnOnce(&Record) -> T) -> T {
         // SAFETY: all zeros is a record.
-        let new = || PrivateRecord(unsafe { Box::new_zeroed().assume_init() });
+        let new = || unsafe { Box::<Record>::new_zeroed().assume_init() };
         if Record::existing().is_none() {
-            let _ = PRIVATE.try_with(|own| PRIVATE_ADDRESS.set(&*own.get_or_init(new).0));
+            let own = || PrivateRecord(NonNull::from(Box::leak(new())));
+            let _ = PRIVATE.try_with(|cell| PRIVATE_ADDRESS.set(cell.get_or_init(own).0.as_ptr()));
         }
         match Record::existing() {
             Some(record) => then(record),
             // The thread is ending.
-            None => then(&new().0),
+            None => then(&new()),
         }
     }
 
