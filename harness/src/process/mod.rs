@@ -31,6 +31,7 @@ pub(crate) use self::output::Recording;
 pub(crate) use self::reproducer::Reproducer;
 pub use self::settings::Settings;
 pub(crate) use self::watchdog::Limits;
+#[cfg(feature = "lit")]
 pub(crate) use self::worker::Worker;
 pub use self::workers::{Job, Workers};
 pub(crate) use self::workers::{Pool, is_in_process};
