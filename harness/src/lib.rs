@@ -21,6 +21,7 @@ mod coverage;
 pub mod eh_cleanup;
 mod emit;
 pub mod exec;
+pub mod interpret;
 #[cfg(feature = "lit")]
 pub mod lit;
 pub mod pass;

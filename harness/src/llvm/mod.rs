@@ -18,6 +18,7 @@ pub mod exec;
 mod ir;
 pub mod pass;
 pub mod process;
+pub mod read;
 mod rewrite;
 mod runtime;
 

@@ -1,0 +1,162 @@
+//! Values as bits and bytes: what `bitcast`, `load` and `store` share.
+
+use super::{Byte, Memory, Pointer, Provenance};
+use crate::interpret::{Int, Kind, Layout, Origin, Value};
+
+/// A scalar or a vector as one string of bits.
+pub struct Bits {
+    known: Int,
+    undef: Int,
+    poison: Int,
+    origin: Origin,
+}
+
+impl Bits {
+    fn zero(width: u32) -> Bits {
+        let zero = Int::zero(width);
+        Bits { known: zero.clone(), undef: zero.clone(), poison: zero, origin: Origin::INPUT }
+    }
+
+    pub fn of(value: &Value, ty: &Layout, is_big_endian: bool) -> Bits {
+        let width = ty.width();
+        let mut bits = Bits::zero(width);
+        match value {
+            Value::Int(int) => bits.known = int.clone(),
+            Value::Pointer(pointer) => bits.known = Int::new(width, pointer.address.into()),
+            Value::Undef(undef) => {
+                (bits.known, bits.undef) = (undef.known.clone(), undef.free.clone())
+            }
+            Value::Poison(origin) => (bits.poison, bits.origin) = (Int::ones(width), *origin),
+            Value::List(lanes) => {
+                for (index, lane) in lanes.iter().enumerate() {
+                    let lane = Bits::of(lane, ty.lane(), is_big_endian);
+                    bits.insert(&lane, lane_start(ty, index, is_big_endian));
+                }
+            }
+            Value::Void => {}
+        }
+        bits
+    }
+
+    pub fn to_value(&self, ty: &Layout, is_big_endian: bool) -> Value {
+        if let Kind::Vector(lane, count) = &ty.kind {
+            let lane_at = |index| self.field(lane_start(ty, index, is_big_endian), lane.width());
+            return (0..*count as usize)
+                .map(|index| lane_at(index).to_value(lane, false))
+                .collect();
+        }
+        match (self.poison.is_zero(), self.undef.is_zero()) {
+            (false, _) => Value::Poison(self.origin),
+            (true, true) => Value::from_bits(ty, self.known.clone()),
+            (true, false) => Value::partly_undef(self.known.clone(), self.undef.clone()),
+        }
+    }
+
+    fn insert(&mut self, part: &Bits, start: u32) {
+        let placed = |whole: &Int, part: &Int| whole.or(&part.zext(whole.width()).shl(start));
+        self.known = placed(&self.known, &part.known);
+        if !part.undef.is_zero() {
+            self.undef = placed(&self.undef, &part.undef);
+        }
+        if !part.poison.is_zero() {
+            (self.poison, self.origin) = (placed(&self.poison, &part.poison), part.origin);
+        }
+    }
+
+    fn field(&self, start: u32, width: u32) -> Bits {
+        let [known, undef, poison] =
+            [&self.known, &self.undef, &self.poison].map(|bits| bits.field(start, width));
+        Bits { known, undef, poison, origin: self.origin }
+    }
+
+    fn byte(&self, index: usize) -> Byte {
+        let Bits { known, undef, poison, origin } = self.field(8 * index as u32, 8);
+        match poison.is_zero() {
+            true => Byte { undef: undef.low() as u8, ..Byte::new(known.low() as u8) },
+            false => Byte::poison(origin),
+        }
+    }
+
+    /// From bytes, the least significant first.
+    fn from_bytes(width: u32, bytes: &[Byte]) -> Bits {
+        let gather = |part: fn(&Byte) -> u8| {
+            Int::from_bytes(width, &bytes.iter().map(part).collect::<Vec<_>>())
+        };
+        let mut bits = Bits { known: gather(|byte| byte.bits), ..Bits::zero(width) };
+        if !bytes.iter().all(|byte| byte.is_well_defined()) {
+            bits.undef = gather(|byte| byte.undef);
+            bits.poison = gather(|byte| if byte.poison.is_some() { 0xff } else { 0 });
+            bits.origin = bytes.iter().find_map(|byte| byte.poison).unwrap_or(Origin::INPUT);
+        }
+        bits
+    }
+}
+
+fn lane_start(vector: &Layout, index: usize, is_big_endian: bool) -> u32 {
+    let (lane, start) = (vector.lane().width(), index as u32 * vector.lane().width());
+    if is_big_endian { vector.width() - lane - start } else { start }
+}
+
+/// Whether each part of a value has bytes of its own, which the lanes of `<8 x i1>` have not.
+fn has_separate_parts(ty: &Layout) -> bool {
+    ty.part_count().is_some() && ty.lane().width().is_multiple_of(8)
+}
+
+impl Memory {
+    /// The bytes that a store writes. The padding of an aggregate is `undef`.
+    pub fn encode(&self, value: &Value, ty: &Layout) -> Vec<Byte> {
+        let mut bytes = vec![Byte::UNDEF; ty.size as usize];
+        self.encode_into(&mut bytes, value, ty);
+        bytes
+    }
+
+    fn encode_into(&self, bytes: &mut [Byte], value: &Value, ty: &Layout) {
+        if has_separate_parts(ty) {
+            for (index, part) in value.parts().iter().enumerate() {
+                let (ty, offset) = ty.part(index);
+                self.encode_into(&mut bytes[offset as usize..][..ty.size as usize], part, ty);
+            }
+            return;
+        }
+        let plain = match value {
+            Value::Int(Int::Narrow(_, bits)) => Some((*bits, Provenance::NONE)),
+            Value::Pointer(pointer) => Some((pointer.address.into(), pointer.provenance)),
+            _ => None,
+        };
+        if let Some((bits, provenance)) = plain {
+            for (byte, bits) in bytes.iter_mut().zip(bits.to_le_bytes()) {
+                *byte = Byte { provenance, ..Byte::new(bits) };
+            }
+        } else {
+            let bits = Bits::of(value, ty, self.is_big_endian);
+            bytes.iter_mut().enumerate().for_each(|(index, byte)| *byte = bits.byte(index));
+        }
+        if self.is_big_endian {
+            bytes.reverse();
+        }
+    }
+
+    /// The value that a load of these bytes gives.
+    pub fn decode(&self, bytes: &[Byte], ty: &Layout) -> Value {
+        if let Some(count) = ty.part_count().filter(|_| has_separate_parts(ty)) {
+            let part = |index| {
+                let (ty, offset) = ty.part(index);
+                self.decode(&bytes[offset as usize..][..ty.size as usize], ty)
+            };
+            return (0..count).map(part).collect();
+        }
+        let bits = match self.is_big_endian {
+            true => Bits::from_bytes(ty.width(), &bytes.iter().rev().copied().collect::<Vec<_>>()),
+            false => Bits::from_bytes(ty.width(), bytes),
+        };
+        match bits.to_value(ty, self.is_big_endian) {
+            Value::Pointer(Pointer { address, .. })
+                if bytes[0].provenance != Provenance::NONE
+                    && bytes.iter().all(|byte| byte.provenance == bytes[0].provenance) =>
+            {
+                Pointer { address, provenance: bytes[0].provenance }.into()
+            }
+            value => value,
+        }
+    }
+}

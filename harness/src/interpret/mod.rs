@@ -1,0 +1,40 @@
+//! An interpreter of LLVM IR that knows poison, undefined behaviour and exceptions.
+
+#![allow(dead_code, unused_imports)]
+
+mod arguments;
+mod attributes;
+mod choice;
+mod compute;
+mod datum;
+mod explain;
+mod host;
+mod instruction;
+mod interpreter;
+mod intrinsic;
+pub(crate) mod library;
+mod lower;
+mod machine;
+mod memory;
+mod number;
+mod program;
+mod run;
+mod stop;
+mod ty;
+mod value;
+
+pub(crate) use self::attributes::*;
+pub(crate) use self::choice::*;
+pub use self::datum::Datum;
+pub(crate) use self::explain::Explainer;
+pub(crate) use self::host::*;
+pub(crate) use self::instruction::*;
+pub use self::interpreter::Interpreter;
+pub(crate) use self::machine::{Machine, Thrown};
+pub(crate) use self::memory::*;
+pub(crate) use self::number::*;
+pub(crate) use self::program::*;
+pub use self::run::Run;
+pub(crate) use self::stop::*;
+pub(crate) use self::ty::*;
+pub(crate) use self::value::*;

@@ -1,0 +1,9 @@
+//! Reading all that decides what IR means: layouts, constants, flags, attributes and metadata.
+
+mod attribute;
+mod constant;
+mod layout;
+mod operator;
+
+pub use self::attribute::{Attr, AttrIndex};
+pub use self::constant::ConstantKind;

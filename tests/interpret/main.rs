@@ -1,0 +1,3 @@
+//! The interpreter, as a user sees it.
+
+mod runs;

@@ -1,0 +1,104 @@
+use ir_harness::prelude::*;
+
+#[ir_test]
+fn what_a_loop_computes(world: &IrWorld) -> Result {
+    let f = ir!(
+        world,
+        fn square(n: i8) -> i8 {
+            let mut sum = 0;
+            for i in 0..n {
+                let odd = 2 * i + 1;
+                sum += odd;
+            }
+            sum
+        }
+    );
+    let run = world.interpret(f).watch(f.odd).call((4i8,))?;
+    assert_eq!(run.result::<i8>()?, 16);
+    assert_eq!(run.values::<i8>(f.odd)?, [1, 3, 5, 7]);
+    assert_eq!(world.interpret(f).call((11i8,))?.result::<i8>()?, 121);
+    Ok(())
+}
+
+#[ir_test]
+fn undefined_behaviour_is_an_error(world: &IrWorld) {
+    let f = ir!(world, fn f(i: i64) {
+        let a = alloca([4 x i32]);
+        store(1i32, gep(i32, a, i));
+    });
+    world.interpret(f).call((3i64,)).unwrap();
+    let error = world.interpret(f).call((4i64,)).unwrap_err();
+    assert!(error.to_string().contains("out of bounds"), "{error}");
+}
+
+#[ir_test]
+fn an_error_has_the_rule_the_values_the_origin_and_the_calls(world: &IrWorld) -> Result {
+    world.parse(
+        "define i32 @divide(i32 %a, i32 %b) {
+           %q = udiv i32 %a, %b
+           ret i32 %q
+         }
+         define i32 @f(i32 %x) {
+           %r = add nsw i32 %x, 2
+           %s = call i32 @divide(i32 12, i32 %r)
+           ret i32 %s
+         }",
+    )?;
+    assert_eq!(world.interpret("f").call((2,))?.result::<i32>()?, 3);
+    insta::assert_snapshot!(world.interpret("f").call((i32::MAX,)).unwrap_err(), @r"
+    undefined behaviour: division by poison
+      at `%q = udiv i32 %a, %b` in `@divide`
+      with %a = i32 12, %b = i32 poison
+      the poison came from the signed overflow of `%r = add nsw i32 %x, 2`
+      called by `%s = call i32 @divide(i32 12, i32 %r)` in `@f`
+    ");
+    Ok(())
+}
+
+#[ir_test]
+fn a_mutable_reference_gets_what_was_written(world: &IrWorld) -> Result {
+    let f = ir!(world, fn f(to: *i32, from: *i32, n: i64) {
+        for i in 0..n { to[i] = from[i] * 2; }
+    });
+    let mut doubled = [0; 3];
+    world.interpret(f).call((&mut doubled, &[1, 2, 3], 3i64))?;
+    assert_eq!(doubled, [2, 4, 6]);
+    Ok(())
+}
+
+#[ir_test]
+fn an_exception_reaches_the_pad_that_catches_its_type(world: &IrWorld) -> Result {
+    world.parse(
+        "@_ZTIi = external constant ptr
+         @_ZTId = external constant ptr
+         declare i32 @__gxx_personality_v0(...)
+         declare ptr @__cxa_allocate_exception(i64)
+         declare void @__cxa_throw(ptr, ptr, ptr)
+         declare ptr @__cxa_begin_catch(ptr)
+         declare void @__cxa_end_catch()
+         define void @throws() personality ptr @__gxx_personality_v0 {
+           %e = call ptr @__cxa_allocate_exception(i64 4)
+           store i32 41, ptr %e
+           invoke void @__cxa_throw(ptr %e, ptr @_ZTIi, ptr null) to label %never unwind label %pad
+         pad:
+           landingpad { ptr, i32 } catch ptr @_ZTId
+           br label %never
+         never:
+           unreachable
+         }
+         define i32 @f() personality ptr @__gxx_personality_v0 {
+           invoke void @throws() to label %done unwind label %pad
+         pad:
+           %pair = landingpad { ptr, i32 } catch ptr @_ZTIi
+           %handle = extractvalue { ptr, i32 } %pair, 0
+           %object = call ptr @__cxa_begin_catch(ptr %handle)
+           %value = load i32, ptr %object
+           call void @__cxa_end_catch()
+           ret i32 %value
+         done:
+           ret i32 0
+         }",
+    )?;
+    assert_eq!(world.interpret("f").call(())?.result::<i32>()?, 41);
+    Ok(())
+}
