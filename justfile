@@ -23,12 +23,12 @@ lint:
 
 # The test suite, on LLVM 22
 suite *arguments:
-    cargo test "$@"
+    cargo test --workspace "$@"
 
 # The suite under LeakSanitizer, which is first shown to notice a leak
 leaks:
     @if report=$(scripts/leak-check --test process -- --ignored deliberate_leak 2>&1); then echo "a deliberate leak went unnoticed"; exit 1; else grep "SUMMARY: LeakSanitizer" <<<"$report"; fi
-    scripts/leak-check
+    scripts/leak-check --workspace
 
 # The suite on one LLVM, from 18 to 22
 version major *arguments:
