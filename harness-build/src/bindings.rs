@@ -2,7 +2,7 @@
 
 use crate::declarations::*;
 
-const SUPPORT: &str = "::ir_harness::analysis::cpp_call::support";
+const SUPPORT: &str = "::ir_harness::__support::cpp";
 
 pub fn items(declarations: &Declarations) -> String {
     let functions_of = |class| -> String {

@@ -64,6 +64,7 @@ pub mod prelude {
 /// What the macros expand to. Not for direct use.
 #[doc(hidden)]
 pub mod __support {
+    pub use crate::analysis::cpp_call::support as cpp;
     pub use crate::emit::script;
     pub use crate::runner::support::*;
 }
