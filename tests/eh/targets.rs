@@ -15,6 +15,7 @@ fn module(triple: &str, attributes: &str, body: &str) -> String {
          declare token @llvm.experimental.convergence.anchor()
          declare token @llvm.call.preallocated.setup(i32)
          declare ptr @llvm.call.preallocated.arg(token, i32)
+         declare void @forbidden() \"dontcall-error\"
          {function}"
     )
 }
@@ -37,6 +38,13 @@ fn module(triple: &str, attributes: &str, body: &str) -> String {
        call void %p(ptr preallocated(i32) %a) ["preallocated"(token %t)]"#,
     "`preallocated` bundle"
 )]
+#[case::stack_protector(
+    "x86_64-pc-windows-msvc",
+    "sspstrong",
+    "%a = alloca [64 x i8]  call void %p(ptr %a)",
+    "stack protector"
+)]
+#[case::forbidden_call(X86, "", "call void @forbidden()", "stop the build")]
 #[case::statepoints(X86, r#"gc "statepoint-example""#, "call void @g()", "its collector")]
 #[case::coreclr(X86, r#"gc "coreclr""#, "call void @g()", "its collector")]
 #[case::bpf("bpfel", "", "call void @g()", "compile a pad for `bpfel`")]
@@ -59,6 +67,29 @@ fn is_refused_unless_nothing_throws(
 #[rstest]
 fn other_collectors_compile(#[values("shadow-stack", "erlang", "ocaml")] name: &str) -> Result {
     let world = instrumented(&module(X86, &format!("gc \"{name}\""), "call void @g()"));
+    Workshop::new()?.object(&world, "").map(drop)
+}
+
+#[rstest]
+#[case::landing_pads(X86, "%a = alloca [64 x i8]  call void %p(ptr %a)", true)]
+#[case::nothing_to_protect("x86_64-pc-windows-msvc", "call void %p()", false)]
+fn a_stack_protector_is_otherwise_no_obstacle(
+    #[case] triple: &str,
+    #[case] body: &str,
+    #[case] is_protected: bool,
+) -> Result {
+    let (workshop, world) = (Workshop::new()?, instrumented(&module(triple, "sspstrong", body)));
+    let assembly = std::fs::read_to_string(workshop.object(&world, "")?)?;
+    assert_eq!(assembly.contains("__stack_chk_fail"), is_protected);
+    Ok(())
+}
+
+#[test]
+fn statepoints_that_are_lowered_compile() -> Result {
+    let world = parsed(&module(X86, r#"gc "statepoint-example""#, "call void @g()"));
+    world.run("rewrite-statepoints-for-gc")?;
+    world.run(cleanup())?;
+    world.filecheck("CHECK: invoke token {{.*}}gc.statepoint")?;
     Workshop::new()?.object(&world, "").map(drop)
 }
 

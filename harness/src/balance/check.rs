@@ -69,7 +69,9 @@ impl Balance {
     #[track_caller]
     pub fn check_module(&self, world: &IrWorld) -> Result<BalanceReport> {
         let checked = world.verify().and_then(|()| Checker::new(world.ir(), self)?.check_all());
-        Ok(BalanceReport { checked: checked.at_caller()?, jumps: NonLocalJump::all_in(world.ir()) })
+        let declared: Vec<Func> = world.ir().functions().filter(|it| it.is_declaration()).collect();
+        let jumps = NonLocalJump::all_in(world.ir(), &declared);
+        Ok(BalanceReport { checked: checked.at_caller()?, jumps })
     }
 }
 

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use crate::llvm::Mod;
+use crate::llvm::{Func, Mod};
 
 /// What [`Balance::check_module`](super::Balance::check_module) proved, and what it could not see.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,8 +23,8 @@ pub struct NonLocalJump {
 }
 
 impl NonLocalJump {
-    pub(crate) fn all_in(module: Mod) -> Vec<NonLocalJump> {
-        let pairs = module.non_local_jumps().into_iter();
+    pub(crate) fn all_in(module: Mod, declarations: &[Func]) -> Vec<NonLocalJump> {
+        let pairs = module.non_local_jumps(declarations).into_iter();
         pairs.map(|(from, to)| NonLocalJump { function: from.name(), callee: to.name() }).collect()
     }
 }

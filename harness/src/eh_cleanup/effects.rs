@@ -13,13 +13,16 @@ pub struct Effects {
 
 impl Effects {
     /// `left_alone` are the functions with a body that get no hooks.
-    pub fn new(module: Mod, hooks: [Func; 2], left_alone: &[Func]) -> Effects {
-        // Any other declaration may be instrumented in its own module, or call back into this one.
-        let is_open = |it: &Func| it.is_declaration() && !it.is_intrinsic();
-        let declarations: Vec<Func> = module.functions().filter(is_open).collect();
-        let has_stakes =
-            !left_alone.is_empty() || declarations.iter().any(|function| function.limits_effects());
-        let library = if has_stakes { module.library_functions(&declarations) } else { Vec::new() };
+    pub fn new(
+        module: Mod,
+        hooks: [Func; 2],
+        declarations: &[Func],
+        left_alone: &[Func],
+    ) -> Effects {
+        // Outside the library, a declaration may be instrumented in its own module, or call back.
+        let has_stakes = !left_alone.is_empty()
+            || declarations.iter().any(|it| !it.is_intrinsic() && it.limits_effects());
+        let library = if has_stakes { module.library_functions(declarations) } else { Vec::new() };
         let mut effects =
             Effects { unaffected: library.iter().chain(left_alone).copied().collect() };
         effects.unaffected.retain(|function| !hooks.contains(function));
@@ -53,11 +56,13 @@ impl Effects {
         }
     }
 
-    pub fn correct_functions(&self, module: Mod) {
-        let limited = module.functions().filter(|function| function.limits_effects());
-        limited
-            .filter(|it| !it.is_intrinsic() && !self.unaffected.contains(it))
-            .for_each(Func::forget_effect_limits);
+    pub fn correct_function(&self, function: Func) {
+        if function.limits_effects()
+            && !function.is_intrinsic()
+            && !self.unaffected.contains(&function)
+        {
+            function.forget_effect_limits();
+        }
     }
 
     pub fn correct_call(&self, call: CallSite) {

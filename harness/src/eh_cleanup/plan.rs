@@ -4,13 +4,11 @@ use super::unwinding::Unwinding;
 use crate::llvm::eh::{CallSite, Intrinsic, LandingPad, Personality, ScopePad};
 use crate::llvm::{Block, Func, Inst, Opcode, Ty};
 
-/// Every place at which a function can be left, and what stands in the way of a hook there.
+/// Every place at which an exception can leave a function, and what stands in the way of a hook.
 pub struct Plan {
     pub function: Func,
     /// Its own, or the one that it gets if it needs a pad.
     pub personality: Personality,
-    /// Each gets the exit hook right before it.
-    pub exits: Vec<Inst>,
     /// Calls that may throw to the caller, in the function's order.
     pub throwing_calls: Vec<CallSite>,
     /// Those of them that must unwind as this `catchswitch` does, because they are in its handler.
@@ -34,7 +32,6 @@ impl Plan {
         let mut plan = Plan {
             function,
             personality,
-            exits: Vec::new(),
             throwing_calls: Vec::new(),
             calls_in_handlers: Vec::new(),
             open_edges: Vec::new(),
@@ -57,10 +54,13 @@ impl Plan {
         !self.throwing_calls.is_empty() || !self.open_edges.is_empty()
     }
 
+    /// Whether the function needs only the hooks at its entry and its `ret`s and `resume`s.
+    pub fn is_empty(&self) -> bool {
+        !self.needs_pad() && self.bypassed_pads.is_empty() && self.limited_calls.is_empty()
+    }
+
     /// Without `unwinding`, the function is left by no exception.
     fn read_block(&mut self, block: Block, unwinding: Option<&Unwinding>) {
-        let exit = exit_point(self.function, block.last().expect("the module verifies"));
-        self.exits.extend(exit);
         let mut first_cut = None;
         let mut next = block.first();
         while let Some(inst) = next {
@@ -74,7 +74,6 @@ impl Plan {
             }
             let Some(unwinding) = unwinding else { continue };
             match opcode {
-                Opcode::LLVMCall if Some(inst) == exit => break,
                 Opcode::LLVMCall => self.read_call(CallSite::of(inst), unwinding, &mut first_cut),
                 Opcode::LLVMAlloca => {
                     if let Some(cut) = first_cut
@@ -112,6 +111,10 @@ impl Plan {
         if !may_throw || call.is_assembly_that_stays() {
             return;
         }
+        // The exit hook comes before a call that takes the function's place.
+        if call.inst().block().and_then(|it| exit_point(self.function, it)) == Some(call.inst()) {
+            return;
+        }
         if let funclet @ Some(_) = call.funclet() {
             match switch_unwinding_locally(call) {
                 Some(switch) => self.calls_in_handlers.push((call, switch)),
@@ -139,8 +142,9 @@ impl Plan {
     }
 }
 
-/// Where the exit hook goes in a block that ends in `end`, if that leaves the function.
-fn exit_point(function: Func, end: Inst) -> Option<Inst> {
+/// What the exit hook goes before, if the block ends by leaving the function.
+pub fn exit_point(function: Func, block: Block) -> Option<Inst> {
+    let end = block.last().expect("the module verifies");
     match end.opcode() {
         Opcode::LLVMResume => Some(end),
         Opcode::LLVMRet => Some(departing_call(function, end).unwrap_or(end)),

@@ -2,8 +2,8 @@ use super::hooks::ExistingHooks;
 use super::pads::Bypass;
 use super::personality::Personalities;
 use super::plan::Plan;
-use crate::llvm::eh::{CallSite, LandingPad, Platform};
-use crate::llvm::{Mod, Ty, TypeKind};
+use crate::llvm::eh::{CallSite, LandingPad, Personality, Platform};
+use crate::llvm::{Func, Mod, Ty, TypeKind};
 
 /// Bundles that the code generator honours on a `call` only, each with what an `invoke` would do.
 const CALL_ONLY_BUNDLES: [(&str, &str); 4] = [
@@ -93,9 +93,16 @@ impl Refusals<'_> {
                 self.module.triple()
             ));
         }
+        let gains_funclets = plan.personality.uses_funclets()
+            && plan.personality != Personality::Wasm
+            && plan.function.personality_used().is_none();
+        if gains_funclets && plan.function.gets_stack_protector() {
+            return Some("with a funclet, LLVM would drop its stack protector (`/GS`)".into());
+        }
         // A call that is a statepoint already has had its pointers relocated.
         let collector = plan.function.collector()?;
-        let is_lowered = plan.throwing_calls.iter().all(|call| call.intrinsic().is_some());
+        let is_statepoint = |call: &CallSite| call.target().name().contains(".gc.statepoint");
+        let is_lowered = plan.throwing_calls.iter().all(is_statepoint);
         (!is_lowered && !PLAIN_COLLECTORS.contains(&&*collector)).then(|| {
             format!("its collector `{collector}` cannot relocate pointers at a pad that resumes")
         })
@@ -117,6 +124,9 @@ impl Refusals<'_> {
 fn call_only_part(call: CallSite) -> Option<(String, &'static str)> {
     if call.is_untracked_jump() {
         return Some(("`nocf_check`".into(), "lose its `notrack` prefix"));
+    }
+    if call.target().as_func().is_some_and(Func::must_not_be_called) {
+        return Some(("a `dontcall-error` callee".into(), "no longer stop the build"));
     }
     if !call.has_bundles() {
         return None;

@@ -1,5 +1,5 @@
 use super::effects::{Effects, calls_in};
-use super::hooks::HookNames;
+use super::hooks::{ExistingHooks, HookNames};
 use super::personality::Personalities;
 use super::plan::Plan;
 use super::refusal::Refusals;
@@ -7,7 +7,7 @@ use super::rewrite::Rewriter;
 use super::unwinding::Unwinding;
 use super::{EhReport, LeftAlone};
 use crate::balance::NonLocalJump;
-use crate::llvm::Func;
+use crate::llvm::{Func, Mod};
 use crate::pass::Pass;
 use crate::world::{bare, label};
 use crate::{Error, IrWorld, Result};
@@ -60,17 +60,8 @@ impl Pass for EhCleanup {
         let module = world.ir();
         let existing = self.hooks.find(module)?;
         let personalities = Personalities::new(module, self.personality.as_deref(), &self.hooks)?;
-        let (mut exempt, mut left_alone, mut functions) = (Vec::new(), Vec::new(), Vec::new());
-        for function in module.functions().filter(|function| !function.is_declaration()) {
-            match existing.exemption(function).or_else(|| exemption(function)) {
-                Some(reason) => {
-                    exempt.push(function);
-                    left_alone.push((function.name(), reason));
-                }
-                None => functions.push(function),
-            }
-        }
-        let unwinding = Unwinding::new(module, &functions, &personalities);
+        let (functions, left_alone) = Functions::of(module, &existing);
+        let unwinding = Unwinding::new(module, &functions.chosen, &personalities);
         let lacks_return_address =
             self.hooks.passes_return_address && module.lacks_return_address();
         let refusals = Refusals {
@@ -79,8 +70,8 @@ impl Pass for EhCleanup {
             hooks: &existing,
             personalities: &personalities,
         };
-        let mut plans = Vec::with_capacity(functions.len());
-        for function in functions {
+        let mut plans = Vec::new();
+        for function in prefetched(module, &functions.chosen) {
             let plan = Plan::new(function, personalities.of(function), &unwinding);
             if let Some(reason) = refusals.reason(&plan) {
                 return Err(Error::fault(format!(
@@ -88,26 +79,71 @@ impl Pass for EhCleanup {
                     label(*function)
                 )));
             }
-            plans.push(plan);
+            plans.extend((!plan.is_empty()).then_some(plan));
         }
         world.editing(|| {
             let hooks = self.hooks.declare(module);
-            if plans.is_empty() {
-                return;
-            }
-            let effects = Effects::new(module, [hooks.entry, hooks.exit], &exempt);
-            effects.correct_functions(module);
-            exempt.iter().copied().flat_map(calls_in).for_each(|call| effects.correct_call(call));
             unwinding.correct_labels();
-            let rewriter = Rewriter { module, hooks, personalities: &personalities };
-            // The functions that were read last are still in the processor's cache.
-            for plan in plans.iter().rev() {
-                plan.limited_calls.iter().for_each(|&call| effects.correct_call(call));
-                rewriter.carry_out(plan);
-            }
+            functions.rewrite(&Rewriter { module, hooks, personalities: &personalities }, plans);
         });
-        Ok(EhReport { instrumented: plans.len(), left_alone, jumps: NonLocalJump::all_in(module) })
+        let jumps = NonLocalJump::all_in(module, &functions.declared);
+        Ok(EhReport { instrumented: functions.chosen.len(), left_alone, jumps })
     }
+}
+
+/// A module's functions, by what becomes of them.
+#[derive(Default)]
+struct Functions {
+    chosen: Vec<Func>,
+    exempt: Vec<Func>,
+    declared: Vec<Func>,
+}
+
+impl Functions {
+    /// Also gives the name of each that is exempt, with the reason.
+    fn of(module: Mod, hooks: &ExistingHooks) -> (Functions, Vec<(String, LeftAlone)>) {
+        let (mut sorted, mut reasons) = (Functions::default(), Vec::new());
+        for function in module.functions() {
+            if function.is_declaration() {
+                sorted.declared.push(function);
+            } else if let Some(reason) = hooks.exemption(function).or_else(|| exemption(function)) {
+                sorted.exempt.push(function);
+                reasons.push((function.name(), reason));
+            } else {
+                sorted.chosen.push(function);
+            }
+        }
+        (sorted, reasons)
+    }
+
+    /// `plans` are those of the chosen functions that are not empty, in order.
+    fn rewrite(&self, rewriter: &Rewriter, plans: Vec<Plan>) {
+        if self.chosen.is_empty() {
+            return;
+        }
+        let (module, hooks) = (rewriter.module, [rewriter.hooks.entry, rewriter.hooks.exit]);
+        let effects = Effects::new(module, hooks, &self.declared, &self.exempt);
+        for &function in self.declared.iter().chain(&self.exempt) {
+            effects.correct_function(function);
+            calls_in(function).for_each(|call| effects.correct_call(call));
+        }
+        let mut plans = plans.into_iter().peekable();
+        for function in prefetched(module, &self.chosen) {
+            effects.correct_function(function);
+            match plans.next_if(|plan| plan.function == function) {
+                Some(plan) => {
+                    plan.limited_calls.iter().for_each(|&call| effects.correct_call(call));
+                    rewriter.carry_out(&plan);
+                }
+                None => rewriter.add_hooks(function),
+            }
+        }
+    }
+}
+
+/// Walking a function is mostly waiting for memory.
+fn prefetched(module: Mod, functions: &[Func]) -> impl Iterator<Item = Func> {
+    functions.chunks(16).inspect(move |next| module.prefetch(next)).flatten().copied()
 }
 
 fn exemption(function: Func) -> Option<LeftAlone> {

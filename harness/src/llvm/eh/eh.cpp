@@ -2,6 +2,7 @@
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/CodeGen/StackProtector.h"
 #include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Instructions.h"
@@ -54,7 +55,7 @@ SHIM Function *irh_CallSite_called_intrinsic(CallBase *Call) {
 }
 
 SHIM void irh_CallSite_mark_as_hook_call(CallBase *Call) {
-  if (!Call->doesNotThrow())
+  if (!cast<Function>(Call->getCalledOperand())->doesNotThrow())
     Call->setDoesNotThrow();
   if (Call->getFunction()->hasFnAttribute(Attribute::StrictFP))
     Call->addFnAttr(Attribute::StrictFP);
@@ -70,16 +71,22 @@ SHIM bool irh_CallSite_is_untracked_jump(CallBase *Call) {
   return Call->isIndirectCall() && Call->doesNoCfCheck();
 }
 
+SHIM bool irh_Func_must_not_be_called(Function *F) { return F->hasFnAttribute("dontcall-error"); }
+
 // As listed in attributes.rs.
 static constexpr Attribute::AttrKind EffectLimits[] = {
     Attribute::Memory,    Attribute::Speculatable, Attribute::NoSync,    Attribute::NoFree,
     Attribute::NoRecurse, Attribute::NoCallback,   Attribute::WillReturn};
 
 static bool limitsEffects(AttributeList Attributes) {
-  AttributeSet Set = Attributes.getFnAttrs();
-  return Set.hasAttributes() && any_of(Set, [](Attribute A) {
-           return !A.isStringAttribute() && is_contained(EffectLimits, A.getKindAsEnum());
-         });
+  // A set is sorted, with its strings last.
+  for (Attribute A : Attributes.getFnAttrs()) {
+    if (A.isStringAttribute())
+      break;
+    if (is_contained(EffectLimits, A.getKindAsEnum()))
+      return true;
+  }
+  return false;
 }
 
 static AttributeMask effectLimits() {
@@ -93,7 +100,7 @@ SHIM bool irh_Func_limits_effects(Function *F) { return limitsEffects(F->getAttr
 SHIM void irh_Func_forget_effect_limits(Function *F) { F->removeFnAttrs(effectLimits()); }
 
 SHIM bool irh_CallSite_limits_effects(CallBase *Call) {
-  return limitsEffects(Call->getAttributes()) || Call->hasMetadata(LLVMContext::MD_tbaa);
+  return (!Call->getAttributes().isEmpty() && limitsEffects(Call->getAttributes())) || Call->hasMetadata(LLVMContext::MD_tbaa);
 }
 
 SHIM void irh_CallSite_forget_effect_limits(CallBase *Call) {
@@ -192,6 +199,10 @@ SHIM bool irh_Func_is_resolver(Function *F) {
 }
 
 SHIM bool irh_Func_returns_twice(Function *F) { return F->hasFnAttribute(Attribute::ReturnsTwice); }
+
+SHIM bool irh_Func_gets_stack_protector(Function *F) {
+  return StackProtector::requiresStackProtector(F);
+}
 
 SHIM rust::String irh_Func_collector(Function *F) {
   return F->hasGC() ? text(F->getGC()) : nullptr;

@@ -3,7 +3,7 @@ use std::ptr;
 use crate::llvm::ffi::{FromC, ToC, copy_text};
 use crate::llvm::sys::core::*;
 use crate::llvm::sys::debuginfo::*;
-use crate::llvm::{Func, Inst, Val};
+use crate::llvm::{Func, Inst, Mod, Val};
 
 pointer_types! {
     /// An `llvm::DILocation`.
@@ -31,9 +31,18 @@ shim! { Func:
     pub fn is_resolver(self) -> bool;
     pub fn is_unsplit_coroutine(self) -> bool;
     pub fn returns_twice(self) -> bool;
+    /// By its attributes and its stack, if it has no personality.
+    pub fn gets_stack_protector(self) -> bool;
+    /// A call that reaches code generation is an error, as with `__attribute__((error))`.
+    pub fn must_not_be_called(self) -> bool;
     /// The name of its strategy of garbage collection.
     pub fn collector(self) -> Option<String>;
     pub fn target_features(self) -> String;
+}
+
+shim! { Mod:
+    /// Brings the bodies of a few functions into the processor's cache, sooner than reading would.
+    pub fn prefetch(self, functions: &[Func]);
 }
 
 shim! { Val:

@@ -29,11 +29,11 @@ const JUMPS: &[&str] = &[
 impl Mod {
     /// Each function that calls `setjmp`, `longjmp` or their like, with that callee.
     ///
-    /// They come in the module's order.
-    pub fn non_local_jumps(self) -> Vec<(Func, Func)> {
+    /// They come in the module's order. Any of the `declarations` that returns twice counts.
+    pub fn non_local_jumps(self, declarations: &[Func]) -> Vec<(Func, Func)> {
         let named = JUMPS.iter().filter_map(|name| self.function(name));
         let mut callees = FxHashMap::<Func, Vec<Func>>::default();
-        for jump in named.chain(self.functions().filter(|function| function.returns_twice())) {
+        for jump in named.chain(declarations.iter().copied().filter(|it| it.returns_twice())) {
             for caller in jump.call_sites().into_iter().filter_map(|call| call.caller()) {
                 let known = callees.entry(caller).or_default();
                 if !known.contains(&jump) {
