@@ -61,6 +61,7 @@ impl Plan {
 
     /// Without `unwinding`, the function is left by no exception.
     fn read_block(&mut self, block: Block, unwinding: Option<&Unwinding>) {
+        assert!(block.terminator().is_some(), "the module verifies");
         let mut first_cut = None;
         let mut next = block.first();
         while let Some(inst) = next {

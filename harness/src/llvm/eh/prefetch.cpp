@@ -22,9 +22,11 @@ SHIM void irh_Mod_prefetch(llvm::Module *, rust::Slice<llvm::Function *> Functio
   for (llvm::Function *F : Functions.ref())
     Blocks.push_back(&F->front());
   walkInTurns(Blocks, Limit, [&](llvm::BasicBlock *Block) {
-    __builtin_prefetch(&Block->front());
-    __builtin_prefetch(&Block->back());
-    Instructions.push_back(&Block->front());
+    if (!Block->empty()) {
+      __builtin_prefetch(&Block->front());
+      __builtin_prefetch(&Block->back());
+      Instructions.push_back(&Block->front());
+    }
     return Block->getNextNode();
   });
   walkInTurns(Instructions, 2 * Limit, [](llvm::Instruction *I) { return I->getNextNode(); });
