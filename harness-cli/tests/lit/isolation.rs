@@ -55,6 +55,20 @@ fn the_timeout_holds(#[case] line: &str) {
     assert_fails(folder.lit().arg("--timeout=1"), "the file took more than 1s");
 }
 
+#[test]
+fn an_endless_wildcard_fails_only_its_file() {
+    let endless = format!("RUN: true %S/Inputs/{}x", "*/".repeat(30));
+    let files =
+        [("a.ll", script(&endless)), ("b.ll", script("RUN: true")), ("Inputs/c", script(""))];
+    let folder = Folder::of(files);
+    for name in ["Inputs/a", "Inputs/b"] {
+        std::os::unix::fs::symlink(".", folder.0.path().join(name)).unwrap();
+    }
+    let report = report(folder.lit().args(["--timeout=1", "--test-threads=1"]), 1);
+    assert_contains(&report, "a.ll: the file took more than 1s");
+    assert_contains(&report, "b.ll ... ok");
+}
+
 #[rstest]
 #[case::feature("\"target-features\"=\"+bogus\"")]
 #[case::processor("\"tune-cpu\"=\"bogus\"")]

@@ -3,18 +3,18 @@ use rstest::rstest;
 use crate::common::{assert_contains, llvm_tool, stdout_of};
 use crate::{BODY, Folder, assert_fails, assert_passes, report, script};
 
-/// The loader then announces each program that starts, once for the runner and once for any other.
-fn traced(folder: &Folder) -> std::process::Command {
-    let mut lit = folder.lit();
-    lit.env("LD_DEBUG", "statistics").env("LD_DEBUG_OUTPUT", folder.0.path().join(".started"));
-    lit
-}
-
+/// Whether a real `opt`, `FileCheck` or `grep` runs, which the loader is asked to announce.
 #[track_caller]
 fn starts_a_program(folder: &Folder, filter: &str) -> bool {
-    assert_passes(traced(folder).arg(filter));
-    let names = std::fs::read_dir(folder.0.path()).unwrap().map(|entry| entry.unwrap().file_name());
-    names.filter(|name| name.to_string_lossy().starts_with(".started")).count() > 1
+    let logs = tempfile::tempdir().unwrap();
+    let mut lit = folder.lit();
+    assert_passes(
+        lit.arg(filter).env("LD_DEBUG", "files").env("LD_DEBUG_OUTPUT", logs.path().join("log")),
+    );
+    let logs = std::fs::read_dir(logs.path()).unwrap();
+    let text: String =
+        logs.map(|log| std::fs::read_to_string(log.unwrap().path()).unwrap()).collect();
+    ["opt", "FileCheck", "grep"].iter().any(|name| text.contains(&format!("program: {name}\n")))
 }
 
 #[rstest]

@@ -1,10 +1,11 @@
 //! Runs the `RUN:` lines of test files, as LLVM's `lit` does, with each file a test of its own.
 //!
-//! There are four kinds of process. The program itself only reports, on libtest's threads. Each
+//! There are five kinds of process. The program itself only reports, on libtest's threads. Each
 //! thread has a *worker*, which reads a file, splits its lines into commands and keeps the time.
 //! A worker runs no pass, so it cannot crash, and each *tool host* that it forks starts clean.
 //! A host is `opt` and `FileCheck` under one set of LLVM's options, which it never changes.
 //! A *launcher* starts real programs and waits for them, so that the worker never blocks.
+//! A *keeper* stands between a thread and its worker, and replaces one that is stuck all the same.
 
 mod condition;
 mod discovery;
@@ -12,6 +13,7 @@ mod failure;
 mod filecheck;
 mod flags;
 mod host;
+mod keeper;
 mod line;
 mod opt;
 mod review;

@@ -9,9 +9,10 @@ use libtest_mimic::{Arguments, Completion, Failed, Trial};
 
 use super::condition::Features;
 use super::discovery::find_files;
+use super::keeper::Keeper;
 use super::scratch::Scratch;
 use super::script::Script;
-use super::worker::{Verdict, Worker};
+use super::worker::Verdict;
 use crate::artifacts::quoted;
 use crate::pass::Pass;
 use crate::{Error, IrWorld, Result, llvm, llvm_bin_dir, process};
@@ -130,8 +131,8 @@ impl Suite {
                 bail!("--test-threads must be at least 1");
             }
             for _ in 0..threads.min(selected) {
-                let mut worker = Worker::new(&self, scratch.path())?;
-                let server = process::Worker::start(move |path| worker.judge(path).encode())?;
+                let mut keeper = Keeper::new(&self, scratch.path());
+                let server = process::Worker::start(move |path| keeper.judge(path))?;
                 workers.lock().expect("no thread has started").push(server);
             }
         }
