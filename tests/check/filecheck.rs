@@ -89,6 +89,8 @@ fn each_flag_decides(#[case] patterns: FileCheck, #[case] good: &str, #[case] ba
 #[case::both("CHECK: a\nCHECK-NXT z", "did you mean `CHECK-NEXT:`?")]
 #[case::modifier("CHECK: a\nCHECK{LITERL}: z", "`CHECK{LITERAL}:`")]
 #[case::undefined_variable("CHECK: [[A]]", "undefined variable: A")]
+#[case::lazy("CHECK-NOT: {{a.*?}}", "invalid regex")]
+#[case::flags_in_regex("CHECK-NOT: {{(?i)A}}", "invalid regex")]
 #[case::bad_regex("CHECK: {{(}}", "invalid regex")]
 fn a_mistake_in_the_patterns_is_an_error(#[case] patterns: &str, #[case] message: &str) {
     assert_contains(error_of(FileCheck::new(patterns).check("a")), message);
@@ -124,8 +126,11 @@ fn empty_input_passes_nothing() {
 }
 
 #[rstest]
-#[case::digit(r"CHECK-NOT: load i{{\d+}}", r"`\d` matches the letter `d`; write `[0-9]`")]
+#[case::digit(r"CHECK-NOT: load i{{\d+}}", r"`\d` is just `d`; write `[0-9]`")]
 #[case::boundary(r"CHECK-NOT: {{\bload\b}}", "[[:<:]]")]
+#[case::gnu_boundary(r"CHECK-NOT: {{\<load\>}}", "[[:<:]]")]
+#[case::raw_newline(r"CHECK-NOT: load\nCHECK: ptr", "`CHECK:` is read as a part")]
+#[case::continuation("CHECK-NOT: load \\\n i32", "does not continue a pattern")]
 #[case::in_brackets(r"CHECK-NOT: {{%[\w.]+}}", "[[:alnum:]_]")]
 #[case::after_a_class(r"CHECK-NOT: {{[[:alpha:]\d]}} =", "[0-9]")]
 #[case::in_a_variable(r"CHECK: [[A:%\w+]]", "[[:alnum:]_]")]

@@ -18,7 +18,7 @@ use crate::{Folder, assert_fails, assert_passes, report, script};
 #[case::define(
     "DEFINE: %{n} = 1\n DEFINE: %{is} = test %{n} =\n RUN: %{is} 1\n REDEFINE: %{n} = 2\n RUN: %{is} 2"
 )]
-#[case::end("RUN: true CHECK KEPT\n END.\n RUN: false")]
+#[case::end("RUN: true --check-prefixes=CHECK,KEPT\n END.\n RUN: false")]
 #[case::shell_state(
     "RUN: mkdir %t; cd %t; export A=1\n RUN: opt -S %s > out\n RUN: printenv A && test -s %t/out"
 )]

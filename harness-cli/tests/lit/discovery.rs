@@ -3,7 +3,7 @@ use rstest::rstest;
 use crate::{Folder, assert_fails, report};
 
 fn listed(configurations: &[(&str, &str)]) -> String {
-    let tests = ["a.ll", "b.c", "c.test", "sub/d.mir", "README.md", "a.ll.orig"];
+    let tests = ["a.ll", "b.c", "c.test", "sub/d.mir", "README.md", "a.ll.orig", "report"];
     let files = tests.map(|name| (name, "// RUN: true")).into_iter().chain([("e.c", "int e;")]);
     let folder = Folder::of(files.chain(configurations.iter().copied()));
     report(folder.lit().arg("--list"), 0).replace(": test\n", " ")

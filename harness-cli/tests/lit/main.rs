@@ -20,7 +20,7 @@ use tempfile::TempDir;
 
 /// IR that `instsimplify` changes, with patterns for before (`KEPT`) and after (`CHECK`). It
 /// names both prefixes, so that a test need not use both.
-const BODY: &str = "; DEFINE: %{prefixes} = CHECK KEPT
+const BODY: &str = "; DEFINE: %{both} = --check-prefixes=CHECK,KEPT
 ; CHECK: ret i32 %x
 ; KEPT: ret i32 %y
 define i32 @f(i32 %x) {

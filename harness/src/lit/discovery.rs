@@ -10,8 +10,8 @@ use crate::{Error, Result};
 
 const CONFIGURATIONS: [&str; 4] = ["lit.cfg", "lit.cfg.py", "lit.local.cfg", "lit.local.cfg.py"];
 /// Of files that may quote a `RUN:` line or be the copy of a test.
-const NEVER_TESTS: [&str; 11] =
-    [".md", ".rst", ".snap", ".log", ".diff", ".patch", ".orig", ".rej", ".bak", "~", "#"];
+const NEVER_TESTS: [&str; 12] =
+    [".md", ".rst", ".snap", ".log", ".out", ".diff", ".patch", ".orig", ".rej", ".bak", "~", "#"];
 
 /// Each test's name and absolute path.
 pub fn find_files(folder: &Path) -> Result<Vec<(String, String)>> {
@@ -64,7 +64,7 @@ fn is_test(path: &Path, suffixes: &Option<Vec<String>>) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     match suffixes {
         _ if name.ends_with(".ll") => true,
-        _ if CONFIGURATIONS.contains(&&*name) => false,
+        _ if path.extension().is_none() || CONFIGURATIONS.contains(&&*name) => false,
         Some(suffixes) => suffixes.iter().any(|suffix| name.ends_with(suffix)),
         None => !NEVER_TESTS.iter().any(|end| name.ends_with(end)) && has_run_line(path),
     }

@@ -108,7 +108,7 @@ impl<'a> Worker<'a> {
                 Ok(Some(error))
             };
         }
-        review(script, &lines.history).map(|()| None)
+        review(script, &lines.history, &suite.substitutions).map(|()| None)
     }
 
     fn empty_folder(&mut self) -> Result {

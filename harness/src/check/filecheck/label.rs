@@ -77,6 +77,11 @@ impl<'a> Label<'a> {
     }
 
     #[cfg(feature = "lit")]
+    pub fn starts_line(&self) -> bool {
+        self.before.trim_ascii().is_empty()
+    }
+
+    #[cfg(feature = "lit")]
     pub fn starts_comment(&self) -> bool {
         let before = self.before.trim_ascii_end();
         let code = before.iter().rposition(|byte| !b";/#".contains(byte)).map_or(0, |at| at + 1);

@@ -149,6 +149,7 @@ fn foreign_syntax(mut regex: &str) -> Option<String> {
 }
 
 fn foreign_escape(letter: char, rest: &str, is_in_brackets: bool) -> Option<String> {
+    const WORD_ENDS: &str = "write `[[:<:]]` and `[[:>:]]` for the ends of a word";
     let advice = match letter {
         'd' => "write `[0-9]`",
         'D' => "write `[^0-9]`",
@@ -157,13 +158,14 @@ fn foreign_escape(letter: char, rest: &str, is_in_brackets: bool) -> Option<Stri
         's' | 't' | 'n' | 'r' => "write `[[:space:]]` or `[[:blank:]]`",
         'S' => "write `[^[:space:]]`",
         _ if is_in_brackets => return None,
-        'b' | 'B' => "write `[[:<:]]` and `[[:>:]]` for the ends of a word",
+        '<' if rest[1..].trim_start_matches(char::is_alphanumeric).starts_with("\\>") => WORD_ENDS,
+        'b' | 'B' => WORD_ENDS,
         // A reference to a group, in newer versions of LLVM.
         'g' if rest.starts_with("g{") => return None,
         _ if letter.is_ascii_alphabetic() => "write `\\\\` for a backslash",
         _ => return None,
     };
-    Some(format!("in a POSIX expression, `\\{letter}` matches the letter `{letter}`; {advice}"))
+    Some(format!("in a POSIX expression, `\\{letter}` is just `{letter}`; {advice}"))
 }
 
 fn second_directive(text: &str, prefixes: &[String]) -> Option<String> {
@@ -175,7 +177,8 @@ fn second_directive(text: &str, prefixes: &[String]) -> Option<String> {
             label.before.trim_ascii().is_empty() && label.after.trim_ascii().is_empty();
         label.prefix != label.word || is_known && !starts_pattern
     };
-    labels(text.as_bytes()).iter().find(is_directive).map(|second| {
+    // In a raw string, `\n` does not end a line.
+    labels(text.replace("\\n", " ").as_bytes()).iter().find(is_directive).map(|second| {
         format!(
             "`{}:` is read as a part of the pattern before it; give it a line of its own",
             second.word
@@ -184,6 +187,9 @@ fn second_directive(text: &str, prefixes: &[String]) -> Option<String> {
 }
 
 fn regex_as_text(text: &str) -> Option<String> {
+    if text.trim_end().ends_with(" \\") {
+        return Some("a `\\` does not continue a pattern, and is read as a part of it".to_owned());
+    }
     let signs = [".*", ".+", "\\d+", "\\d*", "\\w+", "\\w*", "\\s+", "\\s*", "[0-9]", "[a-z]"];
     let sign = signs.into_iter().find(|sign| text.contains(sign))?;
     Some(format!(
