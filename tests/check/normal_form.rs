@@ -131,3 +131,52 @@ fn nothing_with_a_meaning_is_hidden(#[case] old: &str, #[case] new: &str) -> Res
     assert_ne!(first.normal_form(), second.normal_form());
     Ok(())
 }
+
+const UNIFORM_MASK: &str = "
+    define <2 x i32> @f(<2 x i32> %a) {
+      %1 = shufflevector <2 x i32> %a, <2 x i32> poison, <2 x i32> <i32 1, i32 1>
+      %r = add <2 x i32> %1, <i32 1, i32 1>
+      ret <2 x i32> %r
+    }";
+
+#[test]
+fn a_shuffle_mask_is_spelt_out_on_every_llvm() {
+    assert_eq!(
+        parsed(UNIFORM_MASK).normal_form(),
+        "define <2 x i32> @f(<2 x i32> %a) {
+  %shufflevector#m48 = shufflevector <2 x i32> %a, <2 x i32> poison, <2 x i32> <i32 1, i32 1>
+  %r = add <2 x i32> %shufflevector#m48, splat (i32 1)
+  ret <2 x i32> %r
+}
+"
+    );
+}
+
+/// As release 0.1.0 stored it on LLVM 19.
+const STORED_WITH_SPLAT_MASK: &str = "---
+source: old.rs
+---
+define <2 x i32> @f(<2 x i32> %a) {
+  %shufflevector#p04 = shufflevector <2 x i32> %a, <2 x i32> poison, <2 x i32> splat (i32 1)
+  %r = add <2 x i32> %shufflevector#p04, splat (i32 1)
+  ret <2 x i32> %r
+}
+";
+
+#[test]
+fn a_stored_splat_mask_still_matches_the_same_ir_and_no_other() -> Result {
+    let folder = tempfile::tempdir()?;
+    std::fs::write(folder.path().join("old.snap"), STORED_WITH_SPLAT_MASK)?;
+    let matches = |old: &str, new: &str| {
+        let world = parsed(&UNIFORM_MASK.replace(old, new));
+        let check = std::panic::AssertUnwindSafe(|| assert_ir_snapshot!("old", world));
+        let mut settings = insta::Settings::new();
+        settings.set_snapshot_path(folder.path());
+        settings.set_prepend_module_to_snapshot(false);
+        settings.bind(|| std::panic::catch_unwind(check).is_ok())
+    };
+    assert!(matches("", ""));
+    assert!(!matches("poison, <2 x i32> <i32 1, i32 1>", "poison, <2 x i32> <i32 2, i32 2>"));
+    assert!(!matches("add <2 x i32> %1", "add <2 x i32> %a"));
+    Ok(())
+}

@@ -3,9 +3,10 @@
 use std::cell::Cell;
 use std::fmt::Display;
 
-use insta::Settings;
+use insta::{Comparator, Settings, Snapshot};
 
 use super::NormalForm;
+use super::normal::is_with_splat_masks;
 
 /// Compares IR, or a report about it, with a snapshot that `cargo insta review` keeps up to date.
 ///
@@ -21,6 +22,7 @@ use super::NormalForm;
 macro_rules! assert_ir_snapshot {
     ($value:expr, @$snapshot:literal $(,)?) => {{
         let text = $crate::__snapshot_text!($value);
+        let _older = $crate::check::snapshot::accept_older_spellings();
         // Each case of a parametrised test comes by here.
         $crate::insta::allow_duplicates! {
             $crate::insta::assert_snapshot!(text, ::core::stringify!($value), @$snapshot)
@@ -31,6 +33,7 @@ macro_rules! assert_ir_snapshot {
     };
     ($name:expr, $value:expr $(,)?) => {{
         let text = $crate::__snapshot_text!($value);
+        let _older = $crate::check::snapshot::accept_older_spellings();
         let _case = $crate::check::snapshot::name_after_case(&|| ());
         $crate::insta::assert_snapshot!($name, text, ::core::stringify!($value))
     }};
@@ -96,4 +99,30 @@ pub fn name_after_case<T>(_marker: &T) -> Option<impl Sized + use<T>> {
     let suffix: Vec<&str> = case.iter().copied().chain(settings.snapshot_suffix()).collect();
     settings.set_snapshot_suffix(suffix.join("-"));
     Some(settings.bind_to_scope())
+}
+
+/// Until the result is dropped, a snapshot that an earlier release spelt otherwise still matches.
+pub fn accept_older_spellings() -> impl Sized {
+    let mut settings = Settings::clone_current();
+    settings.set_comparator(Box::new(OrOlderSpelling(settings.comparator().dyn_clone())));
+    settings.bind_to_scope()
+}
+
+struct OrOlderSpelling(Box<dyn Comparator>);
+
+impl Comparator for OrOlderSpelling {
+    fn matches(&self, stored: &Snapshot, new: &Snapshot) -> bool {
+        self.0.matches(stored, new)
+            || stored.as_text().zip(new.as_text()).is_some_and(|(stored, new)| {
+                is_with_splat_masks(&stored.to_string(), &new.to_string())
+            })
+    }
+
+    fn matches_fully(&self, stored: &Snapshot, new: &Snapshot) -> bool {
+        self.0.matches_fully(stored, new)
+    }
+
+    fn dyn_clone(&self) -> Box<dyn Comparator> {
+        Box::new(OrOlderSpelling(self.0.dyn_clone()))
+    }
 }

@@ -4,6 +4,7 @@
 mod listing;
 mod locals;
 mod spelling;
+mod splat_masks;
 mod text;
 mod writer;
 
@@ -13,6 +14,7 @@ use inkwell::values::FunctionValue;
 use self::listing::Listing;
 pub(super) use self::listing::defined_function;
 pub(super) use self::locals::{UNNAMED_ENTRY, label_of};
+pub(super) use self::splat_masks::is_with_splat_masks;
 use self::writer::Writer;
 use crate::emit::script::Built;
 use crate::error::Blame;

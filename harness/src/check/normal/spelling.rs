@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::text::find_outside_strings;
+use super::text::{before, find_outside_strings};
 use crate::LLVM_MAJOR;
 
 pub fn respell(line: &str) -> Cow<'_, str> {
@@ -55,7 +55,14 @@ fn use_debug_record(line: &mut Cow<str>) {
     }
 }
 
-fn use_splats(line: &mut Cow<str>) {
+/// Where the mask of a `shufflevector` instruction starts, after its type.
+pub fn mask_start(line: &str) -> Option<usize> {
+    find_outside_strings(line, " = shufflevector <")?;
+    Some(before(line, ", !").rfind(" x i32> ")? + " x i32> ".len())
+}
+
+/// Leaves a shuffle mask alone, as every LLVM prints that element by element.
+pub fn use_splats(line: &mut Cow<str>) {
     let mut done = 0;
     while let Some(at) = find_outside_strings(&line[done..], "<") {
         let start = done + at;
@@ -67,7 +74,10 @@ fn use_splats(line: &mut Cow<str>) {
                 && (value.starts_with(|first: char| first.is_ascii_digit() || first == '-')
                     || ["true", "false"].contains(&value))
         });
-        if is_number && elements.split(", ").all(|element| element == first) {
+        if is_number
+            && elements.split(", ").all(|element| element == first)
+            && mask_start(line) != Some(start)
+        {
             let (end, splat) = (done + elements.len(), format!("splat ({first})"));
             line.to_mut().replace_range(start..=end, &splat);
         }
