@@ -30,3 +30,35 @@ fn an_expression_too_deep_to_print_is_an_error(world: &IrWorld) -> Result {
     assert_eq!(scev.of(quotients[1]).kind(), ExprKind::UDiv);
     Ok(())
 }
+
+/// A copy of the table's fields for each function would take over ten gigabytes here.
+#[ir_test]
+fn many_functions_share_one_table(world: &IrWorld) -> Result {
+    const COUNT: usize = 10_000;
+    let table: Vec<String> = (0..COUNT).map(|number| format!("ptr @f{number}")).collect();
+    let function = |number| {
+        format!(
+            "define void @f{number}() {{
+               br label %loop
+             loop:
+               %i = phi i64 [0, %0], [%next, %loop]
+               %p = getelementptr ptr, ptr @t, i64 %i
+               %callee = load ptr, ptr %p
+               call void %callee()
+               %next = add i64 %i, 1
+               %again = icmp ult i64 %next, 9
+               br i1 %again, label %loop, label %done
+             done:
+               ret void
+             }}\n"
+        )
+    };
+    let functions: String = (0..COUNT).map(function).collect();
+    world.parse(format!("{functions}@t = constant [{COUNT} x ptr] [{}]", table.join(", ")))?;
+    world.run(function_pass(|f| {
+        assert_eq!(f.count_basic_blocks(), 3);
+        let trips = world.loops(f).all()[0].trip_count();
+        assert_eq!(trips.and_then(|count| count.as_constant()), Some(9));
+    }))?;
+    Ok(())
+}

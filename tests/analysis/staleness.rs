@@ -222,3 +222,35 @@ fn giving_a_struct_its_body_is_an_edit(world: &IrWorld) -> Result {
     assert!(!old.is_current());
     Ok(())
 }
+
+#[ir_test]
+fn an_edit_behind_a_table_changes_the_answers(world: &IrWorld) -> Result {
+    let f = function_f(
+        world,
+        "@more = constant i64 1
+         @stop = constant i64 0
+         @table = constant [3 x ptr] [ptr @more, ptr @more, ptr @stop]
+         define void @f() {
+           br label %loop
+         loop:
+           %i = phi i64 [0, %0], [%next, %loop]
+           %slot = getelementptr ptr, ptr @table, i64 %i
+           %p = load ptr, ptr %slot
+           %flag = load i64, ptr %p
+           %next = add i64 %i, 1
+           %again = icmp ne i64 %flag, 0
+           br i1 %again, label %loop, label %done
+         done:
+           ret void
+         }",
+    );
+    let (more, int) = (world.global("more")?, world.context().i64_type());
+    assert_eq!(trips(f), Some(3));
+    more.set_initializer(&int.const_zero());
+    assert_eq!(trips(f), Some(1));
+    more.set_initializer(&int.const_all_ones());
+    assert_eq!(trips(f), Some(3));
+    world.replace_uses(more, world.global("stop")?)?;
+    assert_eq!(trips(f), Some(1));
+    Ok(())
+}

@@ -27,6 +27,8 @@ fn many_blocks_are_erased(world: &IrWorld, #[values(false, true)] edges_first: b
     for block in &blocks[1..blocks.len() - 1] {
         if edges_first {
             block.terminator().unwrap().erase_from_basic_block();
+        } else {
+            world.builder().position_before(&block.terminator().unwrap());
         }
         world.erase(block)?;
         assert!(!block.is_alive());

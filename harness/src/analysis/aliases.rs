@@ -1,12 +1,12 @@
 use super::query::Query;
 use super::subject::Subject;
 use crate::error::Blame;
-use crate::llvm::analysis::Extent;
+use crate::llvm::pass::Extent;
 use crate::llvm::{Owned, Val};
 use crate::world::{AsFunction, AsValue, label};
 use crate::{IrWorld, Result};
 
-/// The alias analysis of a function: LLVM's basic, scoped and type-based ones together. It stays
+/// The alias analysis of a function: the one that `opt` gives a pass by default. It stays
 /// good across edits and passes.
 #[derive(Clone, Copy)]
 pub struct Aliases<'w> {

@@ -1,8 +1,8 @@
 use std::any::Any;
 use std::cell::{OnceCell, RefCell};
 
-use crate::llvm::analysis::{AliasStack, DomTree, Evolution, Library, LoopForest, PostDomTree};
-use crate::llvm::pass::{CostModel, Costs};
+use crate::llvm::analysis::{DomTree, Evolution, Library, LoopForest, PostDomTree};
+use crate::llvm::pass::{AliasStack, Aliasing, CostModel, Costs};
 use crate::llvm::{Func, Owned};
 
 /// LLVM's analyses of a function, each made when it is first needed.
@@ -12,7 +12,7 @@ pub(super) struct Analyses {
     /// The user's C++ objects, oldest first. Each may hold any analysis, and any older object.
     pub objects: RefCell<Vec<Box<dyn Any>>>,
     evolution: OnceCell<Owned<Evolution>>,
-    aliases: OnceCell<Owned<AliasStack>>,
+    aliases: OnceCell<Aliasing>,
     loops: OnceCell<Owned<LoopForest>>,
     dominators: OnceCell<Owned<DomTree>>,
     post_dominators: OnceCell<Owned<PostDomTree>>,
@@ -46,7 +46,7 @@ impl Analyses {
     }
 
     pub fn aliases(&self) -> AliasStack {
-        **self.aliases.get_or_init(|| self.library().alias_stack(self.function, self.dominators()))
+        *self.aliases.get_or_init(|| Aliasing::of(self.function)).stack
     }
 
     pub fn loops(&self) -> LoopForest {
@@ -75,6 +75,7 @@ impl Analyses {
         self.post_dominators.get().inspect(|tree| tree.recalculate(self.function));
         self.loops.get().inspect(|known| add_new_loops(***known, *self.dominators().loops()));
         self.library.get().inspect(|library| library.facts.forget_assumptions());
+        self.aliases.get().inspect(|aliases| aliases.stack.follow_growth(self.function));
         self.evolution.get().inspect(|evolution| evolution.forget_answers());
     }
 }

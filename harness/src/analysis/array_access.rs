@@ -39,6 +39,7 @@ impl<'w> Scev<'w> {
 
 impl<'w> Query<'_, 'w> {
     fn array_access(&self, access: Inst, address: Val) -> Option<ArrayAccess<'w>> {
+        self.watch_tables();
         let evolution = self.evolution();
         let scope = self.session.loops().innermost(access.block()?);
         let address = evolution.at_scope(evolution.of(address), scope)?;

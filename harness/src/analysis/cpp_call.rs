@@ -103,7 +103,7 @@ impl<'s, 'w> Call<'s, 'w> {
         name: &'static str,
         body: impl FnOnce(&Call<'s, 'w>) -> Result<T>,
     ) -> Result<T> {
-        let (world, call) = (query.world, Call { raw: RawAnalyses { query }, name });
+        let (world, call) = (query.world, Call { raw: RawAnalyses::of(query), name });
         world.keeping_builder_seated(|| world.contain(|| format!("`{name}`"), || body(&call)))?
     }
 

@@ -1,7 +1,10 @@
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::tables::Table;
+use crate::IrWorld;
 use crate::llvm::analysis::{Fingerprint, Tripwire};
 use crate::llvm::{Func, Owned, Val};
 
@@ -11,9 +14,13 @@ pub(super) struct Evidence {
     function: OnceCell<Record>,
     /// Globals and constant expressions that were asked about, which the function may not mention.
     constants: RefCell<FxHashMap<Val, Record>>,
+    /// Present once an answer can depend on what is inside the function's constant tables.
+    pub tables: OnceCell<Vec<Rc<Table>>>,
+    /// Whether it was decided if the function's loops need `tables`.
+    pub knows_loops: Cell<bool>,
 }
 
-struct Record {
+pub(super) struct Record {
     fingerprint: Owned<Fingerprint>,
     tripwire: Owned<Tripwire>,
 }
@@ -28,15 +35,19 @@ pub(super) enum Change {
 }
 
 impl Record {
-    fn new(fingerprint: Owned<Fingerprint>) -> Record {
+    pub fn new(fingerprint: Owned<Fingerprint>) -> Record {
         Record { tripwire: fingerprint.tripwire(), fingerprint }
     }
 
-    fn holds_for(&self, constant: Val, scratch: Fingerprint) -> bool {
+    /// Of a constant. `take` takes its fingerprint again, in `scratch`.
+    pub fn holds(&self, scratch: Fingerprint, take: impl FnOnce()) -> bool {
         if self.tripwire.is_tripped() {
             return false;
         }
-        scratch.take_constant(constant);
+        if !self.fingerprint.has_a_global() {
+            return true;
+        }
+        take();
         scratch.matches(*self.fingerprint)
     }
 }
@@ -65,14 +76,19 @@ impl Evidence {
         self.function.get().is_some_and(|record| record.tripwire.is_tripped())
     }
 
-    pub fn change(&self, function: Func, scratch: Fingerprint) -> Change {
+    pub fn change(&self, world: &IrWorld, function: Func, scratch: Fingerprint) -> Change {
         if self.lost_a_value() {
             return Change::Edit;
         }
         let constants = self.constants.borrow();
         if !constants.is_empty()
-            && !constants.iter().all(|(constant, record)| record.holds_for(*constant, scratch))
+            && !constants.iter().all(|(constant, record)| {
+                record.holds(scratch, || scratch.take_constant(*constant))
+            })
         {
+            return Change::Edit;
+        }
+        if self.tables.get().is_some_and(|all| !all.iter().all(|it| it.holds(world, scratch))) {
             return Change::Edit;
         }
         scratch.take_function(function);

@@ -69,6 +69,7 @@ impl<'w> Expr<'w> {
         let scope = scope.into();
         self.derive(|query, node| {
             let scope = scope.map(|scope| query.loop_node(scope)).transpose()?;
+            query.watch_tables();
             Ok(query.evolution().at_scope(node, scope).unwrap_or(node))
         })
     }

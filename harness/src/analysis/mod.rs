@@ -35,6 +35,7 @@ mod scev;
 mod session;
 mod structure;
 mod subject;
+mod tables;
 mod typing;
 
 pub use self::add_rec::AddRec;

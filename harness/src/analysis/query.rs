@@ -29,6 +29,7 @@ impl<'s, 'w> Query<'s, 'w> {
     }
 
     pub fn evolution(&self) -> Evolution {
+        self.watch_tables_of_loops();
         self.session.evolution()
     }
 

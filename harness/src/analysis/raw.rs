@@ -19,12 +19,17 @@ impl<'w> Scev<'w> {
         let world = self.subject.world;
         world.expose();
         self.subject
-            .ask(|query| Ok(world.keeping_builder_seated(|| body(&RawAnalyses { query }))))
+            .ask(|query| Ok(world.keeping_builder_seated(|| body(&RawAnalyses::of(query)))))
             .or_panic()
     }
 }
 
-impl<'w> RawAnalyses<'_, 'w> {
+impl<'s, 'w> RawAnalyses<'s, 'w> {
+    pub(super) fn of(query: &'s Query<'s, 'w>) -> RawAnalyses<'s, 'w> {
+        query.watch_tables();
+        RawAnalyses { query }
+    }
+
     /// An `llvm::ScalarEvolution *`.
     pub fn scalar_evolution(&self) -> *mut c_void {
         self.query.evolution().address().pointer()
@@ -45,7 +50,7 @@ impl<'w> RawAnalyses<'_, 'w> {
         self.query.session.post_dominators().address().pointer()
     }
 
-    /// An `llvm::AAResults *`, with the basic, scoped and type-based analyses in it.
+    /// An `llvm::AAResults *`, as `opt` makes it by default.
     pub fn alias_analysis(&self) -> *mut c_void {
         self.query.session.aliases().address().pointer()
     }

@@ -144,7 +144,7 @@ impl<'w> Subject<'w> {
         let subjects = self.world.part::<Subjects>();
         let scratch = **subjects.scratch.get_or_init(|| function.context().new_fingerprint());
         known.numbering.forget();
-        let change = known.evidence.change(function, scratch);
+        let change = known.evidence.change(self.world, function, scratch);
         if change == Change::Nothing {
             check_no_stray_user(function, scratch)?;
             known.checked_at.set(self.world.revision());
@@ -179,7 +179,10 @@ impl<'w> Subject<'w> {
             session.expressions.borrow_mut().clone_from(&older.expressions.borrow());
             Query::new(self, &session).run(|query| {
                 match pinned {
-                    Some(_) => session.follow_growth(),
+                    Some(_) => {
+                        query.watch_tables();
+                        session.follow_growth();
+                    }
                     None => query.carry_expressions_over(),
                 }
                 Ok(())

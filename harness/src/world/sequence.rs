@@ -75,7 +75,7 @@ impl IrWorld {
 
     /// The same, for a builder that may never build there.
     pub(super) fn idle_place(&self) -> Position {
-        self.settle();
+        self.settle_sequence();
         let open_end = self.sequence_function().and_then(|function| {
             let sequence = self.state().sequence.borrow();
             let newest =
@@ -139,11 +139,14 @@ impl IrWorld {
         }
     }
 
-    /// Leaves each block of the sequence with one terminator, at its end, whatever was built there.
-    ///
-    /// Also takes erased blocks out of the phis that still list them.
+    /// Finishes what edits have put off. Comes before whole functions are read.
     pub(crate) fn settle(&self) {
         self.forget_erased_blocks();
+        self.settle_sequence();
+    }
+
+    /// Leaves each block of the sequence with one terminator, at its end, whatever was built there.
+    fn settle_sequence(&self) {
         let Some(function) = self.sequence_function() else { return };
         self.admit_used_sequence();
         let mut sequence = self.state().sequence.borrow_mut();

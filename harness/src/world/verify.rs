@@ -80,12 +80,25 @@ impl IrWorld {
 
     fn verify_alone(&self, function: Func) -> Result {
         self.check_no_detached_operand(function)?;
-        match self.ask_verifier(|| function.verify())? {
+        match self.ask_verifier(|| complaints_about(function))? {
             Some(complaints) => Err(invalid(&label(*function), &complaints)
                 .with_detail(InvalidFunction(function.name()))),
             None => Ok(()),
         }
     }
+}
+
+/// LLVM's verifier follows a function's users, through each table that lists it, on to all users of
+/// that table. So the tables let go of their contents meanwhile. The module's check has that walk.
+fn complaints_about(function: Func) -> Option<String> {
+    let users = function.users_through_constants().into_iter();
+    let tables: Vec<(Val, Val)> =
+        users.filter(|user| user.is_global_variable()).map(|it| (it, it.contents())).collect();
+    tables.iter().for_each(|(table, contents)| table.initialize(contents.ty().poison()));
+    let complaints = function.verify();
+    tables.iter().for_each(|(table, contents)| table.initialize(*contents));
+    // The complaint may be about an emptied table.
+    if complaints.is_some() && !tables.is_empty() { function.verify() } else { complaints }
 }
 
 pub(crate) fn stray_user(function: Func, user: Inst) -> Error {

@@ -20,13 +20,18 @@ struct SubclassData : Value {
 struct Fingerprint {
   SmallVector<uintptr_t, 256> Words;
   SmallVector<Value *, 32> Values;
+  SmallVector<Value *> Tables;
+  bool EntersTables = false, HasGlobal = false;
   size_t WordsBeforeEnd = 0;
   Instruction *Stray = nullptr;
 
   SmallVector<PointerUnion<Constant *, MDTuple *>> Pending;
   SmallPtrSet<void *, 16> Seen;
 
-  void clear() { Words.clear(), Values.clear(), Seen.clear(), WordsBeforeEnd = 0, Stray = nullptr; }
+  void clear() {
+    Words.clear(), Values.clear(), Tables.clear(), Seen.clear();
+    EntersTables = HasGlobal = false, WordsBeforeEnd = 0, Stray = nullptr;
+  }
 
   template <class... Fields> void put(Fields... Field) { (Words.push_back(uintptr_t(Field)), ...); }
   void putText(StringRef Text) { put(size_t(hash_value(Text))); }
@@ -56,6 +61,7 @@ struct Fingerprint {
     put(G.getLinkage(), G.getVisibility(), G.getUnnamedAddr(), G.isDSOLocal(), G.isDeclaration(),
         G.getThreadLocalMode(), G.getValueType(), G.getValueType()->isSized());
     putText(G.getName());
+    HasGlobal = true;
     if (auto *F = dyn_cast<Function>(&G))
       put(F->getAttributes().getRawPointer(), F->getCallingConv(), encode(F->getAlign()));
     if (auto *V = dyn_cast<GlobalVariable>(&G))
@@ -68,8 +74,13 @@ struct Fingerprint {
     Values.push_back(&C);
     if (auto *G = dyn_cast<GlobalValue>(&C))
       putGlobal(*G);
-    if (auto *V = dyn_cast<GlobalVariable>(&C); !V || V->isConstant())
-      for (Value *Operand : C.operands())
+    auto *Variable = dyn_cast<GlobalVariable>(&C);
+    if (Variable && !Variable->isConstant())
+      return;
+    for (Value *Operand : C.operands())
+      if (Variable && !EntersTables && !isa<ConstantData>(Operand))
+        put(Operand), Values.push_back(Operand), Tables.push_back(Operand);
+      else
         refer(Operand);
   }
 
@@ -150,6 +161,13 @@ SHIM void irh_Fingerprint_take_constant(Fingerprint *P, Value *Constant) {
   P->putPending();
 }
 
+SHIM void irh_Fingerprint_take_table(Fingerprint *P, Value *Initializer) {
+  P->clear();
+  P->EntersTables = true;
+  P->refer(Initializer);
+  P->putPending();
+}
+
 SHIM void irh_Fingerprint_take_function(Fingerprint *P, Function *F) {
   P->clear();
   P->putModule(*F->getParent());
@@ -174,6 +192,8 @@ SHIM void irh_Fingerprint_take_function(Fingerprint *P, Function *F) {
 SHIM rust::Words irh_Fingerprint_first_word(Fingerprint *P) { return P->Words.data(); }
 SHIM size_t irh_Fingerprint_word_count(Fingerprint *P) { return P->Words.size(); }
 SHIM size_t irh_Fingerprint_words_before_end(Fingerprint *P) { return P->WordsBeforeEnd; }
+SHIM rust::Vec<Value *> irh_Fingerprint_tables(Fingerprint *P) { return list<Value *>(P->Tables); }
+SHIM bool irh_Fingerprint_has_a_global(Fingerprint *P) { return P->HasGlobal; }
 SHIM Instruction *irh_Fingerprint_stray_user(Fingerprint *P) { return P->Stray; }
 
 SHIM Tripwire *irh_Fingerprint_tripwire(Fingerprint *P) {

@@ -5,6 +5,7 @@ use crate::llvm::{Ctx, Func, Inst, Owned, Val};
 pointer_types! {
     /// A copy of every field that an analysis of a function can read: those of its instructions,
     /// of the constants, globals and metadata that they lead to, and of the module's target.
+    /// Of a constant global's initialiser, a table, it has only the identity.
     pub struct Fingerprint;
     /// Notices that a value of a fingerprint was deleted or replaced, which the fields may not
     /// show: a new instruction often gets the address of an erased one. Free it before the context.
@@ -21,6 +22,12 @@ shim! { Fingerprint:
     /// Of a function that is in a module, valid or not.
     pub fn take_function(self, function: Func);
     pub fn take_constant(self, constant: Val);
+    /// Takes in the contents too, and those of each table that they lead to.
+    pub fn take_table(self, initializer: Val);
+    /// Those that it left out, except arrays of plain numbers.
+    pub fn tables(self) -> Vec<Val>;
+    /// A constant with no global in it cannot change.
+    pub fn has_a_global(self) -> bool;
     /// An instruction outside the function that uses one of its values.
     pub fn stray_user(self) -> Option<Inst>;
     /// Of a fingerprint that was taken since the last edit.

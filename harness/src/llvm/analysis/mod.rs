@@ -3,7 +3,6 @@
 //! Each analysis borrows the function and the analyses that it was made from. It may be asked only
 //! while the function verifies and is unchanged, and must be freed before those analyses are.
 
-mod alias;
 mod dominators;
 mod evolution;
 mod fingerprint;
@@ -12,7 +11,6 @@ mod library;
 mod loops;
 mod node;
 
-pub use self::alias::{AliasStack, Extent};
 pub use self::dominators::{DomTree, PostDomTree, Tree};
 pub use self::evolution::{CountKind, Evolution};
 pub use self::fingerprint::{Fingerprint, Tripwire};

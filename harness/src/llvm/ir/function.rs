@@ -13,8 +13,6 @@ c_api! { Func:
     pub fn entry(self) -> Option<Block> = LLVMGetFirstBasicBlock;
     pub fn last_block(self) -> Option<Block> = LLVMGetLastBasicBlock;
     pub fn next(self) -> Option<Func> = LLVMGetNextFunction;
-    /// Of a function that has no uses.
-    pub fn erase(self) = LLVMDeleteFunction;
 }
 
 shim! { Func:

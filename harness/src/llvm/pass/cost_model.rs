@@ -26,8 +26,13 @@ pub struct Costs {
 impl Costs {
     /// Of a function that is in a module.
     pub fn of(function: Func) -> Costs {
-        let triple = function.module().expect("the function is in a module").triple();
-        let machine = if triple.is_empty() { None } else { Machine::shared(&triple).ok() };
+        let machine = machine_of(function);
         Costs { model: function.cost_model(machine.as_ref().map(|it| ***it)), _machine: machine }
     }
+}
+
+/// None if the function's module has no target that LLVM knows.
+pub(super) fn machine_of(function: Func) -> Option<Rc<Owned<Machine>>> {
+    let triple = function.module().expect("the function is in a module").triple();
+    if triple.is_empty() { None } else { Machine::shared(&triple).ok() }
 }
