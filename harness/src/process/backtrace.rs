@@ -53,6 +53,7 @@ pub fn symbolized(frames: &str) -> String {
         functions.map_or(vec![place.clone()], |all| all.into_iter().map(describe).collect())
     });
     let lines: Vec<String> = lines
+        .skip_while(|line| line.starts_with("ir_harness::llvm::runtime::"))
         .take_while(|line| !BOTTOM.iter().any(|name| line.starts_with(name)))
         .filter(|line| !PLUMBING.iter().any(|name| line.contains(name)))
         .collect();
