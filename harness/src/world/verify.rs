@@ -92,8 +92,10 @@ impl IrWorld {
 /// that table. So the tables let go of their contents meanwhile. The module's check has that walk.
 fn complaints_about(function: Func) -> Option<String> {
     let users = function.users_through_constants().into_iter();
-    let tables: Vec<(Val, Val)> =
-        users.filter(|user| user.is_global_variable()).map(|it| (it, it.contents())).collect();
+    let tables: Vec<(Val, Val)> = users
+        .filter(|user| user.is_global_variable())
+        .filter_map(|it| Some((it, it.initial_value()?)))
+        .collect();
     tables.iter().for_each(|(table, contents)| table.initialize(contents.ty().poison()));
     let complaints = function.verify();
     tables.iter().for_each(|(table, contents)| table.initialize(*contents));

@@ -6,8 +6,6 @@ use crate::llvm::sys::core::*;
 
 c_api! { Val:
     pub fn is_block_address(self) -> bool = LLVMIsABlockAddress;
-    /// Of a global variable that has an initialiser.
-    pub fn contents(self) -> Val = LLVMGetInitializer;
 }
 
 shim! { Val:
