@@ -16,6 +16,7 @@ mod host;
 mod keeper;
 mod line;
 mod opt;
+mod paths;
 mod review;
 mod scratch;
 mod script;

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::condition::Features;
+use super::paths::Paths;
 use super::script::{Directive, Keyword, Script};
-use super::shell::VERBATIM;
 use crate::{Error, Result};
 
 /// What `%%` becomes: a verbatim `%`, which starts no substitution.
@@ -17,7 +17,7 @@ pub struct Substitutions<'a> {
     /// Shell text, replaced in this order.
     texts: Vec<(String, String)>,
     /// Replaced last and once, as verbatim text.
-    paths: Vec<(String, String)>,
+    paths: Paths,
 }
 
 impl<'a> Substitutions<'a> {
@@ -27,47 +27,7 @@ impl<'a> Substitutions<'a> {
         file: &Path,
         scratch: &Path,
     ) -> Substitutions<'a> {
-        let text = |path: &Path| path.to_string_lossy().into_owned();
-        let (folder, name) = (
-            text(file.parent().unwrap_or(file)),
-            text(file.file_name().unwrap_or_default().as_ref()),
-        );
-        let temporary = text(&scratch.join(format!("{name}.tmp")));
-        let letters = [
-            ("s", text(file)),
-            ("S", folder.clone()),
-            ("p", folder),
-            ("t", temporary.clone()),
-            ("T", text(scratch)),
-        ];
-        let spellings = letters.into_iter().flat_map(|(letter, path)| {
-            let own = [
-                (
-                    format!("{{/{letter}:regex_replacement}}"),
-                    path.replace('@', "\\@").replace('&', "\\&"),
-                ),
-                (format!(":{letter}"), path.trim_start_matches('/').to_owned()),
-            ];
-            let plain = [
-                letter.to_owned(),
-                format!("/{letter}"),
-                format!("{{{letter}:real}}"),
-                format!("{{/{letter}:real}}"),
-            ];
-            plain.map(|spelling| (spelling, path.clone())).into_iter().chain(own)
-        });
-        let others = [
-            ("basename_t", &*name),
-            ("/et", &temporary),
-            ("{s:basename}", &name),
-            ("{t:stem}", &name),
-            ("{pathsep}", ":"),
-            ("{fs-sep}", "/"),
-            ("{fs-src-root}", "/"),
-            ("{fs-tmp-root}", "/"),
-        ];
-        let others = others.map(|(spelling, text)| (spelling.to_owned(), text.to_owned()));
-        Substitutions { features, texts: texts.to_vec(), paths: spellings.chain(others).collect() }
+        Substitutions { features, texts: texts.to_vec(), paths: Paths::new(file, scratch) }
     }
 
     /// Each `RUN:` line with its command.
@@ -92,7 +52,7 @@ impl<'a> Substitutions<'a> {
         let Some((name, text)) = definition.filter(|(name, _)| is_valid_name(name)) else {
             bail!("expected `%{{name}} = text`, with a name of letters, digits, `_`, `-` and `:`");
         };
-        if self.paths.iter().any(|(spelling, _)| *spelling == name[1..]) {
+        if self.paths.lookup(&name[1..]).is_some() {
             bail!("`{name}` is one of lit's own substitutions");
         }
         match (self.texts.iter().position(|(known, _)| known == name), directive.keyword) {
@@ -112,7 +72,7 @@ impl<'a> Substitutions<'a> {
             }
             line = line.replace(name, &text.replace("%%", PERCENT));
         }
-        Ok(self.insert_paths(line.trim()))
+        Ok(self.paths.insert_into(line.trim()))
     }
 
     /// The last `%if` has no other inside it.
@@ -132,19 +92,6 @@ impl<'a> Substitutions<'a> {
                 .concat();
         }
         Ok(line)
-    }
-
-    fn insert_paths(&self, line: &str) -> String {
-        let mut pieces = line.split('%');
-        let first = pieces.next().unwrap_or_default().to_owned();
-        pieces.fold(first, |done, piece| {
-            match self.paths.iter().find(|(spelling, _)| piece.starts_with(spelling)) {
-                Some((spelling, path)) => {
-                    format!("{done}{VERBATIM}{path}{VERBATIM}{}", &piece[spelling.len()..])
-                }
-                None => done + "%" + piece,
-            }
-        })
     }
 }
 

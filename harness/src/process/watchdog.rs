@@ -26,6 +26,8 @@ pub struct Limits {
     pub memory: u64,
     /// By the clock on the wall, however busy the machine is.
     deadline: Option<Instant>,
+    /// The time between two looks, each of which reads several files of `/proc`.
+    period: Duration,
 }
 
 impl Limits {
@@ -35,14 +37,14 @@ impl Limits {
             (test, step) => (test.unwrap_or(Duration::MAX), step.unwrap_or(Duration::MAX)),
         };
         let memory = settings.memory_limit.unwrap_or(DEFAULT_MEMORY);
-        Limits { test_time, step_time, memory, deadline: None }
+        Limits { test_time, step_time, memory, deadline: None, period: TICK }
     }
 
     /// For the tools of a RUN line, which lit gives whatever they take until the file's time is up.
     #[cfg(feature = "lit")]
     pub(super) fn until(deadline: Option<Instant>) -> Limits {
         let (test_time, step_time) = (Duration::MAX, Duration::MAX);
-        Limits { test_time, step_time, memory: 4 * DEFAULT_MEMORY, deadline }
+        Limits { test_time, step_time, memory: 4 * DEFAULT_MEMORY, deadline, period: 10 * TICK }
     }
 
     fn with_wishes_in(mut self, record: &Record) -> Limits {
@@ -93,7 +95,7 @@ impl Watchdog {
     }
 
     pub fn is_due(&self) -> bool {
-        self.last_look.elapsed() >= TICK
+        self.last_look.elapsed() >= self.limits.period
     }
 
     /// Time in which the worker waited for a processor, or in which its supervisor was suspended,
