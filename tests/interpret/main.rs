@@ -1,3 +1,4 @@
 //! The interpreter, as a user sees it.
 
 mod runs;
+mod shapes;

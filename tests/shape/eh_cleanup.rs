@@ -24,9 +24,13 @@ fn balances_and_is_idempotent(
 }
 
 #[ir_test(cases = 100)]
+#[rstest]
+#[case::landing_pads(shapes().with_exceptions())]
+#[case::funclets(shapes().with_funclets())]
 fn keeps_behaviour_and_survives_inlining(
     world: &IrWorld,
-    #[strategy = shapes().with_exceptions()] shape: Shape,
+    #[case] shapes: Shapes,
+    #[strategy = shapes] shape: Shape,
 ) -> Result {
     let f = shape.build(world);
     let before = shape.execute(world, f)?;

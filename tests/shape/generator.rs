@@ -143,10 +143,10 @@ fn the_stored_format_keeps_its_meaning(world: &IrWorld) -> Result {
 }
 
 #[ir_test]
-fn funclets_refuse_to_run(world: &IrWorld) {
+fn funclets_refuse_to_run_on_the_jit(world: &IrWorld) {
     let shape = shapes().with_funclets().sample(0);
     assert_contains(
-        error_of(shape.execute(world, shape.build(world))),
+        error_of(shape.execute_on_jit(world, shape.build(world))),
         "a shape with funclets cannot run",
     );
 }

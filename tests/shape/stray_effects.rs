@@ -32,7 +32,8 @@ fn a_store_outside_the_memory_fails(
 ) -> Result {
     let (world, shape) =
         world_that_runs(&format!("%p = getelementptr i32, ptr %memory, i64 {cell}\n{store}"))?;
-    assert_contains(error_of(shape.execute(&world, "shape")), message);
+    assert_contains(error_of(shape.execute(&world, "shape")), "out of bounds");
+    assert_contains(error_of(shape.execute_on_jit(&world, "shape")), message);
     Ok(())
 }
 
@@ -54,6 +55,23 @@ fn an_added_call_changes_the_trace_unless_it_is_named(
 #[test]
 fn a_call_that_cannot_be_recorded_fails() -> Result {
     let (world, shape) = world_that_runs("call fp128 @sqrtf128(fp128 poison)")?;
-    assert_contains(error_of(shape.execute(&world, "shape")), "now uses `@sqrtf128`");
+    assert_contains(error_of(shape.execute_on_jit(&world, "shape")), "now uses `@sqrtf128`");
+    Ok(())
+}
+
+#[test]
+fn poison_that_a_pass_stores_fails() -> Result {
+    let (world, shape) = world_that_runs("%sum = add nuw i32 %x, -1\nstore i32 %sum, ptr %memory")?;
+    let error = error_of(shape.execute(&world, "shape"));
+    assert_contains(&error, "a cell of `%memory` is poison");
+    assert_contains(&error, "the unsigned overflow of `%sum = add nuw i32 %x, -1`");
+    Ok(())
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn what_the_interpreter_has_no_model_of_runs_on_the_jit() -> Result {
+    let (world, shape) = world_that_runs(r#"call void asm sideeffect "nop", ""()"#)?;
+    assert_eq!(shape.execute(&world, "shape")?.executions()[0].end, Ok(3));
     Ok(())
 }

@@ -1,124 +1,235 @@
+use std::cell::RefCell;
+use std::hash::BuildHasher;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::FxBuildHasher;
 
-use super::arguments;
-use super::run::{Ending, Run, Watched};
+use super::recording::Recording;
+use super::run::{Ending, Run};
 use super::{
-    Event, Explainer, Host, Limits, Machine, Observing, Program, Reply, Site, Step, Stop, Value,
+    Call, Choice, Domain, Event, Explainer, Host, Int, Limit, Limits, Machine, Program, Reason,
+    Reply, Step, Stop, arguments,
 };
 use crate::error::Blame;
-use crate::exec::{Arguments, Kind, Passed};
+use crate::exec::{Arguments, Closure, External, Kind, Passed};
 use crate::llvm::{Func, Val};
-use crate::world::{AsFunction, AsValue, label};
+use crate::world::{AsFunction, AsValue, bare, label, unknown_name};
 use crate::{Error, IrWorld, Result};
 
 /// Sets up a run of a function. Made by [`IrWorld::interpret`].
 #[must_use = "nothing runs until `call`"]
-pub struct Interpreter<'w> {
-    world: &'w IrWorld,
+pub struct Interpreter<'a> {
+    world: &'a IrWorld,
     function: Result<Func>,
     watched: Vec<Result<Val>>,
+    externals: Vec<External<'a>>,
     limits: Limits,
+    seed: Option<u64>,
+    vscale: Option<u32>,
 }
 
 impl IrWorld {
     /// Starts to set up a run of a function on the interpreter, which knows poison and undefined
     /// behaviour.
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// world.parse("define i8 @next(i8 %x) { %y = add nsw i8 %x, 1 \n ret i8 %y }")?;
+    /// assert_eq!(world.interpret("next").call((1i8,))?.result::<i8>()?, 2);
+    /// assert_eq!(world.interpret("next").call((127i8,))?.to_string(), "i8 poison");
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn interpret(&self, function: impl AsFunction) -> Interpreter<'_> {
-        let function = self.definition_of(&function);
-        Interpreter { world: self, function, watched: Vec::new(), limits: Limits::default() }
+        let (function, (watched, externals, limits, seed, vscale)) =
+            (self.definition_of(&function), Default::default());
+        Interpreter { world: self, function, watched, externals, limits, seed, vscale }
     }
 }
 
-impl<'w> Interpreter<'w> {
-    /// Records each value of an instruction or a parameter, for [`Run::values`].
+impl<'a> Interpreter<'a> {
+    /// Records each value of an instruction or a parameter, and the memory that it accesses.
     pub fn watch(mut self, value: impl AsValue) -> Self {
         self.watched.push(value.value_in(self.world));
         self
     }
 
-    /// Verifies the module, and runs the function.
+    /// Gives a closure for a declared function. It throws by returning `Err(Exception)`.
+    ///
+    /// A pointer that it gets is an address in the interpreter's memory, which Rust cannot read.
+    pub fn define<Parameters, Body: Closure<Parameters> + 'a>(
+        mut self,
+        name: &str,
+        mut body: Body,
+    ) -> Self {
+        let body = RefCell::new(Box::new(move |arguments: &[_]| body.call(arguments)) as Box<_>);
+        self.externals.push(External {
+            name: bare(name).to_owned(),
+            signature: Body::signature(),
+            body,
+        });
+        self
+    }
+
+    /// Makes each free choice at random, such as the value of a `freeze` or an object's address.
+    ///
+    /// The same seed gives the same run. With no seed, free bits are zero.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.seed = Some(seed);
+        self
+    }
+
+    /// The factor in the length of scalable vectors. The default is 2, if `vscale_range` allows.
     #[track_caller]
-    pub fn call(self, arguments: impl Arguments) -> Result<Run<'w>> {
+    pub fn vscale(mut self, vscale: u32) -> Self {
+        assert!(vscale.is_power_of_two(), "vscale is a power of two, and {vscale} is not");
+        self.vscale = Some(vscale);
+        self
+    }
+
+    /// How many instructions may run. The default is 100 million.
+    pub fn step_limit(mut self, steps: u64) -> Self {
+        self.limits.steps = steps;
+        self
+    }
+
+    /// How many bytes the run may allocate at one time. The default is 256 MiB.
+    pub fn memory_limit(mut self, bytes: u64) -> Self {
+        self.limits.memory = bytes;
+        self
+    }
+
+    /// How deeply calls may nest. The default is 100,000.
+    pub fn depth_limit(mut self, calls: usize) -> Self {
+        self.limits.depth = calls;
+        self
+    }
+
+    /// Verifies the module, runs its constructors, and runs the function.
+    ///
+    /// The run works on a copy of what a reference points to, and copies it back into a `&mut`.
+    /// Undefined behaviour is an error, as is an exception that leaves the function.
+    #[track_caller]
+    pub fn call(self, arguments: impl Arguments) -> Result<Run<'a>> {
+        let run = self.try_call(arguments)?;
+        match run.exception() {
+            Some(exception) => Err(Error::fault(format!(
+                "the function threw {exception}\nuse `try_call` if it should"
+            )))
+            .at_caller(),
+            None => Ok(run),
+        }
+    }
+
+    /// Like [`call`](Interpreter::call), and an exception is for [`Run::exception`] to give.
+    #[track_caller]
+    pub fn try_call(self, arguments: impl Arguments) -> Result<Run<'a>> {
         let (kinds, passed) = arguments.pass_all();
         self.run(&kinds, &passed).at_caller()
     }
 
-    fn run(self, kinds: &[Kind], passed: &[Passed]) -> Result<Run<'w>> {
-        let (world, function) = (self.world, self.function?);
+    fn run(self, kinds: &[Kind], passed: &[Passed]) -> Result<Run<'a>> {
+        let (world, function, module) = (self.world, self.function?, self.world.ir());
         let watched = self.watched.into_iter().collect::<Result<Vec<_>>>()?;
         world.verify()?;
+        self.externals.iter().try_for_each(|external| check_declared(world, &external.name))?;
         let mut roots = vec![*function];
-        for value in &watched {
-            match value.function().filter(|_| value.as_block().is_none()) {
-                Some(owner) if roots.contains(&owner) => {}
-                Some(owner) => roots.push(*owner),
-                None => bail!(
-                    "{} cannot be watched: it is not an instruction or a parameter",
-                    label(*value)
-                ),
-            }
-        }
-        let program = Rc::new(Program::lower(world.ir(), &roots, None));
-        let mut recorder = Recorder::default();
-        let mut observing = Observing::default();
-        for value in watched {
-            let owner = value.function().expect("that was checked");
-            let id = roots.iter().position(|root| *root == *owner).expect("it is a root");
-            let mut slots = owner.instructions().map(|inst| *inst).chain(owner.arguments());
-            let slot = slots.position(|other| other == value).expect("it is in its function");
-            let ty = program.functions[id].types[slot].clone();
-            observing.traced.push(id);
-            recorder.0.insert(
-                program.functions[id].site(slot as u32),
-                Watched { value, ty, values: Vec::new() },
-            );
-        }
-        let mut machine = Machine::new(program.clone(), observing, None).map_err(|stop| {
-            Error::new(format!("the interpreter has no model of {}", stop.0.detail))
-        })?;
-        machine.limits = self.limits;
-        let fail =
-            |machine: &Machine, stop: Stop| Explainer { machine, module: world.ir() }.error(&stop);
+        Recording::add_owners(&watched, &mut roots)?;
+        roots.extend(module.global(Machine::CONSTRUCTORS));
+        let program = Rc::new(Program::lower(module, &roots, self.vscale));
         let signature = &program.functions[0].signature;
         if !arguments::fit(kinds, &signature.parameters) {
-            let given: Vec<String> = kinds.iter().map(Kind::to_string).collect();
+            let given = kinds.iter().map(Kind::to_string).collect::<Vec<_>>().join(", ");
             bail!(
-                "{} has the type `{}`, but is called with ({})",
+                "{} has the type `{}`, but is called with ({given})",
                 label(*function),
-                function.signature(),
-                given.join(", ")
+                function.signature()
             );
         }
-        let values = arguments::pass(&mut machine, passed, &signature.parameters)
-            .map_err(|stop| fail(&machine, stop))?;
-        let reply = machine.call(&mut recorder, 0, &values).map_err(|stop| fail(&machine, stop))?;
-        let explainer = Explainer { machine: &machine, module: world.ir() };
-        if let Err((position, origin)) = arguments::take_back(&machine, passed, &values) {
-            bail!(
-                "the memory of argument {position} holds poison, from {}",
-                explainer.origin(origin)
-            );
+        let (recording, observing) = Recording::new(&program, &roots, &watched);
+        let mut machine =
+            Machine::new(program.clone(), observing, None).map_err(Stop::into_refusal)?;
+        machine.limits = self.limits;
+        if let Some(seed) = self.seed {
+            machine.memory.placement = FxBuildHasher.hash_one(seed) | 1;
+            machine.choices.steering =
+                Some(Box::new(move |index, choice| random_answer(seed, index, choice)));
         }
-        let ending = match reply {
-            Reply::Return(value) => Ending { ty: signature.result.clone(), value },
-            Reply::Throw(_) => bail!("{} threw an exception", label(*function)),
+        let mut host = Outside { externals: &self.externals, recording };
+        let mut execute = || {
+            machine.construct(&mut host)?;
+            let values = arguments::pass(&mut machine, passed, &signature.parameters)?;
+            let ending = match machine.call(&mut host, 0, &values)? {
+                Reply::Return(value) => Ending::Returned(signature.result.clone(), value),
+                Reply::Throw(handle) => Ending::Threw(machine.exception(handle)?),
+            };
+            Step::Ok((ending, values))
         };
-        Ok(Run::new(world, explainer, ending, recorder.0.into_values().collect()))
+        let ended = execute();
+        let explainer = Explainer { machine: &machine, module };
+        let (ending, values) = ended.map_err(|stop| with_advice(explainer.error(&stop), &stop))?;
+        if let (Err((position, origin)), Ending::Returned(..)) =
+            (arguments::take_back(&machine, passed, &values), &ending)
+        {
+            let origin = explainer.origin(origin);
+            return Err(Error::fault(format!(
+                "the memory of argument {position} holds poison, from {origin}"
+            )));
+        }
+        Ok(Run::new(world, explainer, ending, host.recording))
     }
 }
 
-#[derive(Default)]
-struct Recorder(FxHashMap<Site, Watched>);
+fn check_declared(world: &IrWorld, name: &str) -> Result {
+    let is_declared = |function: &Func| function.is_declaration();
+    if world.ir().function(name).filter(is_declared).is_none() {
+        let names = world.ir().functions().filter(is_declared).map(|function| function.name());
+        return Err(unknown_name(
+            &format!("the module declares no function `@{name}` for a closure to define"),
+            name,
+            names,
+        ));
+    }
+    Ok(())
+}
 
-impl Host for Recorder {
-    fn observe(&mut self, _: &Machine, event: Event) -> Step {
-        if let Event::Value(site, value) = event
-            && let Some(watched) = self.0.get_mut(&site)
-        {
-            watched.values.push(value);
+fn with_advice(error: Error, stop: &Stop) -> Error {
+    let advice = match stop.reason() {
+        Reason::Limit(Limit::Steps) => "if the loop is not endless, raise `step_limit`",
+        Reason::Limit(Limit::Memory) => "if it needs that much, raise `memory_limit`",
+        Reason::Limit(Limit::Depth) => "if the recursion is not endless, raise `depth_limit`",
+        Reason::Refused if stop.0.detail.ends_with("only declares") => {
+            "give it a closure with `define`"
         }
-        Ok(())
+        _ => return error,
+    };
+    error.map_message(|message| format!("{message}\n{advice}"))
+}
+
+fn random_answer(seed: u64, index: usize, choice: &Choice) -> Option<Int> {
+    let random = |word: u32| FxBuildHasher.hash_one(FxBuildHasher.hash_one((seed, index, word)));
+    match &choice.domain {
+        Domain::Bits(mask) => {
+            let words: Vec<u64> = (0..mask.width().div_ceil(64)).map(random).collect();
+            Some(Int::from_words(mask.width(), &words))
+        }
+        Domain::OneOf(options) => Some(options[random(0) as usize % options.len()].clone()),
+        Domain::Unknown => None,
+    }
+}
+
+struct Outside<'a, 'b> {
+    externals: &'a [External<'b>],
+    recording: Recording,
+}
+
+impl Host for Outside<'_, '_> {
+    fn call(&mut self, machine: &mut Machine, call: &Call) -> Step<Option<Reply>> {
+        let external = self.externals.iter().rfind(|external| external.name == call.name());
+        external.map(|external| external.answer(machine, call)).transpose()
+    }
+
+    fn observe(&mut self, machine: &Machine, event: Event) -> Step {
+        self.recording.add(event, machine.limits.memory)
     }
 }

@@ -3,30 +3,28 @@ use std::fmt;
 use rustc_hash::FxHashMap;
 
 use super::datum::stands_for;
-use super::{Datum, Explainer, Layout, Origin, Type, Value};
+use super::recording::{Recording, Watched};
+use super::{Datum, Explainer, Kind, Layout, Origin, Touch, Type, Value};
 use crate::error::Blame;
-use crate::llvm::Val;
+use crate::exec::Exception;
 use crate::world::{AsValue, label};
-use crate::{IrWorld, Result};
+use crate::{Error, IrWorld, Result};
 
 /// What a function did on the interpreter.
+///
+/// It displays as the result with its type, such as `<2 x i8> <1, poison>`, or as what was thrown.
 pub struct Run<'w> {
     world: &'w IrWorld,
     ending: Ending,
-    watched: Vec<Watched>,
-    /// Where each poison came from, put in words while the IR was as it ran.
+    recording: Recording,
+    /// The ending, and where each poison came from, put in words while the IR was as it ran.
+    text: String,
     origins: FxHashMap<Origin, String>,
 }
 
-pub(super) struct Ending {
-    pub ty: Type,
-    pub value: Value,
-}
-
-pub(super) struct Watched {
-    pub value: Val,
-    pub ty: Type,
-    pub values: Vec<Value>,
+pub(super) enum Ending {
+    Returned(Type, Value),
+    Threw(Exception),
 }
 
 impl<'w> Run<'w> {
@@ -34,50 +32,114 @@ impl<'w> Run<'w> {
         world: &'w IrWorld,
         explainer: Explainer,
         ending: Ending,
-        watched: Vec<Watched>,
+        recording: Recording,
     ) -> Run<'w> {
+        let (text, result) = match &ending {
+            Ending::Returned(ty, _) if ty.kind == Kind::Void => (ty.to_string(), None),
+            Ending::Returned(ty, value) => {
+                (format!("{ty} {}", explainer.value(value, ty)), Some(value))
+            }
+            Ending::Threw(exception) => (format!("throws {exception}"), None),
+        };
         let mut origins = FxHashMap::default();
-        for value in watched.iter().flat_map(|it| &it.values).chain([&ending.value]) {
-            if let Some(&Value::Poison(origin)) = value.ill_defined_part() {
+        for value in recording.watched.values().flat_map(|it| &it.values).chain(result) {
+            if let &Value::Poison(origin) = value {
                 origins.entry(origin).or_insert_with(|| explainer.origin(origin));
             }
         }
-        Run { world, ending, watched, origins }
+        Run { world, ending, recording, text, origins }
     }
 
     /// What the function returned. Poison and `undef` are errors.
     #[track_caller]
     pub fn result<T: Datum>(&self) -> Result<T> {
-        self.convert("the result", &self.ending.ty, &self.ending.value).at_caller()
+        match &self.ending {
+            Ending::Returned(ty, value) => self.convert("the result", ty, value).at_caller(),
+            Ending::Threw(exception) => {
+                Err(Error::fault(format!("there is no result: the function threw {exception}")))
+                    .at_caller()
+            }
+        }
+    }
+
+    /// The exception that left the function, after [`try_call`](super::Interpreter::try_call).
+    pub fn exception(&self) -> Option<&Exception> {
+        if let Ending::Threw(exception) = &self.ending { Some(exception) } else { None }
     }
 
     /// Each value that a watched instruction or parameter had, in order.
     #[track_caller]
     pub fn values<T: Datum>(&self, value: impl AsValue) -> Result<Vec<T>> {
-        let values = value.value_in(self.world).and_then(|value| {
-            let Some(watched) = self.watched.iter().find(|watched| watched.value == value) else {
-                bail!("{} was not watched\nadd `.watch(...)` before `call`", label(value));
-            };
-            let name = label(value);
-            watched.values.iter().map(|value| self.convert(&name, &watched.ty, value)).collect()
+        let watched = self.watched(&value).at_caller()?;
+        let name = label(watched.value);
+        watched
+            .values
+            .iter()
+            .map(|value| self.convert(&name, &watched.ty, value))
+            .collect::<Result<_>>()
+            .at_caller()
+    }
+
+    /// Each read and write of a watched instruction, in order.
+    #[track_caller]
+    pub fn accesses(&self, instruction: impl AsValue) -> Result<Vec<Touch>> {
+        let watched = self.watched(&instruction).at_caller()?;
+        use crate::llvm::Opcode::*;
+        let may_access = watched.value.as_inst().is_some_and(|inst| {
+            let is_intrinsic =
+                inst.callee().is_some_and(|callee| callee.name().starts_with("llvm."));
+            is_intrinsic
+                || matches!(inst.opcode(), LLVMLoad | LLVMStore | LLVMAtomicRMW | LLVMAtomicCmpXchg)
         });
-        values.at_caller()
+        if !may_access {
+            let problem = format!(
+                "{} is not a load, a store, an atomic operation or a call of an intrinsic",
+                label(watched.value)
+            );
+            return Err(Error::new(problem)).at_caller();
+        }
+        Ok(watched.touches.clone())
+    }
+
+    /// The address of each of those.
+    #[track_caller]
+    pub fn addresses(&self, instruction: impl AsValue) -> Result<Vec<u64>> {
+        Ok(self.accesses(instruction)?.iter().map(|touch| touch.address).collect())
+    }
+
+    fn watched(&self, value: &dyn AsValue) -> Result<&Watched> {
+        let value = value.value_in(self.world)?;
+        match self.recording.watched.values().find(|watched| watched.value == value) {
+            Some(watched) => Ok(watched),
+            None => bail!("{} was not watched\nadd `.watch(...)` before `call`", label(value)),
+        }
     }
 
     fn convert<T: Datum>(&self, name: &str, ty: &Layout, value: &Value) -> Result<T> {
         match value {
-            _ if !stands_for(&T::ty(), ty) => {
+            Value::Pointer(pointer) if T::ty().kind == Kind::Int(64) => {
+                Ok(T::from_bits(&super::Int::new(64, pointer.address.into())))
+            }
+            Value::Poison(origin) => {
+                Err(Error::fault(format!("{name} is poison, from {}", self.origins[origin])))
+            }
+            Value::Undef(_) => Err(Error::fault(format!("{name} is undef, or has bits that are"))),
+            Value::Int(bits) if stands_for(&T::ty(), ty) => Ok(T::from_bits(bits)),
+            _ => {
                 bail!("{name} has the type `{ty}`, but is read as `{}`", std::any::type_name::<T>())
             }
-            Value::Int(bits) => Ok(T::from_bits(bits)),
-            Value::Poison(origin) => bail!("{name} is poison, from {}", self.origins[origin]),
-            _ => bail!("{name} is undef, or has bits that are"),
         }
+    }
+}
+
+impl fmt::Display for Run<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.text)
     }
 }
 
 impl fmt::Debug for Run<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "a run that returned {:?}", self.ending.value)
+        formatter.write_str(&self.text)
     }
 }

@@ -94,6 +94,11 @@ impl Stop {
         self
     }
 
+    /// For a stop of [`Machine::new`](super::Machine::new), which has no instruction to show.
+    pub fn into_refusal(self) -> crate::Error {
+        crate::Error::undecided(format!("the interpreter has no model of {}", self.0.detail))
+    }
+
     pub fn reason(&self) -> Reason {
         self.0.reason
     }

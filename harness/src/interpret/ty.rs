@@ -14,6 +14,8 @@ pub struct Layout {
     /// The distance between elements of an array.
     pub stride: u64,
     pub alignment: u64,
+    /// Whether its size was multiplied by `vscale`.
+    pub is_scalable: bool,
     /// How many scalars a value holds.
     pub scalars: u64,
     /// The name of a type in it that has no model.
@@ -50,7 +52,15 @@ impl Layout {
 
     fn scalar(kind: Kind, width: u32) -> Type {
         let size = width.div_ceil(8).into();
-        Rc::new(Layout { kind, size, stride: size, alignment: 1, scalars: 1, unmodelled: None })
+        Rc::new(Layout {
+            kind,
+            size,
+            stride: size,
+            alignment: 1,
+            is_scalable: false,
+            scalars: 1,
+            unmodelled: None,
+        })
     }
 
     /// The bits of a scalar or a vector. Zero for other types.

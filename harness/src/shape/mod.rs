@@ -4,7 +4,9 @@ mod build;
 mod execute;
 mod feature;
 mod generate;
+mod interpreted;
 mod memory;
+mod native;
 #[expect(clippy::module_inception, reason = "one noun a file")]
 mod shape;
 mod shrink;

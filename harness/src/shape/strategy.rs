@@ -39,7 +39,7 @@ impl Shapes {
         Shapes { has_exceptions: true, ..self }
     }
 
-    /// Adds exceptions as MSVC's funclets. Such shapes can be built and checked, but not executed.
+    /// Adds exceptions as MSVC's funclets.
     pub fn with_funclets(self) -> Shapes {
         Shapes { has_exceptions: true, uses_funclets: true, ..self }
     }

@@ -10,6 +10,30 @@ pub fn find(name: &str) -> Option<Handler> {
         "memset" | "memset.inline" => fill,
         "lifetime.start" => |machine, call| mark_lifetime(machine, call, true),
         "lifetime.end" => |machine, call| mark_lifetime(machine, call, false),
+        "memcpy.element.unordered.atomic" => |machine, call| copy(machine, call, false),
+        "memmove.element.unordered.atomic" => |machine, call| copy(machine, call, true),
+        "memset.element.unordered.atomic" => fill,
+        "memset.pattern" => fill_with_pattern,
+        "ptrmask" => mask_pointer,
+        "load.relative" => |machine, call| {
+            let (table, offset) = (call.pointer(0)?, call.int(1)?.low_signed());
+            let distance = machine.load(table.plus(offset as u64), &Layout::int(32))?;
+            machine.map_ints(call.result_type(), &[distance], &mut |_, it| {
+                Ok(Pointer::from_address(table.address.wrapping_add_signed(it[0].low_signed()))
+                    .into())
+            })
+        },
+        "stacksave" => |machine, _| Ok(Pointer::from_address(*machine.memory.stack_top()).into()),
+        "stackrestore" => |machine, call| {
+            machine.restore_stack(call.pointer(0)?.address);
+            Ok(Value::Void)
+        },
+        "va_start" => {
+            |machine, call| machine.start_variadic(call.pointer(0)?).map(|()| Value::Void)
+        }
+        "va_copy" => |machine, call| {
+            machine.copy_variadic(call.pointer(0)?, call.pointer(1)?).map(|()| Value::Void)
+        },
         _ => return None,
     })
 }
@@ -44,12 +68,42 @@ fn fill(machine: &mut Machine, call: &Call) -> Step<Value> {
     Ok(Value::Void)
 }
 
+fn fill_with_pattern(machine: &mut Machine, call: &Call) -> Step<Value> {
+    let (ty, count) = (call.argument_type(1), call.int(2)?.saturated());
+    machine.spend(count)?;
+    let flags = if call.int(3)?.is_zero() { Flags::NONE } else { Flags::VOLATILE };
+    for index in 0..count {
+        let to = address(machine, call, 0)?.plus(index * ty.stride);
+        machine.store_as(to, ty, &call.arguments[1], flags, Atomicity::PLAIN)?;
+    }
+    Ok(Value::Void)
+}
+
+/// The bits above the index type stay as they are.
+fn mask_pointer(machine: &mut Machine, call: &Call) -> Step<Value> {
+    machine.lanewise(call.result_type(), call.arguments, &mut |machine, values| {
+        let cleared = match machine.pick(&values[1]) {
+            Ok(mask) => mask.not().low(),
+            Err(origin) => return Ok(Value::Poison(origin)),
+        };
+        let pointer = match &values[0] {
+            Value::Pointer(pointer) => *pointer,
+            other => match machine.pick(other) {
+                Ok(address) => Pointer::from_address(address.low()),
+                Err(origin) => return Ok(Value::Poison(origin)),
+            },
+        };
+        Ok(Pointer { address: machine.address_of(pointer) & !cleared, ..pointer }.into())
+    })
+}
+
 fn address(machine: &Machine, call: &Call, index: usize) -> Step<Pointer> {
     machine.dereference(&call.arguments[index], call.argument_type(index), 1)
 }
 
 fn note(machine: &mut Machine, call: &Call, kind: AccessKind, at: Pointer, size: u64) -> Step {
-    let flags = if call.int(3)?.is_zero() { Flags::NONE } else { Flags::VOLATILE };
+    // The atomic forms have the size of an element there.
+    let flags = if *call.int(3)? == true.into() { Flags::VOLATILE } else { Flags::NONE };
     machine.note_access(kind, at, size, &Value::Void, flags, Atomicity::PLAIN);
     Ok(())
 }

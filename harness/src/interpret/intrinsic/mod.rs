@@ -3,7 +3,10 @@
 mod float;
 mod hint;
 mod integer;
+mod masked;
+mod mathematics;
 mod memory;
+mod vector;
 
 pub use self::float::update_float;
 use super::{Call, Machine, Step, Value};
@@ -13,5 +16,16 @@ pub type Handler = fn(&mut Machine, &Call) -> Step<Value>;
 
 pub fn find(stem: &str) -> Option<Handler> {
     let name = stem.strip_prefix("llvm.")?;
-    [hint::find, integer::find, memory::find].iter().find_map(|find| find(name))
+    // An intrinsic keeps its meaning when it stops being experimental.
+    let name = name.strip_prefix("experimental.").unwrap_or(name);
+    let finders = [
+        hint::find,
+        integer::find,
+        memory::find,
+        float::find,
+        mathematics::find,
+        vector::find,
+        masked::find,
+    ];
+    finders.iter().find_map(|find| find(name))
 }

@@ -6,7 +6,7 @@ use super::types::check_modelled;
 use super::{Lowering, Unmodelled};
 use crate::interpret::{
     Block, Body, Constant, Edge, Flags, Function, Instruction, Operation, Personality, Slot, Type,
-    intrinsic, library,
+    intrinsic, library, throw_msvc,
 };
 use crate::llvm::{Func, Inst, Opcode, Val, eh};
 
@@ -74,6 +74,9 @@ impl Lowering {
                     self.vscale();
                 }
                 Body::Intrinsic(stem.as_str().into(), intrinsic::find(&stem))
+            }
+            None if function.is_declaration() && name == "_CxxThrowException" => {
+                Body::Declared(Some(throw_msvc))
             }
             None if function.is_declaration() => Body::Declared(library::find(name)),
             None => Body::Defined,

@@ -42,7 +42,7 @@ impl Lowering {
             }
         };
         let (size, stride) = (size.saturating_mul(scale), stride.saturating_mul(scale));
-        Layout { kind, size, stride, alignment, scalars, unmodelled }
+        Layout { kind, size, stride, alignment, is_scalable: ty.is_scalable(), scalars, unmodelled }
     }
 
     fn kind(&mut self, ty: Ty, scale: u64) -> Option<Kind> {

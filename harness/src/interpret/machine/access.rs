@@ -70,7 +70,7 @@ impl Machine {
         Ok(value)
     }
 
-    pub(super) fn store_as(
+    pub fn store_as(
         &mut self,
         pointer: Pointer,
         ty: &Layout,

@@ -4,8 +4,7 @@ use super::Machine;
 use super::frame::{BOXED, Frame, VariadicArgument};
 use crate::interpret::{
     Attributes, Body, Call, CallAttributes, CallSite, Constant, Event, Flags, Function, FunctionId,
-    Host, Instruction, Layout, Operation, Pointer, Program, Provenance, Reply, Step, Stop, Terms,
-    Value,
+    Host, Instruction, Layout, Operation, Pointer, Program, Reply, Step, Stop, Value,
 };
 
 impl Machine {
@@ -41,6 +40,7 @@ impl Machine {
         let callee = &program.functions[id];
         let slots = &instruction.operands[..site.attributes.parameters.len()];
         check_fit(caller, site, callee, slots)?;
+        self.check_funclet_bundle(site, callee)?;
         let frame = if callee.is_defined() { Some(self.new_frame(id, callee)?) } else { None };
         let mut arguments = Vec::with_capacity(slots.len());
         for (index, &slot) in slots.iter().enumerate() {
@@ -200,7 +200,11 @@ impl Machine {
 
     /// Starts a call whose arguments are in its registers.
     fn push_frame(&mut self, mut frame: Frame, callee: &Function, site: &CallAttributes) -> Step {
+        if callee.attributes.function.norecurse && self.running[frame.function] > 0 {
+            return Err(Stop::undefined("a `norecurse` function is called while it runs"));
+        }
         self.spend(callee.blocks[0].end.into())?;
+        self.running[frame.function] += 1;
         self.coverage[callee.first_block] = true;
         self.guard(&mut frame, callee, site);
         let (id, is_traced) = (frame.function, frame.is_traced);
@@ -229,7 +233,7 @@ impl Machine {
             return;
         }
         if callee.signature.is_variadic {
-            self.memory.loans.add_argument(Provenance::ANY, None);
+            self.memory.loans.add_argument(Pointer::ANYWHERE, None);
         }
         for (index, ty) in callee.signature.parameters.iter().enumerate() {
             let word = &mut self.registers[frame.base + callee.first_parameter() + index];
@@ -238,10 +242,10 @@ impl Machine {
                 // Of a `byval` argument, the attributes describe the original and not the copy.
                 let is_copy = own.byval.is_some() || site.byval.is_some();
                 let has_terms = (own.constrains_memory || site.constrains_memory) && !is_copy;
-                let terms = has_terms.then(|| Terms::of(own, site));
-                word.tag = self.memory.loans.add_argument(Provenance(word.tag), terms).0;
+                let terms = has_terms.then_some([&**own, &**site]);
+                word.tag = self.memory.loans.add_argument(word.pointer(), terms).0;
             } else if ty.part_count().is_some() {
-                self.memory.loans.add_argument(Provenance::ANY, None);
+                self.memory.loans.add_argument(Pointer::ANYWHERE, None);
             }
         }
     }
@@ -258,7 +262,9 @@ impl Machine {
         if let Some(index) = callee.attributes.parameters.iter().position(|set| set.returned) {
             check_returned(&self.value((callee.first_parameter() + index) as u32), &value)?;
         }
-        if self.pop_frame().is_outermost {
+        let frame = self.pop_frame(true);
+        self.forget_funclets();
+        if frame.is_outermost {
             return Ok(Some(Reply::Return(value)));
         }
         let frame = self.frame();

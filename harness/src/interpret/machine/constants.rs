@@ -4,11 +4,48 @@ use rustc_hash::FxHashMap;
 
 use super::Machine;
 use crate::interpret::{
-    Byte, Cause, Constant, FunctionId, Kind, Layout, ObjectKind, Origin, Pointer, Site, Step,
-    Symbol, Value,
+    Byte, Cause, Constant, FunctionId, Host, Kind, Layout, ObjectKind, Origin, Pointer, Reason,
+    Reply, Site, Step, Stop, Symbol, Value,
 };
 
 impl Machine {
+    /// The global to lower as a root, for `construct`.
+    pub const CONSTRUCTORS: &str = "llvm.global_ctors";
+
+    /// Runs the module's constructors, in the order of their priorities.
+    pub fn construct(&mut self, host: &mut dyn Host) -> Step {
+        self.call_listed(host, Machine::CONSTRUCTORS, false)
+    }
+
+    /// Runs the functions of `llvm.global_ctors` or `llvm.global_dtors`.
+    pub fn call_listed(&mut self, host: &mut dyn Host, list: &str, is_descending: bool) -> Step {
+        let program = self.program.clone();
+        let list = program
+            .variable_named(list)
+            .and_then(|index| program.variables[index].initializer.as_ref());
+        let Some(Constant::Aggregate(entries)) = list else { return Ok(()) };
+        let entry = |entry: &Constant| match entry {
+            Constant::Aggregate(fields)
+                if let [Constant::Number(priority), Constant::Function(id), ..] = &fields[..] =>
+            {
+                Some((priority.low(), *id))
+            }
+            _ => None,
+        };
+        let mut functions: Vec<_> = entries.iter().filter_map(entry).collect();
+        functions.sort_by_key(|&(priority, _)| priority);
+        if is_descending {
+            functions.reverse();
+        }
+        for (_, function) in functions {
+            if let Reply::Throw(_) = self.call(host, function, &[])? {
+                return Err(Stop::new(Reason::Abort)
+                    .with_detail("an exception that left a global constructor or destructor"));
+            }
+        }
+        Ok(())
+    }
+
     pub fn function_address(&self, function: FunctionId) -> Pointer {
         self.function_addresses[function]
     }

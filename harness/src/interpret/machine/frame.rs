@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use super::Machine;
 use crate::interpret::{
-    Function, FunctionId, Int, Kind, Layout, Limit, ObjectKind, Pointer, Provenance, Slot, Step,
-    Stop, Type, Value,
+    Function, FunctionId, Int, Kind, Layout, Limit, ObjectKind, Operation, Pointer, Provenance,
+    Slot, Step, Stop, Type, Value,
 };
 
 pub struct Frame {
@@ -142,6 +142,27 @@ impl Machine {
         Ok(pointer)
     }
 
+    /// Frees the objects from an address up, except the entry block's, which code generation keeps.
+    pub fn restore_stack(&mut self, address: u64) {
+        let frame = self.frames.last().expect("a function is running");
+        let function = &self.program.functions[frame.function];
+        let is_dynamic =
+            |object: &mut Pointer| match self.memory.object(object.provenance).map(|it| it.kind) {
+                Some(ObjectKind::Stack(site)) if object.address >= address => {
+                    let slot = site.0.wrapping_sub(function.first_site);
+                    function.instructions.get(slot as usize).is_some_and(|alloca| {
+                        matches!(alloca.operation, Operation::Alloca { .. })
+                            && (slot >= function.blocks[0].end
+                                || function.constant(alloca.operands[0]).is_none())
+                    })
+                }
+                _ => false,
+            };
+        let freed: Vec<Pointer> =
+            self.stack_objects.extract_if(frame.first_stack_object.., is_dynamic).collect();
+        freed.iter().for_each(|object| self.memory.free(object.provenance));
+    }
+
     /// Frees the stack objects after the first `count`.
     #[inline]
     pub(super) fn free_stack_objects(&mut self, count: usize) {
@@ -152,13 +173,16 @@ impl Machine {
     }
 
     #[inline]
-    pub(super) fn pop_frame(&mut self) -> Frame {
+    pub(super) fn pop_frame(&mut self, has_returned: bool) -> Frame {
         let frame = self.frames.pop().expect("a function is running");
+        self.running[frame.function] -= 1;
+        if frame.is_guarded {
+            let site = self.program.functions[frame.function].site(frame.position);
+            self.memory.close_call(has_returned, site);
+        }
         self.free_stack_objects(frame.first_stack_object);
         *self.memory.stack_top() = frame.stack_top;
-        if frame.is_guarded {
-            self.memory.loans.close_call();
-        }
+
         if frame.is_traced {
             self.events.push(crate::interpret::Event::Leave(frame.function));
         }

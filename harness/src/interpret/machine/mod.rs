@@ -8,16 +8,20 @@ mod call;
 mod constants;
 mod fast;
 mod frame;
-mod prepare;
+mod funclet;
+mod msvc;
 mod promises;
 mod step;
 mod unwind;
+mod variadic;
 
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use self::fast::Prepared;
 use self::frame::{Frame, Word};
-use self::prepare::Prepared;
+use self::funclet::Funclet;
+pub use self::funclet::throw_msvc;
 pub use self::unwind::Thrown;
 use super::{
     Choice, ChoiceKind, Choices, Domain, Event, Function, FunctionId, Host, Int, Kind, Layout,
@@ -48,6 +52,9 @@ pub struct Machine {
     boxed: Vec<Value>,
     boxed_constants: Vec<Value>,
     stack_objects: Vec<Pointer>,
+    funclets: Vec<Funclet>,
+    /// How many frames each function has.
+    running: Box<[u32]>,
     steps: u64,
     callback_depth: usize,
 }
@@ -78,6 +85,8 @@ impl Machine {
             boxed: Vec::new(),
             boxed_constants: Vec::new(),
             stack_objects: Vec::new(),
+            funclets: Vec::new(),
+            running: vec![0; program.functions.len()].into(),
             steps: 0,
             callback_depth: 0,
             program,
@@ -96,7 +105,10 @@ impl Machine {
         self.library = library::State::default();
         self.thrown.clear();
         self.events.clear();
-        self.frames.clear();
+        for frame in self.frames.drain(..) {
+            self.running[frame.function] = 0;
+        }
+        self.funclets.clear();
         self.stack_objects.clear();
         self.steps = 0;
     }

@@ -52,6 +52,13 @@ impl Machine {
                 return self.call_site(host, program, function, instruction, site);
             }
             Operation::Return => return self.return_from(program, function, instruction),
+            Operation::CatchSwitch
+            | Operation::CatchPad
+            | Operation::CleanupPad
+            | Operation::CatchReturn
+            | Operation::CleanupReturn => {
+                return self.step_funclet(host, program, function, instruction);
+            }
             _ => {}
         }
         let type_of = |index: usize| &*function.types[slots[index] as usize];
@@ -103,7 +110,10 @@ impl Machine {
                 self.note_access(AccessKind::Fence, Pointer::NULL, 0, &Value::Void, flags, *how);
                 Value::Void
             }
-            Operation::VaArg => return Err(Stop::refused("`va_arg`")),
+            Operation::VaArg => {
+                let list = self.dereference(&operands[0], type_of(0), 1)?;
+                self.next_variadic(list, ty)?
+            }
             Operation::Branch | Operation::Switch(_) | Operation::IndirectBranch => {
                 let edge = self.chosen_edge(instruction, operands.first())?;
                 return self.take(function, &edges[edge]).map(|()| None);
@@ -111,11 +121,6 @@ impl Machine {
             Operation::Unreachable => return Err(Stop::undefined("`unreachable` was reached")),
             Operation::LandingPad { .. } => self.landing_pad(function, instruction, ty)?,
             Operation::Resume => return self.resume(program, &operands[0]),
-            Operation::CatchSwitch
-            | Operation::CatchPad
-            | Operation::CleanupPad
-            | Operation::CatchReturn
-            | Operation::CleanupReturn => return Err(Stop::refused("funclets")),
             Operation::Refuse(name) => return Err(Stop::refused(name)),
             _ => self.compute(operation, flags, ty, operands)?,
         };

@@ -59,7 +59,9 @@ impl Machine {
             if function.attributes.function.nounwind {
                 return Err(broke_nounwind());
             }
-            if self.pop_frame().is_outermost {
+            self.leave_frame_by(function, exception)?;
+            if self.pop_frame(false).is_outermost {
+                self.forget_funclets();
                 return Ok(Some(Reply::Throw(exception)));
             }
         }
@@ -77,6 +79,9 @@ impl Machine {
                 return Ok(Some(0));
             }
             (Operation::LandingPad { is_cleanup }, Personality::Cxx) => *is_cleanup,
+            (Operation::CatchSwitch | Operation::CleanupPad, Personality::MsvcCxx) => {
+                return Ok(Some(0));
+            }
             (Operation::Refuse(name), _) => return Err(Stop::refused(name)),
             _ => return Err(Stop::refused("this personality with this kind of pad")),
         };

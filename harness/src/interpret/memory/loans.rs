@@ -3,10 +3,12 @@
 //! A pointer parameter with such an attribute gets a loan, which all pointers based on it carry.
 //! A pointer made from an integer may be based on anything, so it breaks no promise.
 
+use std::ops::Range;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Object, Pointer, Provenance};
-use crate::interpret::{Access, Attributes, Effects};
+use super::{Byte, Memory, Object, Pointer, Provenance};
+use crate::interpret::{Access, Attributes, Cause, Effects, Origin, Site};
 
 /// Each access is held against each open call, so the calls nested deeper than this are not.
 const MAX_OPEN_CALLS: usize = 12;
@@ -50,30 +52,17 @@ struct OpenCall {
 struct OpenLoan {
     number: u32,
     object: Provenance,
-    terms: Terms,
-    is_written: bool,
-    /// For `noalias`: per 64 bytes, those accessed and those written, by others and by the loan.
-    history: FxHashMap<u64, [(u64, u64); 2]>,
-}
-
-/// What the attributes of a parameter and of its argument promise together.
-#[derive(Clone, Copy)]
-pub struct Terms {
     access: Access,
     access_after: Access,
     noalias: bool,
     nofree: bool,
-}
-
-impl Terms {
-    pub fn of(first: &Attributes, second: &Attributes) -> Terms {
-        Terms {
-            access: first.access & second.access,
-            access_after: first.access_after & second.access_after,
-            noalias: first.noalias || second.noalias,
-            nofree: first.nofree || second.nofree,
-        }
-    }
+    dead_on_unwind: bool,
+    dead_on_return: bool,
+    /// The addresses that it promises to write before it reads them.
+    initializes: Vec<Range<u64>>,
+    is_written: bool,
+    /// Per 64 bytes, those accessed and those written, by others and by the loan.
+    history: FxHashMap<u64, [(u64, u64); 2]>,
 }
 
 impl Loans {
@@ -108,29 +97,42 @@ impl Loans {
         is_checked
     }
 
-    /// Gives the provenance that the parameter has.
-    pub fn add_argument(&mut self, provenance: Provenance, terms: Option<Terms>) -> Provenance {
-        let object = provenance.object();
+    /// Takes the attributes of the parameter and of the argument. Gives the parameter's provenance.
+    pub fn add_argument(
+        &mut self,
+        pointer: Pointer,
+        terms: Option<[&Attributes; 2]>,
+    ) -> Provenance {
+        let (provenance, object) = (pointer.provenance, pointer.provenance.object());
         self.arguments.push(object);
-        let Some(terms) = terms.filter(|_| object.0 > Provenance::ANY.0) else { return provenance };
+        let Some([own, site]) = terms.filter(|_| object.0 > Provenance::ANY.0) else {
+            return provenance;
+        };
         if self.all.len() + 1 == Provenance::MAX_LOANS {
             return provenance;
         }
         let (parent, access) = self.nearest_open(provenance.loan());
         self.all.push(Loan { parent, is_open: true, access });
-        let (number, history) = (self.all.len() as u32, FxHashMap::default());
-        self.open.push(OpenLoan { number, object, terms, is_written: false, history });
-        provenance.with_loan(number)
-    }
-
-    pub fn close_call(&mut self) {
-        let call = self.calls.pop().expect("a call is open");
-        self.arguments.truncate(call.first_argument);
-        while self.open.len() > call.first_loan {
-            let open = self.open.pop().expect("it has that many");
-            let loan = &mut self.all[open.number as usize - 1];
-            (loan.is_open, loan.access) = (false, loan.access & open.terms.access_after);
-        }
+        let at = |offset| pointer.address.saturating_add_signed(offset);
+        self.open.push(OpenLoan {
+            number: self.all.len() as u32,
+            object,
+            access: own.access & site.access,
+            access_after: own.access_after & site.access_after,
+            noalias: own.noalias || site.noalias,
+            nofree: own.nofree || site.nofree,
+            dead_on_unwind: own.dead_on_unwind || site.dead_on_unwind,
+            dead_on_return: own.dead_on_return || site.dead_on_return,
+            initializes: own
+                .initializes
+                .iter()
+                .chain(&site.initializes)
+                .map(|&(low, high)| at(low)..at(high))
+                .collect(),
+            is_written: false,
+            history: FxHashMap::default(),
+        });
+        provenance.with_loan(self.all.len() as u32)
     }
 
     /// The first open loan in a chain, and what the loans up to it still allow.
@@ -177,7 +179,7 @@ impl Loans {
             let is_based = loan.number == through;
             if is_based {
                 through = self.all[through as usize - 1].parent;
-                match (loan.terms.access, is_write) {
+                match (loan.access, is_write) {
                     (Access::NONE, _) => {
                         return Verdict::Undefined("access through a `readnone` parameter");
                     }
@@ -189,7 +191,13 @@ impl Loans {
                 }
             }
             loan.is_written |= is_write;
-            if loan.terms.noalias && loan.conflicts(is_based, pointer.address, size, is_write) {
+            if is_based && !is_write && loan.is_uninitialized(pointer.address, size) {
+                verdict = Verdict::Poison;
+            }
+            let keeps_history = loan.noalias
+                || is_write
+                    && (loan.dead_on_unwind || loan.dead_on_return || !loan.initializes.is_empty());
+            if keeps_history && loan.conflicts(is_based, pointer.address, size, is_write) {
                 return Verdict::Undefined(
                     "memory is written, and accessed both through a `noalias` parameter and otherwise",
                 );
@@ -228,7 +236,10 @@ impl Loans {
     /// What a call has written it may read back, however it wrote it.
     fn note_write(&mut self, object: Provenance, is_write: bool) {
         if is_write {
-            self.open.iter_mut().for_each(|loan| loan.is_written |= loan.object == object);
+            for loan in self.open.iter_mut().filter(|loan| loan.object == object) {
+                loan.is_written = true;
+                loan.initializes.clear();
+            }
             self.calls.iter_mut().for_each(|call| _ = call.written.insert(object));
         }
     }
@@ -239,7 +250,7 @@ impl Loans {
         for loan in self.open.iter().rev() {
             if loan.number == through {
                 through = self.all[through as usize - 1].parent;
-                if loan.terms.nofree {
+                if loan.nofree {
                     return false;
                 }
             }
@@ -248,7 +259,64 @@ impl Loans {
     }
 }
 
+impl Memory {
+    /// Ends the newest open call. `site` is blamed for the memory that this makes poison.
+    pub fn close_call(&mut self, has_returned: bool, site: Site) {
+        let call = self.loans.calls.pop().expect("a call is open");
+        self.loans.arguments.truncate(call.first_argument);
+        while self.loans.open.len() > call.first_loan {
+            let open = self.loans.open.pop().expect("it has that many");
+            let loan = &mut self.loans.all[open.number as usize - 1];
+            (loan.is_open, loan.access) = (false, loan.access & open.access_after);
+            if has_returned {
+                for range in &open.initializes {
+                    self.overwrite(open.object, range.clone(), Byte::UNDEF, &|at| {
+                        !open.has_written(at)
+                    });
+                }
+            }
+            if open.dead_on_return || open.dead_on_unwind && !has_returned {
+                let dead = Byte::poison(Origin { site, cause: Cause::DeadMemory });
+                for (&line, [_, (_, written)]) in &open.history {
+                    self.overwrite(open.object, 64 * line..64 * line + 64, dead, &|at| {
+                        written >> (at % 64) & 1 == 1
+                    });
+                }
+            }
+        }
+    }
+
+    fn overwrite(
+        &mut self,
+        provenance: Provenance,
+        range: Range<u64>,
+        byte: Byte,
+        is_chosen: &dyn Fn(u64) -> bool,
+    ) {
+        let Some(object) = self.object(provenance).filter(|it| it.is_live() && !it.is_read_only)
+        else {
+            return;
+        };
+        let inside = range.start.max(object.base)..range.end.min(object.base + object.size);
+        for address in inside.filter(|&address| is_chosen(address)) {
+            self.poke(Pointer { address, provenance }, &[byte]);
+        }
+    }
+}
+
 impl OpenLoan {
+    fn has_written(&self, address: u64) -> bool {
+        self.history
+            .get(&(address / 64))
+            .is_some_and(|[other, own]| (other.1 | own.1) >> (address % 64) & 1 == 1)
+    }
+
+    /// Whether all of these bytes are among those that it has yet to initialise.
+    fn is_uninitialized(&self, address: u64, size: u64) -> bool {
+        self.initializes.iter().any(|range| range.start <= address && address + size <= range.end)
+            && !(address..address + size).any(|at| self.has_written(at))
+    }
+
     /// Records an access, and says whether it clashes with one from the other side.
     fn conflicts(&mut self, is_based: bool, address: u64, size: u64, is_write: bool) -> bool {
         let (mut address, end) = (address, address + size);
@@ -257,7 +325,7 @@ impl OpenLoan {
             let bytes = (u64::MAX >> (64 - length)) << (address % 64);
             let sides = self.history.entry(address / 64).or_default();
             let (accessed, written) = sides[usize::from(!is_based)];
-            if bytes & if is_write { accessed } else { written } != 0 {
+            if self.noalias && bytes & if is_write { accessed } else { written } != 0 {
                 return true;
             }
             let own = &mut sides[usize::from(is_based)];

@@ -9,7 +9,7 @@ mod pointer;
 use std::collections::BTreeMap;
 
 pub use self::bits::Bits;
-pub use self::loans::{Loans, Terms, Verdict};
+pub use self::loans::{Loans, Verdict};
 pub use self::object::{Byte, Object, ObjectKind};
 use self::object::{Chunk, State};
 pub use self::pointer::{Pointer, Provenance};

@@ -194,6 +194,17 @@ impl Object {
         (self.base..self.base + self.size).map(|address| self.byte(address))
     }
 
+    /// Up to eight bytes within one chunk, the first in the low bits, if they are well defined.
+    pub fn plain_bits(&self, address: u64, size: u64) -> Option<u64> {
+        let (chunk, shift, mask) =
+            (self.chunk(address), 8 * (address & 7), u64::MAX >> (64 - 8 * size));
+        if (address & 7) + size <= 8 && chunk.ill_defined >> shift & mask == 0 {
+            Some(chunk.bits >> shift & mask)
+        } else {
+            None
+        }
+    }
+
     pub(super) fn byte(&self, address: u64) -> Byte {
         self.chunk(address).byte(address & 7)
     }

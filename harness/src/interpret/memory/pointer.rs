@@ -47,6 +47,9 @@ impl Provenance {
 impl Pointer {
     pub const NULL: Pointer = Pointer { address: 0, provenance: Provenance::NONE };
 
+    /// Stands for a pointer that is not known.
+    pub const ANYWHERE: Pointer = Pointer { address: 0, provenance: Provenance::ANY };
+
     /// As `inttoptr` makes it.
     pub fn from_address(address: u64) -> Pointer {
         if address == 0 { Pointer::NULL } else { Pointer { address, provenance: Provenance::ANY } }

@@ -190,6 +190,24 @@ impl Float {
         }))
     }
 
+    pub fn sqrt(self) -> Float {
+        match self.class() {
+            Class::Zero | Class::Nan => return self,
+            _ if self.is_negative() => return self.format.nan(),
+            Class::Infinite => return self,
+            _ => {}
+        }
+        // The root of a long integer, whose lowest bit says whether it is exact.
+        let (fraction, exponent) = self.convert(Format::Quad).split();
+        let shift = 256 + exponent.rem_euclid(2);
+        let square = fraction.scale(shift).truncate(260, false).expect("it has at most 257 bits");
+        let root = square.sqrt();
+        let marked = root.or(&Int::new(260, (root.mul(&root) != square).into()));
+        // `fp128` holds the root with room to spare, so two roundings of a narrow format agree.
+        let wide = if self.format == Format::X87 { Format::X87 } else { Format::Quad };
+        wide.round_int(&marked, false).scale((exponent - shift) / 2).convert(self.format)
+    }
+
     pub fn compare(self, other: Float) -> Option<Ordering> {
         with_format!(self.format, Soft => Soft::from_bits(self.bits).partial_cmp(&Soft::from_bits(other.bits)))
     }

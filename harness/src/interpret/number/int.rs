@@ -211,6 +211,11 @@ impl Int {
         self.abs().urem(&other.abs()).negated_if(self.is_negative())
     }
 
+    /// Rounded down.
+    pub fn sqrt(&self) -> Int {
+        Int::from_big(self.width(), self.big().sqrt())
+    }
+
     pub fn shl(&self, count: u32) -> Int {
         match self {
             Narrow(width, bits) => Int::new(*width, bits.unbounded_shl(count)),

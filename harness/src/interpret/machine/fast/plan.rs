@@ -1,110 +1,19 @@
 //! Picks the short cut for each instruction, when a function is first called.
 
-use super::Machine;
-use super::frame::{BOXED_CONSTANT, Word};
+use super::scalar;
+use super::shortcut::{Index, Jump, Pair, Place, Prepared, Shortcut, Table};
+use crate::interpret::machine::frame::{BOXED_CONSTANT, Word};
 use crate::interpret::{
-    Atomicity, Body, Cast, Flags, FloatOp, Format, Function, FunctionId, GepStep, Instruction,
-    IntOp, Kind, Layout, Operation, Predicate, Slot, Step,
+    Atomicity, Body, CallSite, Cast, Flags, Format, Function, FunctionId, GepStep, Instruction,
+    IntOp, Kind, Layout, Machine, Operation, Personality, Slot, Step,
 };
 
-pub struct Prepared {
-    /// One for each instruction.
-    pub shortcuts: Box<[Shortcut]>,
-    pub constants: Box<[Word]>,
-    pub is_traced: bool,
-}
-
-/// Two integers of at most 64 bits. `unused` is 64 less their width.
-#[derive(Clone, Copy)]
-pub struct Pair {
-    pub a: Slot,
-    pub b: Slot,
-    pub unused: u8,
-    pub nsw: bool,
-    pub nuw: bool,
-    /// `exact`, `disjoint` or `samesign`.
-    pub strict: bool,
-}
-
-/// An aligned access of 1, 2, 4 or 8 bytes.
-#[derive(Clone, Copy)]
-pub struct Place {
-    pub pointer: Slot,
-    pub size: u8,
-    /// The address bits that must be zero.
-    pub misalignment: u16,
-    pub is_pointer: bool,
-}
-
-pub struct Jump {
-    pub target: Slot,
-    pub steps: u32,
-    pub block: usize,
-    /// Whether one move overwrites what a later one reads.
-    pub needs_buffer: bool,
-    pub moves: Box<[(Slot, Slot)]>,
-}
-
-pub enum Shortcut {
-    None,
-    Add(Pair),
-    Sub(Pair),
-    Mul(Pair),
-    Divide(Pair, IntOp),
-    Shl(Pair),
-    LShr(Pair),
-    AShr(Pair),
-    And(Pair),
-    Or(Pair),
-    Xor(Pair),
-    Compare(Pair, Predicate),
-    Copy(Slot),
-    /// To the width that `Pair::unused` gives, from the one that the number does.
-    Truncate(Pair, u8),
-    SignExtend(Pair, u8),
-    NonNegative(Pair),
-    Select(Slot, Slot, Slot),
-    Single(FloatOp, Slot, Slot),
-    Double(FloatOp, Slot, Slot),
-    /// With the outcomes for which it is true, and whether the operands are doubles.
-    CompareFloats(u8, bool, Slot, Slot),
-    /// A cast from or to `float` or `double`, between these widths.
-    Convert(Cast, Slot, u8, u8),
-    Address {
-        base: Slot,
-        offset: u32,
-        indices: Box<[Index]>,
-        flags: Flags,
-    },
-    Load(Place),
-    /// A load whose metadata restricts the value.
-    CheckedLoad(Place),
-    Store(Place, Slot),
-    Alloca {
-        size: u32,
-        alignment: u32,
-        starts_dead: bool,
-    },
-    Lifetime(Slot, bool),
-    Skip,
-    Jump(Box<Jump>),
-    Branch(Slot, Box<[Jump; 2]>),
-    /// The cases in order, each with its jump. The first jump is the default.
-    Switch(Slot, Box<(Box<[(u64, u32)]>, Box<[Jump]>)>),
-    Call(FunctionId),
-    Return(Option<Slot>),
-}
-
-/// A constant offset, and then a variable one.
-pub struct Index {
-    pub before: u32,
-    pub slot: Slot,
-    pub unused: u8,
-    pub stride: u32,
-}
-
 impl Machine {
-    pub(super) fn prepare(&mut self, id: FunctionId, function: &Function) -> Step<Prepared> {
+    pub(in crate::interpret::machine) fn prepare(
+        &mut self,
+        id: FunctionId,
+        function: &Function,
+    ) -> Step<Prepared> {
         let mut constants = Vec::with_capacity(function.constants.len());
         for (constant, slot) in function.constants.iter().zip(function.first_constant()..) {
             let value =
@@ -149,6 +58,7 @@ impl Planner<'_> {
                 strict: flags.has(Flags::EXACT | Flags::DISJOINT | Flags::SAMESIGN),
             })
         };
+        let uses_funclets = self.function.personality == Personality::MsvcCxx;
         let is_checked = metadata.as_ref().is_some_and(|set| set.constrains_value);
         if flags.has(Flags::FAST_MATH) || is_checked && !matches!(operation, Operation::Load(_)) {
             return None;
@@ -226,7 +136,10 @@ impl Planner<'_> {
                 let mut cases: Box<[_]> = cases.iter().map(|case| case.low()).zip(1..).collect();
                 cases.sort_unstable();
                 let jumps = (0..edges.len()).map(|edge| self.jump(instruction, edge));
-                Shortcut::Switch(operands[0], Box::new((cases, jumps.collect::<Option<_>>()?)))
+                Shortcut::Switch(
+                    operands[0],
+                    Box::new(Table { cases, jumps: jumps.collect::<Option<_>>()? }),
+                )
             }
             Operation::Call(site) => {
                 let id = site.callee?;
@@ -236,10 +149,11 @@ impl Planner<'_> {
                     Body::Intrinsic(name, _) if edges.is_empty() => match &**name {
                         "llvm.lifetime.start" => Shortcut::Lifetime(pointer(), true),
                         "llvm.lifetime.end" => Shortcut::Lifetime(pointer(), false),
+                        "llvm.experimental.noalias.scope.decl" => Shortcut::Skip,
                         _ if name.starts_with("llvm.dbg.") => Shortcut::Skip,
-                        _ => return None,
+                        _ => self.intrinsic(name, site, operands)?,
                     },
-                    Body::Defined => {
+                    Body::Defined if !uses_funclets => {
                         let fits = site.signature == callee.signature
                             && site.convention == callee.convention;
                         (fits && !callee.signature.is_variadic).then_some(Shortcut::Call(id))?
@@ -249,11 +163,30 @@ impl Planner<'_> {
             }
             Operation::Return => {
                 let attributes = &self.function.attributes;
-                let is_plain = !attributes.function.noreturn
+                let is_plain = !uses_funclets
+                    && !attributes.function.noreturn
                     && !attributes.parameters.iter().any(|set| set.returned);
                 is_plain.then(|| Shortcut::Return(operands.first().copied()))?
             }
             _ => return None,
+        })
+    }
+
+    fn intrinsic(&self, name: &str, site: &CallSite, operands: &[Slot]) -> Option<Shortcut> {
+        let (apply, ty) = (scalar::intrinsic(name)?, &site.signature.parameters[0]);
+        let callee = &self.machine.program.functions[site.callee?].attributes;
+        let mut sets =
+            site.attributes.parameters.iter().chain(&callee.parameters).chain([&callee.result]);
+        let is_plain = site.bundles.is_empty()
+            && !site.attributes.function.noreturn
+            && !sets.any(|set| set.constrains_value);
+        (is_plain && (ty.format().is_none() || self.is_double(ty).is_some())).then_some(())?;
+        let slots = [0, 1, 2].map(|index| operands[index.min(site.signature.parameters.len() - 1)]);
+        Some(Shortcut::Intrinsic {
+            apply,
+            slots,
+            width: word_width(ty)?,
+            is_choice: name == "llvm.fmuladd",
         })
     }
 

@@ -2,14 +2,20 @@
 //!
 //! Users run this unoptimised too, so it uses macros, plain loops and indexing, not small helpers.
 
+mod call;
+mod plan;
+mod scalar;
+mod shortcut;
+
 use std::cell::OnceCell;
 
+use self::scalar::{convert, widened};
+pub use self::shortcut::Prepared;
+use self::shortcut::{Jump, Shortcut, Table};
 use super::Machine;
 use super::frame::{BOXED, Word};
-use super::prepare::{Jump, Prepared, Shortcut};
 use crate::interpret::{
-    Cast, Flags, FloatOp, Function, FunctionId, IntOp, ObjectKind, Operation, Program, Provenance,
-    Slot, Verdict,
+    Flags, FloatOp, Function, IntOp, ObjectKind, Operation, Program, Provenance, Slot, Verdict,
 };
 
 impl Machine {
@@ -36,69 +42,6 @@ impl Machine {
         }
     }
 
-    fn call_fast(
-        &mut self,
-        caller: &Function,
-        position: usize,
-        id: FunctionId,
-        callee: &Function,
-        prepared: &Prepared,
-    ) -> bool {
-        let instruction = &caller.instructions[position];
-        let Operation::Call(site) = &instruction.operation else { return false };
-        let (from, steps) = (self.frame().base, self.steps + callee.blocks[0].end as u64);
-        if prepared.is_traced || steps > self.limits.steps {
-            return false;
-        }
-        let Ok(base) = self.reserve_registers(callee, &prepared.constants) else { return false };
-        let mut index = 0;
-        while index < callee.attributes.parameters.len() {
-            let word = self.registers[from + instruction.operands[index] as usize];
-            if !site.attributes.parameters[index].surely_admits(word, &self.memory)
-                || !callee.attributes.parameters[index].surely_admits(word, &self.memory)
-            {
-                return false;
-            }
-            self.registers[base + callee.first_parameter() + index] = word;
-            index += 1;
-        }
-        (self.steps, self.coverage[callee.first_block]) = (steps, true);
-        let mut frame = self.frame_at(id, base, base + callee.types.len(), false);
-        self.guard(&mut frame, callee, &site.attributes);
-        self.frames.push(frame);
-        true
-    }
-
-    fn return_fast(
-        &mut self,
-        functions: &[Function],
-        callee: &Function,
-        slot: Option<Slot>,
-    ) -> bool {
-        let [.., below, frame] = &self.frames[..] else { return false };
-        let instruction = &functions[below.function].instructions[below.position as usize];
-        let Operation::Call(site) = &instruction.operation else { return false };
-        let word = match slot {
-            Some(slot) => self.registers[frame.base + slot as usize],
-            None => Word::ZERO,
-        };
-        let is_plain = !frame.is_outermost
-            && !below.is_traced
-            && instruction.edges.is_empty()
-            && instruction.metadata.is_none()
-            && !instruction.flags.has(Flags::FAST_MATH)
-            && !site.attributes.function.noreturn
-            && site.attributes.result.dereferenceable == 0
-            && site.attributes.result.surely_admits(word, &self.memory)
-            && callee.attributes.result.surely_admits(word, &self.memory);
-        if is_plain {
-            self.registers[below.base + below.position as usize] = word;
-            self.pop_frame();
-            self.frame().position += 1;
-        }
-        is_plain
-    }
-
     /// Gives the position at which it stopped.
     fn run_within_frame(&mut self, function: &Function, shortcuts: &[Shortcut]) -> usize {
         let frame = self.frames.last_mut().expect("a function is running");
@@ -108,6 +51,7 @@ impl Machine {
             (memory.loans.has_open_calls(), self.observing.comparisons);
         let (mut position, mut steps, step_limit) =
             (frame.position as usize, self.steps, self.limits.steps);
+        let choices_are_observed = self.choices.are_observed();
         'run: loop {
             macro_rules! require {
                 ($condition:expr) => {
@@ -383,6 +327,21 @@ impl Machine {
                     memory.mark_lifetime(word!(*slot).pointer(), *is_alive);
                     Word::ZERO
                 }
+                Shortcut::Intrinsic { apply, slots, width, is_choice } => {
+                    let Some(bits) =
+                        apply([bits!(slots[0]), bits!(slots[1]), bits!(slots[2])], *width as u32)
+                    else {
+                        break;
+                    };
+                    let (result, call) =
+                        (int!(bits, 64 - *width), &function.instructions[position]);
+                    let Operation::Call(site) = &call.operation else { break };
+                    require!(
+                        !(*is_choice && choices_are_observed)
+                            && site.attributes.result.surely_admits(result, memory)
+                    );
+                    result
+                }
                 Shortcut::Skip => Word::ZERO,
                 Shortcut::Jump(jump) => jump!(jump),
                 Shortcut::Branch(condition, jumps) => {
@@ -391,7 +350,7 @@ impl Machine {
                 }
                 Shortcut::Switch(slot, table) => {
                     require!(!reports_comparisons);
-                    let (bits, (cases, jumps)) = (bits!(*slot), &**table);
+                    let (bits, Table { cases, jumps }) = (bits!(*slot), &**table);
                     let case = cases.binary_search_by_key(&bits, |case| case.0);
                     jump!(&jumps[case.map_or(0, |case| cases[case].1 as usize)])
                 }
@@ -433,31 +392,4 @@ fn move_phis(registers: &mut [Word], jump: &Jump) -> bool {
         index += 1;
     }
     true
-}
-
-#[inline(always)]
-fn widened(bits: u64, is_double: bool) -> f64 {
-    if is_double { f64::from_bits(bits) } else { f32::from_bits(bits as u32) as f64 }
-}
-
-/// Between `float`, `double` and the integers that a `double` holds exactly and that are not negative
-/// unless signed.
-fn convert(cast: Cast, bits: u64, from: u8, to: u8) -> Option<u64> {
-    let number = match cast {
-        Cast::IntToFloat { is_signed } => {
-            let int = (bits << (64 - from)) as i64 >> (64 - from);
-            (int.unsigned_abs() < 1 << 53 && (is_signed || int >= 0)).then_some(int as f64)?
-        }
-        _ => widened(bits, from == 64),
-    };
-    match cast {
-        _ if number.is_nan() => None,
-        Cast::FloatToInt { is_signed } => {
-            let bound = (1u64 << (to - 1)) as f64;
-            let fits = number < bound && number > if is_signed { -bound } else { -1.0 };
-            fits.then_some(number as i64 as u64 & u64::MAX >> (64 - to))
-        }
-        _ if to == 64 => Some(number.to_bits()),
-        _ => Some((number as f32).to_bits().into()),
-    }
 }
