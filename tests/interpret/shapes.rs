@@ -1,6 +1,7 @@
 //! The interpreter against the JIT and its unwinder. `just stress` runs these for long.
 
 use ir_harness::prelude::*;
+use proptest::strategy::Strategy;
 
 #[ir_test(cases = 100)]
 fn agrees_with_the_jit(
@@ -27,7 +28,7 @@ fn agrees_with_the_jit_when_optimised(
 #[ir_test(cases = 200)]
 fn funclets_do_what_landing_pads_do(
     world: &IrWorld,
-    #[strategy = shapes().with_funclets()] shape: Shape,
+    #[strategy = shapes().with_funclets().prop_filter("funclets have none", has_no_filter)] shape: Shape,
 ) -> Result {
     let twin: Shape = shape.to_string().replacen(" funclets", "", 1).parse()?;
     let other = IrWorld::new();
@@ -37,3 +38,5 @@ fn funclets_do_what_landing_pads_do(
     );
     Ok(())
 }
+
+fn has_no_filter(shape: &Shape) -> bool { !shape.to_string().contains("filter") }
