@@ -1,5 +1,7 @@
 use ir_harness::prelude::*;
 
+use crate::common::{assert_contains, error_of};
+
 #[ir_test]
 fn what_a_loop_computes(world: &IrWorld) -> Result {
     let f = ir!(
@@ -100,5 +102,72 @@ fn an_exception_reaches_the_pad_that_catches_its_type(world: &IrWorld) -> Result
          }",
     )?;
     assert_eq!(world.interpret("f").call(())?.result::<i32>()?, 41);
+    Ok(())
+}
+
+#[ir_test]
+fn a_watched_store_gives_its_addresses(world: &IrWorld) -> Result {
+    ir!(world, fn f(a: *i32) { for i in 0i64..3 { a[i + 1] = a[i]; } });
+    let f = world.function("f")?;
+    let (load, store) = (f.with_opcode("load")[0], f.with_opcode("store")[0]);
+    let run = world.interpret(f).watch(load).watch(store).call((&mut [7, 0, 0, 0],))?;
+    assert_eq!(run.addresses(load)?[1..], run.addresses(store)?[..2]);
+    let (read, written) = (run.accesses(load)?[1], run.accesses(store)?[0]);
+    assert!(written.is_write && !read.is_write && written.time < read.time && read.size == 4);
+    assert_contains(
+        error_of(world.interpret(f).call((&mut [0; 4],))?.addresses(load)),
+        "was not watched",
+    );
+    Ok(())
+}
+
+#[ir_test]
+fn a_closure_stands_for_a_declared_function(world: &IrWorld) -> Result {
+    world.parse("declare i8 @g(i8)\ndefine i8 @f(i8 %x) { %y = add nsw i8 %x, 1\n%r = call i8 @g(i8 %y)\nret i8 %r }")?;
+    let with_g = || world.interpret("f").define("g", |x: i8| x * 2);
+    assert_eq!(with_g().call((-4i8,))?.result::<i8>()?, -6);
+    assert_contains(error_of(with_g().call((127i8,))), "`@g` is called with poison");
+    assert_contains(error_of(with_g().call((1i32,))), "is called with (i32)");
+    assert_contains(error_of(with_g().call((1i8,))?.result::<f32>()), "is read as `f32`");
+    assert_contains(
+        error_of(world.interpret("f").define("g", |x: i64| x).call((1i8,))),
+        "has the type `i64 (i64)`",
+    );
+    assert_contains(
+        error_of(with_g().define("h", || ()).call((1i8,))),
+        "declares no function `@h`",
+    );
+    assert_contains(error_of(world.interpret("f").call((1i8,))), "give it a closure");
+    Ok(())
+}
+
+#[ir_test]
+fn a_seed_makes_the_free_choices(world: &IrWorld) -> Result {
+    world.parse("define i64 @f() { %r = freeze i64 poison\nret i64 %r }")?;
+    let with_seed = |seed| world.interpret("f").seed(seed).call(())?.result::<i64>();
+    assert_eq!(world.interpret("f").call(())?.result::<i64>()?, 0);
+    assert_eq!(with_seed(1)?, with_seed(1)?);
+    assert_ne!(with_seed(1)?, with_seed(2)?);
+    Ok(())
+}
+
+#[ir_test]
+fn each_limit_ends_a_run(world: &IrWorld) -> Result {
+    world.parse(
+        "define void @spins() { br label %again\nagain: br label %again }
+         define void @recurses() { call void @recurses()\nret void }
+         define void @allocates(i64 %size) { alloca i8, i64 %size\nret void }",
+    )?;
+    assert_contains(
+        error_of(world.interpret("spins").step_limit(1000).call(())),
+        "within 1000 instructions",
+    );
+    assert_contains(error_of(world.interpret("recurses").call(())), "more than 100000 calls");
+    world.interpret("allocates").memory_limit(1000).call((1000i64,))?;
+    assert_contains(
+        error_of(world.interpret("allocates").memory_limit(1000).call((1001i64,))),
+        "1000 bytes",
+    );
+    assert_contains(error_of(world.interpret("allocates").call((-1i64,))), "raise `memory_limit`");
     Ok(())
 }

@@ -28,7 +28,8 @@ fn agrees_with_the_jit_when_optimised(
 #[ir_test(cases = 200)]
 fn funclets_do_what_landing_pads_do(
     world: &IrWorld,
-    #[strategy = shapes().with_funclets().prop_filter("funclets have none", has_no_filter)] shape: Shape,
+    #[strategy = shapes().with_funclets().prop_filter("funclets have none", has_no_filter)]
+    shape: Shape,
 ) -> Result {
     let twin: Shape = shape.to_string().replacen(" funclets", "", 1).parse()?;
     let other = IrWorld::new();
@@ -39,4 +40,6 @@ fn funclets_do_what_landing_pads_do(
     Ok(())
 }
 
-fn has_no_filter(shape: &Shape) -> bool { !shape.to_string().contains("filter") }
+fn has_no_filter(shape: &Shape) -> bool {
+    !shape.to_string().contains("filter")
+}
