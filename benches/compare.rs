@@ -14,6 +14,8 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("cases", peers::workers::compare_cases),
     ("fuzz", peers::fuzzing::compare_cases),
     ("execute", peers::fuzzing::compare_execution),
+    ("interpret", peers::interpreter::compare_programs),
+    ("shapes", peers::interpreter::compare_shapes),
     ("shrink", peers::fuzzing::compare_shrinking),
     ("eh", peers::eh_cleanup::compare),
     ("lit", peers::compare_lit),

@@ -3,6 +3,7 @@
 pub mod eh_cleanup;
 pub mod fuzzing;
 pub mod growth;
+pub mod interpreter;
 mod lit;
 pub mod unit_test;
 pub mod user_crate;

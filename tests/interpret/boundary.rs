@@ -27,8 +27,8 @@ pub fn outcome(body: &str) -> String {
     outcome
 }
 
-/// Older versions of LLVM want each intrinsic declared, which `call` here does too.
-fn with_declarations(text: &str) -> String {
+/// Declares each intrinsic that is called, as older versions of LLVM want.
+pub fn with_declarations(text: &str) -> String {
     let mut declarations = std::collections::BTreeSet::new();
     for line in text.lines().filter(|line| line.contains("call ") && line.contains(" @llvm.")) {
         let (before, after) = line.split_once(" @llvm.").unwrap();

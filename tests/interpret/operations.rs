@@ -105,6 +105,12 @@ fn boundary_operand(ty: &str, random: &mut TestRng) -> Operand {
 
 /// Stores the result as whole bytes, with each NaN replaced, since its bits are a free choice.
 fn function(number: usize, Operation { operands, result, code }: &Operation) -> String {
+    // LLVM gives an intrinsic its right suffix, but each type needs a name of its own until then.
+    let code = if code.contains("@llvm.") {
+        code.replacen('(', &format!(".n{number}("), 1)
+    } else {
+        code.clone()
+    };
     let (count, lane) = lanes(result);
     let (bits, conditions) = (count as u32 * width(lane), with_lane(result, "i1"));
     let settled = match float_fields(lane) {
@@ -134,9 +140,9 @@ fn function(number: usize, Operation { operands, result, code }: &Operation) -> 
 fn compare(operations: Vec<Operation>) -> Result {
     let inputs = std::env::var("OPERATION_INPUTS").map_or(12, |count| count.parse().unwrap());
     let world = IrWorld::new();
-    world.parse(
-        operations.iter().enumerate().map(|(number, it)| function(number, it)).collect::<String>(),
-    )?;
+    let functions: String =
+        operations.iter().enumerate().map(|(number, it)| function(number, it)).collect();
+    world.parse(crate::boundary::with_declarations(&functions))?;
     let (jit, mut differences) = (world.jit().compile()?, BTreeSet::new());
     let mut random = TestRng::deterministic_rng(RngAlgorithm::ChaCha);
     for (number, Operation { operands, code, .. }) in operations.iter().enumerate() {
@@ -232,7 +238,9 @@ fn integers(
     }
     let binary = "smax smin umax umin sadd.sat uadd.sat ssub.sat usub.sat".split(' ');
     all.extend(binary.map(|name| intrinsic(ty, ty, name, 2, "")));
-    all.extend(["scmp", "ucmp"].map(|name| intrinsic(ty, &with_lane(ty, "i8"), name, 2, "")));
+    if ir_harness::LLVM_MAJOR >= 19 {
+        all.extend(["scmp", "ucmp"].map(|name| intrinsic(ty, &with_lane(ty, "i8"), name, 2, "")));
+    }
     all.extend(["abs", "ctlz", "cttz"].map(|name| intrinsic(ty, ty, name, 1, ", i1 false")));
     all.extend(["ctpop", "bitreverse"].map(|name| intrinsic(ty, ty, name, 1, "")));
     all.extend(bits.is_multiple_of(16).then(|| intrinsic(ty, ty, "bswap", 1, "")));

@@ -9,7 +9,7 @@ rules! {
     switch: "void: switch i8 $, label %a [ i8 1, label %a ]; a:", "1" => "void", "poison" => "UB branch on poison", "undef" => "UB branch on undef";
     indirectbr: "i8: indirectbr ptr blockaddress(@f, %$), [label %a]; b: unreachable; a: %r = add i8 0, 1", "a" => "1", "b" => "UB does not list";
     unreachable: "void: br i1 $, label %a, label %b; b: unreachable; a:", "true" => "void", "false" => "UB unreachable";
-    assume: "void: call void @llvm.assume(i1 $)", "true" => "void", "false" => "UB assumption", "poison" => "UB";
+    assume: "void: call void @llvm.assume(i1 $)", "true" => "void", "false" => "UB assumption", "poison" => "UB poison";
     assume_align: "void: %p = alloca i64, align 8; call void @llvm.assume(i1 true) [\"align\"(ptr %p, $)]", "i64 8" => "void", "i64 16" => "UB assumption", "i64 16, i64 8" => "void";
     assume_nonnull: "void: call void @llvm.assume(i1 true) [\"nonnull\"(ptr $)]", "@f" => "void", "null" => "UB assumption";
     assume_dereferenceable: "void: %p = alloca i32; call void @llvm.assume(i1 true) [\"dereferenceable\"(ptr %p, i64 $)]", "4" => "void", "5" => "UB assumption";

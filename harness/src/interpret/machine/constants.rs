@@ -12,6 +12,8 @@ impl Machine {
     /// The global to lower as a root, for `construct`.
     pub const CONSTRUCTORS: &str = "llvm.global_ctors";
 
+    pub(super) const IMAGE_BASE: &str = "__ImageBase";
+
     /// Runs the module's constructors, in the order of their priorities.
     pub fn construct(&mut self, host: &mut dyn Host) -> Step {
         self.call_listed(host, Machine::CONSTRUCTORS, false)
@@ -101,6 +103,20 @@ impl Machine {
             }
             _ => machine.memory.allocate(kind, size, alignment),
         };
+        // On Windows the linker puts this symbol below all others, and tables hold distances from it.
+        let image_base = program
+            .variable_named(Machine::IMAGE_BASE)
+            .filter(|&index| program.variables[index].initializer.is_none());
+        let mut lowest = None;
+        if let Some(index) = image_base {
+            lowest = Some(place(
+                self,
+                ObjectKind::External(index),
+                &program.variables[index].symbol,
+                1,
+                1,
+            )?);
+        }
         for (id, function) in program.functions.iter().enumerate() {
             // Its blocks have the addresses after its own.
             let has_labels = function.has_addressed_blocks;
@@ -111,6 +127,10 @@ impl Machine {
             self.function_addresses.push(start);
         }
         for (index, variable) in program.variables.iter().enumerate() {
+            if let Some(start) = lowest.filter(|_| image_base == Some(index)) {
+                self.variable_addresses.push(start);
+                continue;
+            }
             let is_known = variable.initializer.is_some();
             let kind =
                 if is_known { ObjectKind::Variable(index) } else { ObjectKind::External(index) };

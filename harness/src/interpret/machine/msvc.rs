@@ -132,7 +132,7 @@ impl Machine {
     /// On a 64-bit target, the field is the distance from `__ImageBase`.
     fn table_pointer(&mut self, table: Pointer, index: u64) -> Step<Pointer> {
         let field = self.table_field(table, index)?;
-        let base = self.program.variable_named("__ImageBase").filter(|_| field != 0);
+        let base = self.program.variable_named(Machine::IMAGE_BASE).filter(|_| field != 0);
         Ok(Pointer::from_address(match base {
             Some(base) => self.variable_address(base).address.wrapping_add(field as i32 as u64),
             None => field,
