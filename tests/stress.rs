@@ -81,3 +81,13 @@ fn sound_pipelines_raise_no_alarm(
         Ok(())
     })
 }
+
+#[test]
+#[ignore = "long"]
+fn the_interpreter_agrees_with_the_jit() -> Result {
+    run(100_000, |world, shape| {
+        let f = shape.build(world);
+        assert_eq!(shape.execute(world, f)?, shape.execute_on_jit(world, f)?);
+        Ok(())
+    })
+}
