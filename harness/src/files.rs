@@ -62,3 +62,9 @@ fn link_target(path: &Path) -> io::Result<PathBuf> {
 fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| *folder != "").unwrap_or(".".as_ref())
 }
+
+/// Differs once a file has been written again.
+pub(crate) fn stamp(path: &Path) -> String {
+    let facts = fs::metadata(path).ok().map(|file| (file.len(), file.modified().ok()));
+    format!("{} {facts:?}", path.display())
+}

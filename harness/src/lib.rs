@@ -50,9 +50,7 @@ pub mod prelude {
     pub use crate::eh_cleanup::{EhCleanup, LeftAlone};
     pub use crate::exec::Exception;
     pub use crate::pass::{Pass, Pipeline, function_pass, module_pass};
-    #[cfg(feature = "lit")]
-    pub use crate::program::corpus;
-    pub use crate::program::{Program, programs};
+    pub use crate::program::{Program, corpus, programs};
     pub use crate::runner::Fuzz;
     pub use crate::shape::{Feature, Shape, Shapes, shapes};
     pub use crate::world::{

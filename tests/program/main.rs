@@ -4,9 +4,11 @@
 mod common;
 
 mod corpus;
+mod failures;
 mod generator;
 mod mutants;
 mod reduction;
+mod search;
 
 use ir_harness::prelude::*;
 

@@ -1,6 +1,7 @@
 use super::diff::difference;
 use crate::error::{Blame, first_lines};
 use crate::pass::{Pass, Run};
+use crate::tally::unwatched;
 use crate::{Error, IrWorld, Result};
 
 impl IrWorld {
@@ -20,7 +21,7 @@ impl IrWorld {
     #[track_caller]
     pub fn expect_no_change<P: Pass>(&self, pass: P) -> Result<Run<P::Output>> {
         let (name, before) = (pass.name(), self.to_string());
-        let run = self.run(pass)?;
+        let run = unwatched(|| self.run(pass)).at_caller()?;
         let after = self.to_string();
         if after != before {
             const MOST_LINES: usize = 100;

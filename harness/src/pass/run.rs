@@ -5,7 +5,7 @@ use crate::error::Blame;
 use crate::process::activity::{Step, pass_in};
 use crate::process::{Recording, Reproducer};
 use crate::world::{FunctionHandle, Part};
-use crate::{Error, ErrorKind, IrWorld, Result};
+use crate::{Error, ErrorKind, IrWorld, Result, tally};
 
 /// Something that [`IrWorld::run`] can apply to a world's module.
 ///
@@ -128,6 +128,7 @@ impl IrWorld {
             error.map_message(|message| message + &lines).with_kind(ErrorKind::Fault)
         };
 
+        let watched = tally::watches_for_change().then(|| self.to_string());
         let subject = ["`", name, "`"].concat();
         // The verifier is part of the step: what crashes it then is the pass's doing.
         let (_step, recording) = (Step::begin(&subject), Recording::start());
@@ -155,6 +156,8 @@ impl IrWorld {
         {
             return Err(Error::fault(format!("`{name}` reported an {error}")));
         }
+        watched.into_iter().for_each(|before| tally::note_change(self.to_string() != before));
+        remarks.iter().for_each(|remark| tally::note_remark(&remark.pass, &remark.name));
         Ok(Run { output: (), remarks, diagnostics, printed })
     }
 }

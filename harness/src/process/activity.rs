@@ -14,6 +14,7 @@ pub struct Step {
 
 thread_local! {
     static IS_IN_STEP: Cell<bool> = const { Cell::new(false) };
+    static CRASH_SITE: Cell<String> = const { Cell::new(String::new()) };
     static HIDES_BACKTRACES: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -109,11 +110,33 @@ pub fn aftermath(crash: &Crash) -> String {
     Record::with(|record| {
         let mut lines = if record.steps.load(Relaxed) > 0 { place(record) } else { String::new() };
         if !HIDES_BACKTRACES.get() {
+            // The symbolizer's time is not the step's.
+            let steps = record.steps.swap(0, Relaxed);
             lines += &backtrace::symbolized(&record.frames.get());
+            record.steps.fetch_add(steps, Relaxed);
+        }
+        // The frames of a fatal error start in the handler, and its text tells it apart.
+        if matches!(crash, Crash::Signal(_)) {
+            CRASH_SITE.set(crash_site(&record.frames.get()).to_owned());
         }
         record.frames.set("");
         lines
     })
+}
+
+/// Where the last crash that this thread has got over was. Empty after this.
+pub fn take_crash_site() -> String {
+    CRASH_SITE.take()
+}
+
+/// The frame that stands for a crash: the first outside the C and C++ libraries. Where a stack
+/// overflows is chance, so there it is one of those that recur.
+pub(super) fn crash_site(frames: &str) -> &str {
+    let is_own = |frame: &&str| {
+        !["/libc.so", "/libc-", "/libstdc++", "/libc++"].iter().any(|it| frame.contains(it))
+    };
+    let recurs = |frame: &&str| frames.lines().filter(|other| other == frame).count() > 8;
+    frames.lines().filter(recurs).min().or(frames.lines().find(is_own)).unwrap_or_default()
 }
 
 /// A line that names the function, if one is known.

@@ -20,6 +20,26 @@ pub fn decode<T: Message>(bytes: &[u8]) -> T {
     borsh::from_slice(bytes).expect("both sides use one type")
 }
 
+/// Makes a struct a [`Message`], given all its fields.
+macro_rules! message_of_fields {
+    ($name:ident: $($field:ident),*) => {
+        impl borsh::BorshSerialize for $name {
+            fn serialize<W: std::io::Write>(&self, writer: &mut W) -> std::io::Result<()> {
+                $(borsh::BorshSerialize::serialize(&self.$field, writer)?;)*
+                Ok(())
+            }
+        }
+
+        impl borsh::BorshDeserialize for $name {
+            fn deserialize_reader<R: std::io::Read>(reader: &mut R) -> std::io::Result<$name> {
+                Ok($name { $($field: borsh::BorshDeserialize::deserialize_reader(reader)?),* })
+            }
+        }
+    };
+}
+
+pub(crate) use message_of_fields;
+
 const KINDS: [ErrorKind; 3] = [ErrorKind::Other, ErrorKind::Fault, ErrorKind::Undecided];
 
 impl BorshSerialize for Error {

@@ -4,7 +4,7 @@ use std::process::ExitStatus;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use super::activity::{pass_in, place};
+use super::activity::{crash_site, pass_in, place};
 use super::{Reproducer, backtrace, output};
 use crate::Error;
 use crate::llvm::{Crash, Record};
@@ -128,7 +128,17 @@ impl Death {
         Error::fault(text)
     }
 
-    fn headline(&self) -> String {
+    /// What was running, as the start of a sentence.
+    pub fn subject(&self) -> &str {
+        if self.is_in_step { &self.subject } else { "the test" }
+    }
+
+    /// The same text for each crash at the same place in the code.
+    pub fn crash_site(&self) -> &str {
+        crash_site(&self.frames)
+    }
+
+    pub fn headline(&self) -> String {
         match (self.cause, self.is_in_step) {
             (Cause::Exit(status), false) => {
                 format!("the test's process ended before the test did, with {status}")

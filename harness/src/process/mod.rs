@@ -21,7 +21,7 @@ mod worker;
 mod workers;
 
 pub use self::channel::Message;
-pub(crate) use self::channel::{Channel, decode, encode};
+pub(crate) use self::channel::{Channel, decode, encode, message_of_fields};
 pub(crate) use self::death::{Cause, Death};
 pub(crate) use self::launcher::{Ending, run_test};
 pub(crate) use self::llvm_options::{

@@ -219,11 +219,6 @@ impl<'a> Pool<'a> {
         Ok(self.wait().expect("a job was submitted").1)
     }
 
-    /// Kills the jobs whose answers are no longer wanted.
-    pub fn cancel(&mut self, is_unwanted: impl Fn(u64) -> bool) {
-        self.busy.retain(|job| !is_unwanted(job.ticket));
-    }
-
     /// Ends the idle workers. That fails if one reports a leak, or crashes in a destructor.
     pub fn finish(&mut self) -> Result {
         self.idle.iter().for_each(Worker::dismiss);

@@ -12,7 +12,7 @@ use super::reduce::keep_only;
 use super::{Program, Reduction};
 use crate::llvm::Func;
 use crate::shape::Random;
-use crate::{Error, IrWorld, Result};
+use crate::{Error, IrWorld, Result, files};
 
 /// A proptest strategy of the [`Program`]s in a folder, and of mutants of them.
 #[derive(Clone)]
@@ -69,11 +69,27 @@ impl Corpus {
     /// The program that a seed stands for: now and then a whole file, and otherwise a mutant.
     pub fn sample(&self, seed: u64) -> Result<Program> {
         let mut random = Random(seed);
-        let content = self.content_from(random.next())?;
-        if random.one_in(16) {
-            return Ok(content.whole.clone());
-        }
-        let parent = content.parts.some_function(&mut random);
+        if random.one_in(16) { self.file(random.next()) } else { self.mutant(random) }
+    }
+
+    pub(super) fn file_count(&self) -> u64 {
+        self.files.as_ref().map_or(0, |files| files.len() as u64)
+    }
+
+    pub(super) fn identity(&self) -> String {
+        self.files
+            .iter()
+            .flat_map(|files| files.iter())
+            .map(|file| files::stamp(&file.path))
+            .collect()
+    }
+
+    pub(super) fn file(&self, number: u64) -> Result<Program> {
+        Ok(self.content_from(number)?.whole.clone())
+    }
+
+    pub(super) fn mutant(&self, mut random: Random) -> Result<Program> {
+        let parent = self.content_from(random.next())?.parts.some_function(&mut random);
         Ok(parent.mutant_near(&[], self.donor(&mut random), random))
     }
 

@@ -1,17 +1,21 @@
 //! Programs: any module as a test case, with a generator, a mutator and a reducer.
 
-#[cfg(feature = "lit")]
+mod breeder;
 mod corpus;
+mod effect;
 mod generate;
 mod mutant;
 mod mutate;
+mod parents;
 #[expect(clippy::module_inception, reason = "one noun a file")]
 mod program;
 mod reduce;
 mod signature;
 
-#[cfg(feature = "lit")]
+pub(crate) use self::breeder::{Breeder, Parent, Recipe};
 pub use self::corpus::{Corpus, corpus};
 pub use self::generate::{Programs, programs};
+pub(crate) use self::parents::{Lesson, Parents, lesson};
 pub use self::program::Program;
 pub use self::reduce::Reduction;
+pub(crate) use self::reduce::{Reducible, cut_pipeline};

@@ -34,9 +34,14 @@ impl Program {
     }
 
     /// Takes the name off a module that verifies, so that the text does not depend on a path.
-    pub(super) fn of_module(module: Mod) -> Program {
+    pub(crate) fn of_module(module: Mod) -> Program {
         module.remove_own_name();
         Program { text: module.to_string().trim_start().into() }
+    }
+
+    /// Of what `text` gave in another process.
+    pub(super) fn of_own_text(text: &str) -> Program {
+        Program { text: text.into() }
     }
 
     /// The module as `edit` leaves it, unless that gives up or it no longer verifies.

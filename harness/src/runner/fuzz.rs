@@ -1,4 +1,4 @@
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::fmt::Debug;
 use std::marker::PhantomData;
 use std::num::NonZero;
@@ -10,11 +10,13 @@ use proptest::strategy::{Strategy, ValueTree};
 
 use super::parameter::{Arguments, Parameter};
 use super::property::{Plan, Property, Refutation, tree};
+use super::reduced::Reduced;
 use super::saved::SavedCases;
 use crate::case::{UsualCase, name_of};
 use crate::process::Settings;
+use crate::program::Program;
 use crate::tally::Tally;
-use crate::{IrWorld, Outcome, Result, artifacts};
+use crate::{IrWorld, Outcome, Result, artifacts, files};
 
 /// A long run of a property, with a worker process on every core.
 ///
@@ -41,14 +43,8 @@ pub struct Fuzz<'a, T = UsualCase> {
 impl<'a, T: Debug + 'static> Fuzz<'a, T> {
     /// 256 cases of any proptest strategy, from seed 0. A failing case is not saved.
     pub fn new(strategy: impl Strategy<Value = T> + 'static) -> Fuzz<'a, T> {
-        let plan = Plan {
-            name: artifacts::test_name(),
-            cases: 256,
-            seed: 0,
-            saved: None,
-            workers: thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN),
-            on_progress: Box::new(drop),
-        };
+        let workers = thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN);
+        let plan = Plan { workers, ..Plan::new(artifacts::test_name()) };
         let parameter = Parameter::new(name_of::<T>(), strategy);
         Fuzz { parameter, plan, settings: Settings::default(), values: PhantomData }
     }
@@ -56,6 +52,28 @@ impl<'a, T: Debug + 'static> Fuzz<'a, T> {
     /// How many cases must pass. One that is rejected is replaced.
     pub fn cases(mut self, cases: u64) -> Self {
         self.plan.cases = cases;
+        self
+    }
+
+    /// Starts cases for this long, however many that is. A later `cases` sets a limit again.
+    pub fn duration(mut self, duration: Duration) -> Self {
+        (self.plan.duration, self.plan.cases) = (Some(duration), u64::MAX);
+        self
+    }
+
+    /// Goes on after a failure, and reports the first case of each cause, shrunk.
+    pub fn keep_going(mut self) -> Self {
+        self.plan.keeps_going = true;
+        self
+    }
+
+    /// Goes on from where the same run was interrupted, if it was.
+    ///
+    /// It starts afresh if this program or its corpus has changed, or one of `inputs`: the other
+    /// files that the test reads, such as a plugin. `options` are all else that the test depends on.
+    pub fn resuming(mut self, inputs: &[PathBuf], options: &str) -> Self {
+        let stamps: Vec<String> = inputs.iter().map(|input| files::stamp(input)).collect();
+        self.plan.resumes_with = Some(format!("{stamps:?} {options}"));
         self
     }
 
@@ -95,7 +113,18 @@ impl<'a, T: Debug + 'static> Fuzz<'a, T> {
     }
 
     /// Is told, for each case that passes, how many have. It runs in this process.
-    pub fn on_progress(mut self, report: impl Fn(u64) + 'a) -> Self {
+    pub fn on_progress(self, report: impl Fn(u64) + 'a) -> Self {
+        let told = Cell::new(0);
+        self.on_tally(move |tally| {
+            let passed = tally.cases() - tally.failed();
+            if told.replace(passed) != passed {
+                report(passed);
+            }
+        })
+    }
+
+    /// Like [`on_progress`](Fuzz::on_progress), whose place it takes, with all the counts.
+    pub fn on_tally(mut self, report: impl Fn(&Tally) + 'a) -> Self {
         self.plan.on_progress = Box::new(report);
         self
     }
@@ -127,21 +156,25 @@ impl<'a, T: Debug + 'static> Fuzz<'a, T> {
     ) -> Result<Tally> {
         let mut body =
             |world: &IrWorld, mut arguments: Arguments| test(world, arguments.take()).into_result();
-        let property = Property {
-            parameters: vec![self.parameter.clone()],
-            verifies: true,
-            settings: self.settings.clone(),
-            has_options: Cell::new(false),
-            body: RefCell::new(&mut body),
-        };
+        let property =
+            Property::new(vec![self.parameter.clone()], true, self.settings.clone(), &mut body);
         property.check(&self.plan).map_err(Refutation::into_error)
     }
 
-    /// The cases of this run, if none is rejected.
+    /// The cases of this run, if none is rejected and none is a mutant of an earlier one.
     pub(crate) fn values(&self) -> impl Iterator<Item = Result<T>> {
         (0..self.plan.cases).map(|index| {
             let tree = tree(slice::from_ref(&self.parameter), &self.plan.origin(index))?;
             Ok(Arguments(tree.current().into_iter()).take())
         })
+    }
+}
+
+impl<'a> Fuzz<'a, Program> {
+    /// Makes the text of a failing program's file, such as its
+    /// [`regression_test`](Reduced::regression_test). It runs in this process.
+    pub fn program_file(mut self, text: impl Fn(&Reduced) -> String + 'a) -> Self {
+        self.plan.program_file = Box::new(text);
+        self
     }
 }

@@ -1,19 +1,24 @@
 //! What `#[ir_test]` calls, and the same on every core for a long run.
 
+mod campaign;
 mod caught;
 mod excerpt;
 mod fuzz;
 mod parameter;
+mod progress;
 mod property;
+mod reduced;
 mod report;
 mod saved;
 mod scope;
 mod search;
 mod shrink;
+mod symptom;
 mod test;
 mod trial;
 
 pub use self::fuzz::Fuzz;
+pub use self::reduced::Reduced;
 pub use crate::tally::{Tally, label_case};
 
 /// What `#[ir_test]` expands to.

@@ -8,6 +8,7 @@ use proptest::strategy::{BoxedStrategy, Just, NewTree, Strategy};
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
 use crate::case::{Case, Value};
+use crate::program::{Breeder, Program, Reducible};
 use crate::random::Random;
 
 /// The values of one case, in the order of the parameters.
@@ -17,6 +18,7 @@ pub(super) type Values = Vec<Box<dyn Value>>;
 #[derive(Clone)]
 pub struct Parameter {
     pub(super) name: &'static str,
+    pub(super) breeder: Option<Breeder>,
     type_id: TypeId,
     strategy: BoxedStrategy<Box<dyn Value>>,
 }
@@ -37,8 +39,13 @@ impl Parameter {
         name: &'static str,
         strategy: impl Strategy<Value = T> + 'static,
     ) -> Parameter {
+        let breeder = Breeder::of(&strategy);
         let strategy = strategy.prop_map(|value| Box::new(value) as Box<dyn Value>).boxed();
-        Parameter { name, type_id: TypeId::of::<T>(), strategy }
+        Parameter { name, breeder, type_id: TypeId::of::<T>(), strategy }
+    }
+
+    pub(super) fn is<T: 'static>(&self) -> bool {
+        self.type_id == TypeId::of::<T>()
     }
 
     pub(super) fn takes(&self, stored: &dyn Case) -> bool {
@@ -51,6 +58,10 @@ impl Parameter {
 }
 
 impl Seeded {
+    pub fn reducible(program: Program) -> Seeded {
+        Parameter::new("", Reducible(program)).seeded(0)
+    }
+
     pub fn fixed(stored: Rc<dyn Case>) -> Seeded {
         let strategy = Just(stored).prop_map(|stored| stored.copy() as Box<dyn Value>).boxed();
         Seeded { strategy, seed: 0 }

@@ -2,22 +2,26 @@
 
 use std::cell::{Cell, RefCell};
 use std::num::NonZero;
+use std::rc::Rc;
 use std::time::Duration;
 
 use proptest::strategy::{Strategy, ValueTree};
 
+use super::campaign::Campaign;
 use super::caught::install_panic_hook;
 use super::parameter::{Arguments, Parameter, Seeded, Values, runner};
+use super::progress::Finding;
+use super::reduced::Reduced;
 use super::report::Report;
 use super::saved::{Origin, SavedCases};
-use super::search::{Found, Search};
-use super::shrink::Shrunk;
-use super::trial::Failure;
+use super::search::Search;
+use super::trial::{Detail, Failure};
 use crate::case::{Case, as_case};
 use crate::process::Settings;
+use crate::program::{Breeder, Program};
 use crate::random::Random;
 use crate::tally::Tally;
-use crate::{Error, IrWorld, Result};
+use crate::{Error, IrWorld, Result, artifacts, fnv};
 
 /// A test with strategies. Each case runs in a fresh world, in a worker.
 pub(super) struct Property<'a> {
@@ -26,10 +30,12 @@ pub(super) struct Property<'a> {
     pub settings: Settings,
     /// Whether this process has set LLVM's options.
     pub has_options: Cell<bool>,
+    /// Whether it has seen a pass change a case.
+    pub has_seen_a_change: Cell<bool>,
     pub body: RefCell<&'a mut Body<'a>>,
 }
 
-type Body<'a> = dyn FnMut(&IrWorld, Arguments) -> Result + 'a;
+pub(super) type Body<'a> = dyn FnMut(&IrWorld, Arguments) -> Result + 'a;
 
 /// Which cases to run.
 pub(super) struct Plan<'a> {
@@ -39,8 +45,15 @@ pub(super) struct Plan<'a> {
     pub seed: u64,
     pub saved: Option<SavedCases>,
     pub workers: NonZero<usize>,
-    /// Is told, after each new case, how many are done.
-    pub on_progress: Box<dyn Fn(u64) + 'a>,
+    /// After which no further case starts.
+    pub duration: Option<Duration>,
+    pub keeps_going: bool,
+    /// What the test reads besides its cases, if an interrupted run is to go on.
+    pub resumes_with: Option<String>,
+    /// Is told of each new case.
+    pub on_progress: Box<dyn Fn(&Tally) + 'a>,
+    /// Makes the file of a failing program.
+    pub program_file: Box<dyn Fn(&Reduced) -> String + 'a>,
 }
 
 /// Why a property did not pass.
@@ -69,14 +82,49 @@ impl From<Error> for Refutation {
 }
 
 impl Plan<'_> {
+    /// 256 cases from seed 0, on one worker.
+    pub fn new(name: String) -> Self {
+        Plan {
+            name,
+            cases: 256,
+            seed: 0,
+            saved: None,
+            workers: NonZero::<usize>::MIN,
+            duration: None,
+            keeps_going: false,
+            resumes_with: None,
+            on_progress: Box::new(|_| {}),
+            program_file: Box::new(Reduced::with_message),
+        }
+    }
+
     pub fn origin(&self, index: u64) -> Origin {
         Origin::seed(Random(Random(self.seed).next().wrapping_add(index)).next())
     }
 }
 
-impl Property<'_> {
+impl<'a> Property<'a> {
+    pub fn new(
+        parameters: Vec<Parameter>,
+        verifies: bool,
+        settings: Settings,
+        body: &'a mut Body<'a>,
+    ) -> Property<'a> {
+        let (has_options, has_seen_a_change, body) =
+            (Cell::new(false), Cell::new(false), RefCell::new(body));
+        Property { parameters, verifies, settings, has_options, has_seen_a_change, body }
+    }
+
+    pub fn takes_a_program(&self) -> bool {
+        self.parameters.iter().any(Parameter::is::<Program>)
+    }
+
+    /// The search chooses the first program of a case, if it knows that one's strategy.
+    pub fn breeder(&self) -> Option<&Breeder> {
+        self.parameters.iter().find(|parameter| parameter.is::<Program>())?.breeder.as_ref()
+    }
+
     pub fn check(&self, plan: &Plan) -> Result<Tally, Refutation> {
-        const MIN_REJECTS: u64 = 1024;
         if plan.cases == 0 {
             return Err(Refutation::Vacuous(Error::new(
                 "a property that runs no case checks nothing\nask for at least one",
@@ -84,39 +132,19 @@ impl Property<'_> {
         }
         install_panic_hook();
         let saved = self.saved_cases(plan).map_err(Refutation::Vacuous)?;
-        let count = saved.len() as u64;
-        let replay = self.search(Search {
-            origin: &|index| saved[index as usize].clone(),
-            wanted: count,
-            available: count,
+        let mut campaign = Campaign::new(self, plan, &saved);
+        let search = Search {
+            first: campaign.first(),
+            origin: &|index| match index.checked_sub(saved.len() as u64) {
+                Some(case) => plan.origin(case),
+                None => saved[index as usize].clone(),
+            },
+            // A crash may come again and again, and the symbolizer is slow.
+            detail: if plan.keeps_going { Detail::Message } else { Detail::Evidence },
             workers: plan.workers,
-            on_progress: &drop,
-        })?;
-        if let Some((index, failure)) = replay.failure {
-            let origin = &saved[index as usize];
-            return Err(self.explain(plan, origin, failure, replay.slowest, None));
-        }
-
-        let Found { passed, rejected, tally, slowest, failure } = self.search(Search {
-            origin: &|index| plan.origin(index),
-            wanted: plan.cases,
-            available: plan.cases.saturating_add(plan.cases.saturating_mul(4).max(MIN_REJECTS)),
-            workers: plan.workers,
-            on_progress: &plan.on_progress,
-        })?;
-        match (failure, rejected) {
-            (Some((index, failure)), _) => {
-                Err(self.explain(plan, &plan.origin(index), failure, slowest, Some(index)))
-            }
-            (None, Some((_, reason))) if passed < plan.cases => {
-                Err(Refutation::Vacuous(Error::undecided(format!(
-                    "only {passed} of {} cases ran, because the others were rejected, the last by {reason}\n\
-                     narrow the strategy instead",
-                    plan.cases
-                ))))
-            }
-            _ => Ok(tally),
-        }
+        };
+        self.search(search, &mut campaign)?;
+        campaign.conclude()
     }
 
     fn saved_cases(&self, plan: &Plan) -> Result<Vec<Origin>> {
@@ -124,6 +152,10 @@ impl Property<'_> {
         let mut cases = Vec::new();
         for mut case in saved.read()? {
             for (name, value) in &mut case.stored {
+                // A property that took shapes may take programs by now.
+                if self.parameter_for(name, &**value).is_none() && self.takes_a_program() {
+                    *value = Rc::new(value.to_program()?);
+                }
                 *name = self.parameter_for(name, &**value).map(str::to_owned).ok_or_else(|| {
                     let names: Vec<&str> = self.parameters.iter().map(|it| it.name).collect();
                     Error::new(format!(
@@ -149,39 +181,69 @@ impl Property<'_> {
         self.parameters.iter().find(|it| is_named(it) && it.takes(value)).map(|it| it.name)
     }
 
-    /// `index` is that of a new case. `slowest` is the longest time of one that passed.
-    fn explain(
+    /// `case` is the number of a new one. `slowest` is the longest time of one that passed.
+    pub fn explain(
         &self,
         plan: &Plan,
         origin: &Origin,
         first: Failure,
         slowest: Duration,
-        index: Option<u64>,
-    ) -> Refutation {
-        let Shrunk { values, failure, repeats } = match self.shrink(origin, first, slowest) {
-            Ok(shrunk) => shrunk,
-            Err(error) => return error.into(),
-        };
-        let stored = self.parameters.iter().zip(&values).filter_map(|(parameter, value)| {
+        case: Option<u64>,
+    ) -> Result<Finding> {
+        let symptom = first.symptom();
+        let shrunk = self.shrink(origin, first, slowest)?;
+        let message = shrunk.failure.message();
+        let stored = self.parameters.iter().zip(&shrunk.values).filter_map(|(parameter, value)| {
             Some((parameter.name.to_owned(), as_case(&**value)?.copy().into()))
         });
-        let shrunk = Origin { seed: origin.seed, stored: stored.collect() };
-        let replay = match (&plan.saved, index) {
-            (Some(saved), None) => format!("it runs first until it is deleted from {saved}"),
-            (Some(saved), Some(_)) => match saved.add(&shrunk) {
-                Ok(()) => format!("it is saved in {saved}, and runs first from now on"),
-                Err(error) => format!("it could not be saved in {saved}: {error}"),
-            },
-            (None, _) => format!("seed {} finds it again", plan.seed),
-        };
-        let heading = index.map_or("a saved case fails".to_owned(), |index| {
-            format!("case {} of {} from seed {} fails", index + 1, plan.cases, plan.seed)
+        let to_save = Origin { stored: stored.collect(), ..Origin::seed(origin.seed) };
+        let reduced = Reduced::of(&shrunk, message.clone(), &self.settings);
+        let text = reduced.as_ref().map(&plan.program_file);
+        let saving = plan.saved.as_ref().map(|saved| match case {
+            Some(_) => (saved, saved.add(&to_save, text.as_deref())),
+            None => (saved, Ok(())),
         });
-        let is_time_out = matches!(&failure, Failure::Died(death) if death.cause.is_time_out());
-        let report =
-            Report { name: &plan.name, parameters: &self.parameters, values, failure, repeats };
-        let error = Error::fault(format!("{heading}: {}\nto replay: {replay}", report.describe()));
-        if is_time_out { Refutation::Unfinished(error) } else { Refutation::Failed(error) }
+        let replay = match &saving {
+            Some((saved, _)) if case.is_none() => {
+                format!("it runs first until it is deleted from {saved}")
+            }
+            Some((saved, Ok(()))) => format!("it is saved in {saved}, and runs first from now on"),
+            Some((saved, Err(error))) => format!("it could not be saved in {saved}: {error}"),
+            None => format!("seed {} finds it again", plan.seed),
+        };
+        let name = match plan.keeps_going {
+            true => format!("{}-{:08x}", plan.name, fnv::extend(fnv::EMPTY, &symptom.text)),
+            false => plan.name.clone(),
+        };
+        let program_file = reduced.zip(text).map(|(reduced, text)| {
+            let saved = saving
+                .map(|(saved, _)| saved.file_of(reduced.program()))
+                .filter(|file| file.exists());
+            saved.map_or_else(
+                || artifacts::write(&name, "ll", &text),
+                |file| file.display().to_string(),
+            )
+        });
+        let heading = match case {
+            None => "a saved case fails".to_owned(),
+            Some(case) if plan.cases == u64::MAX => {
+                format!("case {} from seed {} fails", case + 1, plan.seed)
+            }
+            Some(case) => {
+                format!("case {} of {} from seed {} fails", case + 1, plan.cases, plan.seed)
+            }
+        };
+        let report = Report {
+            name: &name,
+            parameters: &self.parameters,
+            shrunk: &shrunk,
+            message: &message,
+            program_file,
+        };
+        let report = format!("{heading}: {}\nto replay: {replay}", report.describe());
+        let is_time_out =
+            matches!(&shrunk.failure, Failure::Died(death) if death.cause.is_time_out());
+        Ok(Finding { symptom, report, count: 0, is_time_out })
     }
 }
 
@@ -189,15 +251,17 @@ pub(super) fn tree(
     parameters: &[Parameter],
     origin: &Origin,
 ) -> Result<impl ValueTree<Value = Values> + use<>> {
-    let mut seeds = Random(origin.seed);
+    let (mut seeds, mut recipe) = (Random(origin.seed), Some(&origin.recipe));
     let strategy = |parameter: &Parameter| {
-        let seed = seeds.next();
-        match origin.stored.iter().find(|(name, _)| name == parameter.name) {
-            Some((_, value)) => Seeded::fixed(value.clone()),
-            None => parameter.seeded(seed),
-        }
+        let (seed, recipe) = (seeds.next(), recipe.take_if(|_| parameter.is::<Program>()));
+        let stored = origin.stored.iter().find(|(name, _)| name == parameter.name);
+        Ok(match (stored, parameter.breeder.as_ref().zip(recipe)) {
+            (Some((_, value)), _) => Seeded::fixed(value.clone()),
+            (None, Some((breeder, recipe))) => Seeded::reducible(breeder.make(recipe, seed)?),
+            (None, None) => parameter.seeded(seed),
+        })
     };
-    let strategies: Vec<Seeded> = parameters.iter().map(strategy).collect();
+    let strategies: Vec<Seeded> = parameters.iter().map(strategy).collect::<Result<_>>()?;
     strategies
         .new_tree(&mut runner(0))
         .map_err(|reason| Error::new(format!("a strategy made no value: {reason}")))

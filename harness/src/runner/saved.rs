@@ -1,12 +1,13 @@
 //! Failing cases on disk. This is a stored format: `docs/fuzzing.md` specifies it.
 
 use std::io::ErrorKind;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::{fmt, fs};
 
-use crate::case::{Case, restore};
-use crate::{Error, Result, files};
+use crate::case::{Case, as_program, restore};
+use crate::program::{Program, Recipe};
+use crate::{Error, Result, files, fnv};
 
 const HEADER: &str =
     "# Failing cases that ir-harness runs first. Keep this file under version control.\n";
@@ -19,18 +20,13 @@ pub(super) struct Origin {
     pub seed: u64,
     /// By parameter. What is stored whole outlives changes to its generator.
     pub stored: Vec<(String, Rc<dyn Case>)>,
+    /// For the first program, if that is not stored.
+    pub recipe: Recipe,
 }
 
 impl Origin {
     pub fn seed(seed: u64) -> Origin {
-        Origin { seed, stored: Vec::new() }
-    }
-
-    fn lines(&self) -> String {
-        let line = |(name, case): &(String, Rc<dyn Case>)| {
-            format!("{} {name} {}\n", case.word(), case.stored())
-        };
-        format!("seed {}\n{}", self.seed, self.stored.iter().map(line).collect::<String>())
+        Origin { seed, stored: Vec::new(), recipe: Recipe::Fresh }
     }
 }
 
@@ -47,12 +43,23 @@ impl SavedCases {
         self.parse(&self.text()?)
     }
 
-    /// Other runs may be adding to the file too.
-    pub fn add(&self, case: &Origin) -> Result {
+    /// Beside the file of cases, and named after that and the program.
+    pub fn file_of(&self, program: &Program) -> PathBuf {
+        self.file.with_extension(format!("{:08x}.ll", fnv::extend(fnv::EMPTY, program.text())))
+    }
+
+    /// `program_file` is the text to write for the first program. Other runs may be adding too.
+    pub fn add(&self, case: &Origin, mut program_file: Option<&str>) -> Result {
         let _turn = files::lock(&self.file)?;
-        let (mut text, lines) = (self.text()?, case.lines());
-        if self.parse(&text)?.iter().any(|known| known.lines() == lines) {
+        let (mut text, lines) = (self.text()?, self.lines(case));
+        if self.parse(&text)?.iter().any(|known| self.lines(known) == lines) {
             return Ok(());
+        }
+        for program in case.stored.iter().filter_map(|(_, value)| as_program(&**value)) {
+            files::write_file(
+                self.file_of(program),
+                program_file.take().unwrap_or(program.text()),
+            )?;
         }
         if text.trim().is_empty() {
             text = format!("{HEADER}{VERSION}\n");
@@ -60,11 +67,23 @@ impl SavedCases {
         Ok(files::write_file(&self.file, format!("{text}\n{lines}"))?)
     }
 
+    fn lines(&self, case: &Origin) -> String {
+        let line = |(name, value): &(String, Rc<dyn Case>)| {
+            let file = as_program(&**value).map(|program| self.file_of(program));
+            let file = file
+                .as_deref()
+                .and_then(Path::file_name)
+                .map(|it| it.to_string_lossy().into_owned());
+            format!("{} {name} {}\n", value.word(), file.unwrap_or_else(|| value.to_string()))
+        };
+        format!("seed {}\n{}", case.seed, case.stored.iter().map(line).collect::<String>())
+    }
+
     fn parse(&self, text: &str) -> Result<Vec<Origin>> {
         let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim).zip(1..);
         let mut cases = Vec::new();
         for (line, number) in lines.filter(|(line, _)| !line.is_empty() && !line.starts_with('#')) {
-            read_line(line, &mut cases)
+            read_line(line, self.file.parent().unwrap_or("".as_ref()), &mut cases)
                 .map_err(|error| Error::new(format!("{self}:{number}: {error}")))?;
         }
         Ok(cases)
@@ -80,7 +99,7 @@ impl SavedCases {
     }
 }
 
-fn read_line(line: &str, cases: &mut Vec<Origin>) -> Result {
+fn read_line(line: &str, folder: &Path, cases: &mut Vec<Origin>) -> Result {
     let words: Vec<&str> = line.split_whitespace().collect();
     match (&words[..], cases.last_mut()) {
         (["format", _], _) if words.join(" ") == VERSION => {}
@@ -89,12 +108,14 @@ fn read_line(line: &str, cases: &mut Vec<Origin>) -> Result {
         }
         (["seed", seed], _) => cases.push(Origin::seed(seed.parse()?)),
         ([word, name, text @ ..], Some(case))
-            if let Some(value) = restore(word, &text.join(" ")) =>
+            if let Some(value) = restore(word, &text.join(" "), folder) =>
         {
             case.stored.push((name.to_string(), value?.into()))
         }
         _ => {
-            bail!("expected `seed NUMBER`, or `shape PARAMETER TEXT` after one, and found `{line}`")
+            bail!(
+                "expected `seed NUMBER`, or after one `shape PARAMETER TEXT` or `program PARAMETER FILE`, and found `{line}`"
+            )
         }
     }
     Ok(())

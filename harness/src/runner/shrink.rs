@@ -6,14 +6,16 @@
 use std::cell::RefCell;
 use std::time::Duration;
 
+use borsh::BorshSerialize;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestCaseError;
 
 use super::parameter::{Values, runner};
 use super::property::{Property, tree};
 use super::saved::Origin;
-use super::trial::{Detail, Evidence, Failure, Verdict};
+use super::trial::{Detail, Failure, Outcome};
 use crate::Result;
+use crate::case::as_program;
 use crate::process::{Limits, Pool, decode, encode};
 
 pub(super) struct Shrunk {
@@ -21,6 +23,8 @@ pub(super) struct Shrunk {
     pub failure: Failure,
     /// If not, these are the values and the failure that were seen first.
     pub repeats: bool,
+    /// Those under which its last step was tried.
+    pub limits: Limits,
 }
 
 /// A tree, and the steps that have been taken in it: `true` to simplify, `false` to complicate.
@@ -68,35 +72,46 @@ impl Property<'_> {
         let walk = RefCell::new(Walk { tree: tree(&self.parameters, origin)?, steps: Vec::new() });
         let unshrunk = walk.borrow().tree.current();
         let is_runaway = first.runaway().is_some();
+        // Any failure of a small value will do, but a program can show many faults of one pass.
+        let symptom = self.takes_a_program().then(|| first.symptom());
+        let is_the_same = |failure: &Failure| {
+            // Sliding into a hang would make each further step cost its whole limit.
+            failure.runaway().is_some() == is_runaway
+                && symptom.as_ref().is_none_or(|it| *it == failure.symptom())
+        };
+        let limits =
+            || self.limits_for_shrinking(&first, slowest, &|| walk.borrow().tree.current());
 
-        let attempts = RefCell::new((self.pool(&walk, Detail::Verdict), 0));
-        attempts.borrow_mut().0.limits = self.limits_for_shrinking(&first, slowest);
+        let attempts = RefCell::new((self.pool(&walk, Detail::Message), 0));
         attempts.borrow_mut().0.is_quiet = true;
         let shrinking = runner(0).run_one(Remote(&walk), |()| {
             let (pool, sent) = &mut *attempts.borrow_mut();
             let steps = (*sent, walk.borrow().steps[*sent..].to_vec());
             *sent += steps.1.len();
-            match attempt(pool, steps) {
-                // Sliding into a hang would make each further step cost its whole limit.
-                Ok(Some(failure)) if failure.runaway().is_some() == is_runaway => {
-                    Err(TestCaseError::fail(""))
-                }
-                _ => Ok(()),
+            pool.limits = limits();
+            // That the first value fails is known, and a large program is slow to run.
+            let is_known = symptom.is_some() && *sent == 0;
+            match is_known
+                || matches!(attempt(pool, &steps), Ok(Err(failure)) if is_the_same(&failure))
+            {
+                true => Err(TestCaseError::fail("")),
+                false => Ok(()),
             }
         });
         drop(attempts);
 
-        let values = walk.borrow().tree.current();
+        let (values, limits) = (walk.borrow().tree.current(), limits());
         let mut pool = self.pool(&walk, Detail::Reproducer);
         pool.reuses_workers = false;
         for _ in 0..if is_runaway { 1 } else { CONFIRMATIONS } {
-            let position = (walk.borrow().steps.len(), Vec::new());
-            if let Some(failure) = attempt(&mut pool, position)? {
-                return Ok(Shrunk { values, failure, repeats: true });
+            let position = (walk.borrow().steps.len(), Vec::<bool>::new());
+            if let Err(failure) = attempt(&mut pool, &position)? {
+                return Ok(Shrunk { values, failure, repeats: true, limits });
             }
         }
         // A slow case may have passed for a hang, under the short limit of shrinking.
-        Ok(Shrunk { values: unshrunk, failure: first, repeats: is_runaway && shrinking.is_err() })
+        let repeats = is_runaway && shrinking.is_err();
+        Ok(Shrunk { values: unshrunk, failure: first, repeats, limits: Limits::of(&self.settings) })
     }
 
     fn pool<'p>(
@@ -106,31 +121,44 @@ impl Property<'_> {
     ) -> Pool<'p> {
         let answer = move |request: &[u8]| {
             walk.borrow_mut().follow(decode(request));
-            encode(&self.run(&|| walk.borrow().tree.current(), detail).map(|it| match it {
-                Verdict::Failed(evidence) => Some(evidence),
-                _ => None,
-            }))
+            encode(&self.run(&|| walk.borrow().tree.current(), detail))
         };
         Pool::new(Limits::of(&self.settings), Box::new(answer))
     }
 
     /// Each smaller case that still hangs costs its whole limit, so that limit is short. The result
     /// is then confirmed with the real one.
-    fn limits_for_shrinking(&self, first: &Failure, slowest: Duration) -> Limits {
+    fn limits_for_shrinking(
+        &self,
+        first: &Failure,
+        slowest: Duration,
+        values: &dyn Fn() -> Values,
+    ) -> Limits {
+        const TIME_FOR_A_BYTE_OF_IR: Duration = Duration::from_micros(2);
         let mut limits = Limits::of(&self.settings);
+        let Some(death) = first.runaway() else { return limits };
+        let bytes: usize =
+            values().iter().filter_map(|it| Some(as_program(&**it)?.text().len())).sum();
         let short = (10 * slowest).clamp(Duration::from_millis(100), Duration::from_secs(1));
-        match first.runaway() {
-            Some(death) if death.is_in_step => limits.step_time = limits.step_time.min(short),
-            Some(_) => limits.test_time = limits.test_time.min(2 * short),
-            None => {}
+        match death.is_in_step {
+            true if bytes > 0 => {
+                let short = Duration::from_millis(100) + TIME_FOR_A_BYTE_OF_IR * bytes as u32;
+                limits.step_time = limits.step_time.min(short)
+            }
+            true => limits.step_time = limits.step_time.min(short),
+            false => limits.test_time = limits.test_time.min(2 * short),
         }
         limits
     }
 }
 
-fn attempt(pool: &mut Pool, steps: (usize, Vec<bool>)) -> Result<Option<Failure>> {
-    Ok(match pool.run(encode(&steps))? {
-        Ok(answer) => decode::<Result<Option<Evidence>>>(&answer)?.map(Failure::Reported),
-        Err(death) => Some(Failure::Died(death)),
+/// Of a pool whose workers answer with an outcome.
+pub(super) fn attempt(
+    pool: &mut Pool,
+    request: &impl BorshSerialize,
+) -> Result<Result<Outcome, Failure>> {
+    Ok(match pool.run(encode(request))? {
+        Ok(answer) => decode::<Result<Outcome>>(&answer)?.or_failure(),
+        Err(death) => Err(Failure::Died(death)),
     })
 }

@@ -1,5 +1,3 @@
-use std::cell::{Cell, RefCell};
-use std::num::NonZero;
 use std::panic::resume_unwind;
 use std::path::Path;
 use std::time::Duration;
@@ -134,19 +132,12 @@ impl Test<'_> {
                 RngSeed::Random => self.seed,
             },
             saved: self.save.then(|| SavedCases::at(file)),
-            name,
-            // The other cores run other tests.
-            workers: NonZero::<usize>::MIN,
-            on_progress: Box::new(drop),
+            // One worker, as the other cores run other tests.
+            ..Plan::new(name)
         };
-        let property = Property {
-            parameters,
-            verifies: self.verify,
-            settings: self.settings(),
-            has_options: Cell::new(false),
-            body: RefCell::new(body),
-        };
+        let property = Property::new(parameters, self.verify, self.settings(), body);
         match property.check(&plan) {
+            Ok(tally) if property.takes_a_program() => eprintln!("{tally}"),
             Ok(_) => {}
             Err(Refutation::Failed(error)) => panic!("{error}"),
             Err(Refutation::Unfinished(error)) => end(Ending::Unfinished, error),

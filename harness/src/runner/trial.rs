@@ -1,52 +1,69 @@
 //! One run of a property's body, as a worker does it.
 
-use std::io::{self, Read, Write};
-
-use borsh::{BorshDeserialize, BorshSerialize};
-
 use super::caught::{Stop, quietly};
 use super::excerpt;
 use super::parameter::{Arguments, Values};
 use super::property::Property;
 use super::scope::examine;
-use crate::case::{self, as_case};
+use super::symptom::Symptom;
+use crate::case::{self, as_case, as_program};
 use crate::check::graphviz;
 use crate::check::snapshot::IN_PROPERTY;
 use crate::error::FailingPath;
 use crate::pass::without_reproducers;
-use crate::process::{Death, activity, add_options, check_llvm_options};
-use crate::{Error, IrWorld, Result};
+use crate::process::{Death, activity, add_options, check_llvm_options, message_of_fields};
+use crate::program::{Lesson, lesson};
+use crate::tally::{Notes, begin_notes, take_notes, watch_runs};
+use crate::{Error, ErrorKind, IrWorld, Result};
 
 /// How much a failure must tell. More costs more.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Detail {
-    /// Only that it failed.
-    Verdict,
-    /// Its message and its IR.
+    /// Its message, with no backtrace.
+    Message,
+    /// All of its message, and its IR.
     Evidence,
     /// A command that reproduces it, too.
     Reproducer,
 }
 
-pub(super) enum Verdict {
-    Passed,
-    Rejected(String),
-    Failed(Evidence),
+/// How a case ended. It passed if it has none of the first three.
+#[derive(Default)]
+pub(super) struct Outcome {
+    pub evidence: Option<Evidence>,
+    pub rejected: Option<String>,
+    pub undecided: Option<String>,
+    pub labels: Vec<String>,
+    /// Absent if no pass ran, or none was watched.
+    pub is_changed: Option<bool>,
+    pub lesson: Option<Lesson>,
+    pub nanoseconds: u64,
 }
+
+message_of_fields!(Outcome: evidence, rejected, undecided, labels, is_changed, lesson, nanoseconds);
 
 /// What a failing case left in its worker.
 #[derive(Default)]
 pub(super) struct Evidence {
     pub message: String,
+    pub symptom: Symptom,
     /// The IR at the failure, unless a crash has taken it.
     pub ir: Option<String>,
     pub picture: Option<String>,
 }
 
+message_of_fields!(Evidence: message, symptom, ir, picture);
+
 /// How a case failed.
 pub(super) enum Failure {
     Reported(Evidence),
     Died(Box<Death>),
+}
+
+impl Outcome {
+    pub fn or_failure(mut self) -> Result<Outcome, Failure> {
+        self.evidence.take().map_or(Ok(self), |evidence| Err(Failure::Reported(evidence)))
+    }
 }
 
 impl Failure {
@@ -56,11 +73,28 @@ impl Failure {
             _ => None,
         }
     }
+
+    pub fn symptom(&self) -> Symptom {
+        match self {
+            Failure::Reported(evidence) => evidence.symptom.clone(),
+            // Which limit a runaway meets first is chance.
+            Failure::Died(death) if death.cause.is_runaway() => Symptom::new(death.subject(), ""),
+            Failure::Died(death) => Symptom::new(&death.headline(), death.crash_site()),
+        }
+    }
+
+    /// That of a death runs the symbolizer.
+    pub fn message(&self) -> String {
+        match self {
+            Failure::Reported(evidence) => evidence.message.clone(),
+            Failure::Died(death) => death.to_error().to_string(),
+        }
+    }
 }
 
 impl Property<'_> {
     /// `remake` gives the same values again. An error is the harness's own, and no failing case.
-    pub fn run(&self, remake: &dyn Fn() -> Values, detail: Detail) -> Result<Verdict> {
+    pub fn run(&self, remake: &dyn Fn() -> Values, detail: Detail) -> Result<Outcome> {
         if !self.has_options.replace(true) {
             add_options(&self.settings.llvm_options)?;
         }
@@ -68,27 +102,58 @@ impl Property<'_> {
         if detail != Detail::Reproducer {
             without_reproducers(&world);
         }
-        activity::hide_backtraces(detail == Detail::Verdict);
+        let program = values.iter().find_map(|value| as_program(&**value)).cloned();
+        // Of other cases than programs, it is enough to know that the pass ever changes one.
+        begin_notes(program.is_some() || !self.has_seen_a_change.get());
+        if program.is_some() {
+            watch_runs();
+        }
+        activity::hide_backtraces(detail == Detail::Message);
+        activity::take_crash_site();
         case::begin();
         let outer = IN_PROPERTY.replace(true);
         let body = || self.body.borrow_mut()(&world, Arguments(values.into_iter()));
-        let outcome = quietly(|| examine(&world, self.verifies, body));
+        let ended = quietly(|| examine(&world, self.verifies, body));
         IN_PROPERTY.set(outer);
         activity::hide_backtraces(false);
-        Ok(match outcome {
-            Ok(()) => check_llvm_options().map(|()| Verdict::Passed)?,
-            Err(Stop::Rejected(reason)) => Verdict::Rejected(reason),
-            Err(_) if detail == Detail::Verdict => Verdict::Failed(Evidence::default()),
-            Err(stop) => {
-                let message = stop.message();
-                check_llvm_options().map_err(|error| Error::new(format!("{error}\n{message}")))?;
-                let picture = checked_path(&world, &stop).or_else(|| picture_of(&remake()));
-                let ir = excerpt::text_of(&world);
-                let ir = world.check_usable().is_ok().then_some(ir);
-                Verdict::Failed(Evidence { message, ir, picture })
+
+        let Notes { labels, is_changed, remarks, .. } = take_notes();
+        let mut outcome =
+            Outcome { labels: Vec::from_iter(labels), is_changed, ..Outcome::default() };
+        match ended {
+            Ok(()) => {
+                check_llvm_options()?;
+                self.has_seen_a_change.update(|seen| seen || is_changed == Some(true));
+                let is_readable = self.verifies && world.check_usable().is_ok();
+                let changed = (is_changed == Some(true) && is_readable).then_some(&world);
+                let program = program.filter(|_| self.breeder().is_some());
+                outcome.lesson = program.and_then(|program| lesson(&program, changed, remarks));
             }
-        })
+            Err(Stop::Rejected(reason)) => outcome.rejected = Some(reason),
+            Err(Stop::Failed(error)) if error.kind() == ErrorKind::Undecided => {
+                outcome.undecided = Some(error.to_string())
+            }
+            Err(stop) => outcome.evidence = Some(evidence(&world, &stop, remake, detail)?),
+        }
+        Ok(outcome)
     }
+}
+
+fn evidence(
+    world: &IrWorld,
+    stop: &Stop,
+    remake: &dyn Fn() -> Values,
+    detail: Detail,
+) -> Result<Evidence> {
+    let message = stop.message();
+    let symptom = Symptom::new(&message, &activity::take_crash_site());
+    if detail == Detail::Message {
+        return Ok(Evidence { message, symptom, ..Evidence::default() });
+    }
+    check_llvm_options().map_err(|error| Error::new(format!("{error}\n{message}")))?;
+    let picture = checked_path(world, stop).or_else(|| picture_of(&remake()));
+    let ir = excerpt::text_of(world);
+    Ok(Evidence { message, symptom, ir: world.check_usable().is_ok().then_some(ir), picture })
 }
 
 /// The picture of a path along which a checker has failed.
@@ -102,17 +167,4 @@ pub(super) fn picture_of(values: &Values) -> Option<String> {
     let (case, world) = (values.iter().find_map(|value| as_case(&**value))?, IrWorld::new());
     case.build_in(&world).ok()?;
     case.picture(&world)
-}
-
-impl BorshSerialize for Evidence {
-    fn serialize<W: Write>(&self, writer: &mut W) -> io::Result<()> {
-        (&self.message, &self.ir, &self.picture).serialize(writer)
-    }
-}
-
-impl BorshDeserialize for Evidence {
-    fn deserialize_reader<R: Read>(reader: &mut R) -> io::Result<Evidence> {
-        let (message, ir, picture) = BorshDeserialize::deserialize_reader(reader)?;
-        Ok(Evidence { message, ir, picture })
-    }
 }

@@ -12,7 +12,7 @@ use crate::exec::Exception;
 use crate::llvm::Func;
 use crate::llvm::exec::Word;
 use crate::world::AsFunction;
-use crate::{ErrorKind, IrWorld, Result};
+use crate::{ErrorKind, IrWorld, Result, tally};
 
 /// Between them, each of the low bits of each argument is set and clear. `y` is never negative.
 const ARGUMENTS: [(i32, i32); 4] = [(3, 14), (-4, 1), (5, 7), (10, 8)];
@@ -64,6 +64,7 @@ impl Shape {
     /// If a pass added something that the interpreter has no model of, the shape runs on the JIT.
     #[track_caller]
     pub fn execute(&self, world: &IrWorld, function: impl AsFunction) -> Result<Trace> {
+        tally::watch_runs();
         let function = world.definition_of(&function).at_caller()?;
         match self.interpreted(world, function, false).and_then(|mut engine| run_all(&mut engine)) {
             Err(error) if error.kind() == ErrorKind::Undecided && !self.uses_funclets => {
@@ -79,6 +80,7 @@ impl Shape {
     /// It is slower and cannot see poison, but it also tests code generation.
     #[track_caller]
     pub fn execute_on_jit(&self, world: &IrWorld, function: impl AsFunction) -> Result<Trace> {
+        tally::watch_runs();
         world
             .definition_of(&function)
             .and_then(|function| self.run_natively(world, function))

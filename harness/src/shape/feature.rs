@@ -2,7 +2,8 @@ use std::fmt;
 
 use super::Shape;
 use super::statement::Kind;
-use super::survey::survey;
+use super::survey::{survey, survey_world};
+use crate::IrWorld;
 
 macro_rules! features {
     ($($(#[$documentation:meta])* $feature:ident,)*) => {
@@ -138,6 +139,11 @@ impl Shape {
 }
 
 impl Coverage {
+    /// Counts the IR of a world as one more case.
+    pub(crate) fn add(&mut self, world: &IrWorld) {
+        self.shapes.push(survey_world(world));
+    }
+
     /// The share of the shapes, from 0 to 1, that have the feature.
     pub fn share(&self, feature: Feature) -> f64 {
         self.shapes.iter().filter(|features| features.has(feature)).count() as f64

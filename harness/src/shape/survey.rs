@@ -7,12 +7,16 @@ use super::feature::Features;
 use super::{Feature, Shape};
 use crate::IrWorld;
 use crate::llvm::eh::{CallSite, Clause, LandingPad};
-use crate::llvm::{Block, Func, Inst, Opcode};
+use crate::llvm::{Block, Inst, Opcode};
 use crate::world::{BlockHandle, FunctionHandle};
 
 pub(super) fn survey(shape: &Shape) -> Features {
     let world = IrWorld::new();
     shape.build(&world);
+    survey_world(&world)
+}
+
+pub(super) fn survey_world(world: &IrWorld) -> Features {
     let mut found = Features::default();
     let mut note = |feature, is_there: bool| {
         if is_there {
@@ -27,7 +31,7 @@ pub(super) fn survey(shape: &Shape) -> Features {
             function.instructions().filter(|inst| inst.opcode() == Opcode::LLVMRet).count() > 1,
         );
         function.blocks().for_each(|block| survey_block(block, &mut note));
-        function.instructions().for_each(|inst| survey_instruction(function, inst, &mut note));
+        function.instructions().for_each(|inst| survey_instruction(inst, &mut note));
     }
     found
 }
@@ -100,12 +104,12 @@ fn survey_block(block: Block, note: &mut Note) {
     );
 }
 
-fn survey_instruction(function: Func, inst: Inst, note: &mut Note) {
+fn survey_instruction(inst: Inst, note: &mut Note) {
     match inst.opcode() {
         Opcode::LLVMSwitch => note(Feature::Switch, true),
         Opcode::LLVMUnreachable => note(Feature::Unreachable, true),
         Opcode::LLVMPHI => note(Feature::Phi, true),
-        Opcode::LLVMGetElementPtr if inst.operand(0) == function.parameter(2) => {
+        Opcode::LLVMGetElementPtr if inst.operand(0).is_argument() && inst.operand_count() > 1 => {
             note(Feature::MemoryAccess, true);
             note(
                 Feature::AffineAccess,

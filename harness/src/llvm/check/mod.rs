@@ -7,7 +7,7 @@ use super::sys::core::LLVMGetIntrinsicID;
 use super::{Func, Mod, Ty};
 
 c_api! { Func:
-    pub(super) fn intrinsic_number(self) -> u32 = LLVMGetIntrinsicID;
+    pub fn intrinsic_number(self) -> u32 = LLVMGetIntrinsicID;
 }
 
 shim! { Mod:

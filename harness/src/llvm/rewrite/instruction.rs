@@ -46,6 +46,8 @@ shim! { Inst:
     /// Whether records such as `#dbg_value` stand before it.
     pub fn follows_debug_records(self) -> bool;
     pub fn remove_debug_records(self);
+    /// Differs between two instructions of one opcode whose poison or fast-math flags differ.
+    pub fn flags_digest(self) -> u32;
     fn clear_flags(self);
     fn says_gep_wrap(self, unsigned: bool) -> bool;
     fn says_same_sign(self) -> bool;

@@ -105,6 +105,8 @@ SHIM void irh_Inst_remove_debug_records(Instruction *I) {
 #endif
 }
 
+SHIM uint32_t irh_Inst_flags_digest(Instruction *I) { return I->getRawSubclassOptionalData(); }
+
 SHIM void irh_Inst_clear_flags(Instruction *I) {
   I->clearSubclassOptionalData();
   if (auto *Load = dyn_cast<LoadInst>(I))

@@ -7,8 +7,11 @@ mod blocks;
 mod globals;
 mod instructions;
 mod parameters;
+mod pipeline;
 mod reduction;
 mod selection;
 
 pub(super) use self::globals::keep_only;
+pub(crate) use self::pipeline::cut_pipeline;
+pub(crate) use self::reduction::Reducible;
 pub use self::reduction::Reduction;

@@ -1,6 +1,7 @@
 use std::hash::BuildHasher;
 
-use proptest::strategy::ValueTree;
+use proptest::strategy::{NewTree, Strategy, ValueTree};
+use proptest::test_runner::TestRunner;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::selection::Selection;
@@ -66,8 +67,23 @@ pub struct Reduction {
     offered: FxHashSet<u64>,
 }
 
+/// A strategy of one program, which shrinks.
+#[derive(Debug)]
+pub(crate) struct Reducible(pub Program);
+
+impl Strategy for Reducible {
+    type Tree = Reduction;
+    type Value = Program;
+
+    fn new_tree(&self, _: &mut TestRunner) -> NewTree<Reducible> {
+        Ok(Reduction::new(self.0.clone()))
+    }
+}
+
 impl Program {
     /// The simplest program that can be reached from this one while `is_interesting` holds.
+    ///
+    /// The closure runs in this process. [`reduce`](Program::reduce) also takes a crash or a hang.
     ///
     /// ```
     /// use ir_harness::prelude::*;

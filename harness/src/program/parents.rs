@@ -1,0 +1,78 @@
+//! What a search has learnt: the programs on which the pass did something new.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use super::effect::Effect;
+use super::{Parent, Program, Recipe};
+use crate::IrWorld;
+use crate::llvm::TargetOverride;
+use crate::process::message_of_fields;
+use crate::random::Random;
+
+/// How many of the latest parents are mutated. What was new last is what is rarest.
+const MAX_PARENTS: usize = 512;
+/// Up to this many are kept though they show nothing new, for a pass that seldom does anything.
+const MIN_PARENTS: usize = 48;
+/// Mutants grow, and a large one is slow to check and seldom defined.
+const MAX_PARENT_BYTES: usize = 12 << 10;
+
+/// What one case has to teach: its program, and the features of what the pass did to it.
+pub(crate) type Lesson = (Parent, Vec<u32>);
+
+#[derive(Default)]
+pub(crate) struct Parents {
+    /// Each with the number of its case, in that order.
+    kept: VecDeque<(u64, Parent)>,
+    seen: BTreeSet<u32>,
+}
+
+message_of_fields!(Parents: kept, seen);
+
+/// `world` holds what the pass made of the program, and `remarks` stand for what it said.
+pub(crate) fn lesson(
+    program: &Program,
+    changed: Option<&IrWorld>,
+    remarks: Vec<u32>,
+) -> Option<Lesson> {
+    if program.text().len() > MAX_PARENT_BYTES || changed.is_none() && remarks.is_empty() {
+        return None;
+    }
+    let Effect { mut features, focus } = match changed {
+        Some(world) => {
+            let before = program.source().parse(world.ctx(), &TargetOverride::default()).ok()?;
+            Effect::between(*before, world.ir())
+        }
+        None => Effect::default(),
+    };
+    features.extend(remarks);
+    Some((Parent { program: program.clone(), focus }, features))
+}
+
+impl Parents {
+    /// Lessons come in the order of their cases.
+    pub fn learn(&mut self, case: u64, recipe: &Recipe, (parent, features): Lesson) {
+        let known = self.seen.len();
+        self.seen.extend(features);
+        let is_stranger = !matches!(recipe, Recipe::Mutant(_)) && !parent.focus.is_empty();
+        if self.seen.len() > known || is_stranger && self.kept.len() < MIN_PARENTS {
+            self.kept.push_back((case, parent));
+        }
+    }
+
+    /// Half of all cases are mutants of a parent from a case below `horizon`.
+    pub fn choose(&self, horizon: u64, mut random: Random) -> Option<Parent> {
+        let count = self.kept.partition_point(|(case, _)| *case < horizon);
+        if count == 0 || random.one_in(2) {
+            return None;
+        }
+        let reach = if random.one_in(3) { 16 } else { MAX_PARENTS };
+        Some(self.kept[count - 1 - random.below(reach.min(count))].1.clone())
+    }
+
+    /// Drops those that `choose` cannot give from this horizon on.
+    pub fn forget_before(&mut self, horizon: u64) {
+        while self.kept.get(MAX_PARENTS).is_some_and(|(case, _)| *case < horizon) {
+            self.kept.pop_front();
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! Reducing a program on which a test fails in any way, and the regression test that comes of it.
+
+use std::cell::RefCell;
+use std::time::Duration;
+
+use super::caught::install_panic_hook;
+use super::parameter::{Arguments, Parameter, Values};
+use super::property::{Body, Property};
+use super::saved::Origin;
+use super::shrink::{Shrunk, attempt};
+use super::symptom::Symptom;
+use super::trial::Detail;
+use crate::artifacts::quoted;
+use crate::case::as_program;
+use crate::process::{Limits, Pool, Settings, decode, encode};
+use crate::program::{Program, Reducible, cut_pipeline};
+use crate::{Error, IrWorld, Outcome, Result};
+
+/// The smallest program that was found on which a test fails in the same way.
+pub struct Reduced {
+    pub(super) program: Program,
+    pub(super) message: String,
+    pub(super) symptom: Symptom,
+    pub(super) settings: Settings,
+    /// Those under which a hang is still told.
+    pub(super) limits: Limits,
+}
+
+impl Program {
+    /// Reduces the program while `test` fails in the same way: with the same error, panic, crash or
+    /// hang. The test gets a world that holds the program, and runs in a worker.
+    ///
+    /// It is an error if the test does not fail on this program.
+    ///
+    /// ```
+    /// use ir_harness::prelude::*;
+    ///
+    /// let divides = |program: &Program| program.text().contains(" = sdiv ");
+    /// let large = (0..).map(|seed| programs().sample(seed)).find(divides).unwrap();
+    /// let reduced = large.reduce(|world| {
+    ///     let crashes = function_pass(|f| assert!(f.with_opcode("sdiv").is_empty()));
+    ///     world.run(crashes).map(drop)
+    /// })?;
+    /// assert!(reduced.program().text().lines().count() <= 4);
+    /// # Result::Ok(())
+    /// ```
+    pub fn reduce<R: Outcome<Value = ()>>(&self, test: impl Fn(&IrWorld) -> R) -> Result<Reduced> {
+        self.reduce_with(&Settings::default(), test)
+    }
+
+    /// Like [`reduce`](Program::reduce), with the limits of the workers and LLVM's options in them.
+    pub fn reduce_with<R: Outcome<Value = ()>>(
+        &self,
+        settings: &Settings,
+        test: impl Fn(&IrWorld) -> R,
+    ) -> Result<Reduced> {
+        reduce(self, settings, &mut |world, mut arguments| {
+            arguments.take::<Program>().build(world)?;
+            test(world).into_result()
+        })
+    }
+}
+
+fn reduce<'a>(program: &Program, settings: &Settings, body: &'a mut Body<'a>) -> Result<Reduced> {
+    install_panic_hook();
+    let parameters = vec![Parameter::new("program", Reducible(program.clone()))];
+    let property = Property::new(parameters, true, settings.clone(), body);
+    let values = || -> Values { vec![Box::new(program.clone())] };
+    let answer = |_: &[u8]| encode(&property.run(&values, Detail::Message));
+    let first = match attempt(&mut Pool::new(Limits::of(settings), Box::new(answer)), &())? {
+        Err(failure) => failure,
+        Ok(outcome) => match outcome.undecided {
+            Some(reason) => return Err(Error::undecided(reason)),
+            None => bail!("the test passes on this program, so there is no failure to reduce"),
+        },
+    };
+    let shrunk = property.shrink(&Origin::seed(0), first, Duration::ZERO)?;
+    if !shrunk.repeats {
+        return Err(Error::undecided(format!(
+            "the failure does not repeat, so it cannot be reduced: {}",
+            shrunk.failure.message()
+        )));
+    }
+    Ok(Reduced::of(&shrunk, shrunk.failure.message(), settings).expect("the value is a program"))
+}
+
+impl Reduced {
+    pub(super) fn of(shrunk: &Shrunk, message: String, settings: &Settings) -> Option<Reduced> {
+        let program = shrunk.values.iter().find_map(|value| as_program(&**value))?.clone();
+        let (symptom, settings) = (shrunk.failure.symptom(), settings.clone());
+        Some(Reduced { program, message, symptom, settings, limits: shrunk.limits })
+    }
+
+    /// The program.
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    /// How the test fails on it.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// The fewest of a pipeline's passes with which the program still fails in that way. A name
+    /// such as `default<O2>` is spelt out first.
+    ///
+    /// `test` gets a world that holds the program, and the pipeline to try.
+    pub fn cut_pipeline<R: Outcome<Value = ()>>(
+        &self,
+        pipeline: &str,
+        test: impl Fn(&IrWorld, &str) -> R,
+    ) -> String {
+        let candidate = RefCell::new(String::new());
+        let mut body = |world: &IrWorld, _: Arguments| {
+            self.program.build(world)?;
+            test(world, &candidate.borrow()).into_result()
+        };
+        let property = Property::new(Vec::new(), true, self.settings.clone(), &mut body);
+        let answer = |request: &[u8]| {
+            candidate.replace(decode(request));
+            encode(&property.run(&Vec::new, Detail::Message))
+        };
+        let mut pool = Pool::new(self.limits, Box::new(answer));
+        pool.is_quiet = true;
+        cut_pipeline(
+            pipeline,
+            &mut |text| matches!(attempt(&mut pool, &text), Ok(Err(failure)) if failure.symptom() == self.symptom),
+        )
+    }
+
+    /// The text of a `.ll` file: a RUN line that gives `opt` these flags, the start of the
+    /// message, which has the input that shows a miscompile, and the program.
+    pub fn regression_test(&self, opt_flags: &[String]) -> String {
+        let flags =
+            opt_flags.iter().map(|flag| quoted(&flag.replace('\n', " ")).replace('%', "%%") + " ");
+        format!("; RUN: opt {}-S %s\n;\n{}", flags.collect::<String>(), self.with_message())
+    }
+
+    /// The program, under the start of the message as a comment.
+    pub(super) fn with_message(&self) -> String {
+        const MAX_LINES: usize = 12;
+        // What follows names this machine's files, or repeats the IR.
+        const LATER_PARTS: [&str; 6] =
+            ["backtrace:", "to reproduce:", "its input is in", "  at ", "@@", "if it needs"];
+        let is_summary =
+            |line: &&str| !line.is_empty() && !LATER_PARTS.iter().any(|it| line.starts_with(it));
+        let lines = self.message.lines().take_while(is_summary).take(MAX_LINES);
+        // Neither lit nor LLVM may find a line of their own in it.
+        let comment =
+            lines.map(|line| format!("; {}\n", line.replace('\r', " ").replace("RUN:", "RUN :")));
+        format!("{}\n{}", comment.collect::<String>(), self.program)
+    }
+}
