@@ -3,6 +3,8 @@
 //! That code declares the C++ to `cxx`, and passes each of LLVM's objects as its address. Here an
 //! argument is checked before it becomes an address, and an address becomes a checked result.
 
+#![allow(missing_docs, reason = "only generated code names these, through `__support`")]
+
 use std::any::Any;
 
 use super::query::Query;
@@ -10,6 +12,7 @@ use super::subject::{Edition, Stale, Subject};
 use super::{Expr, IntoExpr, Loop, RawAnalyses, RawExpr};
 use crate::error::Blame;
 use crate::llvm::analysis::{Address, RawLoop, RawValue};
+use crate::process::activity::Step;
 use crate::world::{AsFunction, AsValue, ValueHandle, label};
 use crate::{Error, IrWorld, Result};
 
@@ -25,7 +28,7 @@ use crate::{Error, IrWorld, Result};
 #[macro_export]
 macro_rules! include_cpp {
     ($visibility:vis $name:ident) => {
-        #[allow(dead_code, non_camel_case_types, non_snake_case, unused_imports, clippy::all)]
+        #[allow(dead_code, non_camel_case_types, non_snake_case, unsafe_code, clippy::all)]
         $visibility mod $name {
             include!(concat!(
                 env!("OUT_DIR", "`include_cpp!` needs a build script that calls `ir_harness_build::cpp`"),
@@ -104,7 +107,9 @@ impl<'s, 'w> Call<'s, 'w> {
         body: impl FnOnce(&Call<'s, 'w>) -> Result<T>,
     ) -> Result<T> {
         let (world, call) = (query.world, Call { raw: RawAnalyses::of(query), name });
-        world.keeping_builder_seated(|| world.contain(|| format!("`{name}`"), || body(&call)))?
+        let culprit = format!("`{name}`");
+        let _step = Step::begin(&culprit);
+        world.keeping_builder_seated(|| world.contain(|| culprit, || body(&call)))?
     }
 
     pub fn lend_value(&self, value: &dyn AsValue, class: Class) -> Result<usize> {

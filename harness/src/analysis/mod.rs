@@ -20,8 +20,7 @@ mod analyses;
 mod array_access;
 mod bounds;
 mod counts;
-#[doc(hidden)]
-pub mod cpp_call;
+pub(crate) mod cpp_call;
 mod dominators;
 mod evidence;
 mod expr;

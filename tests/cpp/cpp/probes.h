@@ -12,6 +12,7 @@
 #include "llvm/IR/DataLayout.h"
 
 #include <numeric>
+#include <thread>
 
 namespace probes {
 using namespace llvm;
@@ -100,6 +101,7 @@ inline std::array<bool, 2> dominate(DominatorTree &DT, PostDominatorTree &PDT, I
 
 inline void erase(Instruction *I) { I->eraseFromParent(); }
 inline void crash() { abort(); }
+inline void hang() { std::this_thread::sleep_for(std::chrono::hours(1)); }
 
 inline thread_local std::vector<std::string> Epitaphs;
 inline std::vector<std::string> takeEpitaphs() { return std::exchange(Epitaphs, {}); }

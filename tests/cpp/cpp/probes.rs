@@ -37,6 +37,7 @@ fn dominate(_: DominatorTree, _: PostDominatorTree, a: Instruction, b: Instructi
 
 fn erase(instruction: Instruction);
 fn crash();
+fn hang();
 fn takeEpitaphs() -> Vec<String>;
 
 impl Memory {

@@ -1,6 +1,6 @@
 use ir_harness::prelude::*;
 
-use crate::common::{assert_contains, panic_of};
+use crate::common::{assert_contains, own_program, panic_of};
 use crate::probes::*;
 
 #[ir_test]
@@ -116,4 +116,18 @@ fn a_crash_names_the_function(_world: &IrWorld) {
     let doomed = IrWorld::new();
     let f = ir!(&doomed, fn f() {});
     assert_contains(panic_of(|| crash(&doomed, f)), "`crash` crashed with SIGABRT");
+}
+
+#[ir_test(time_limit = std::time::Duration::from_secs(1))]
+#[ignore = "the next test runs it"]
+fn hangs(world: &IrWorld) {
+    hang(world, ir!(world, fn f() {}));
+}
+
+#[test]
+fn a_hang_names_the_function() {
+    let mut own_tests = own_program(std::env::current_exe().unwrap());
+    let output = own_tests.args(["--ignored", "calls::hangs"]).output().unwrap();
+    assert!(!output.status.success());
+    assert_contains(String::from_utf8_lossy(&output.stdout), "`hang` ");
 }
