@@ -60,6 +60,12 @@ pub struct Choices {
     pub made: Vec<(Choice, Option<Int>)>,
     /// How many had an answer, recorded or not.
     pub count: usize,
+    /// Whether one run stands for all answers: `freeze` gives `undef`, and an instruction that makes
+    /// any other choice gives poison. It needs `is_recording`.
+    pub is_widening: bool,
+    /// Whether a choice was made that no result has been widened for yet. The addresses of given
+    /// objects and of writable globals do not count, since no pass moves them.
+    pub is_unwidened: bool,
 }
 
 impl Choices {
@@ -70,7 +76,7 @@ impl Choices {
 
     pub(super) fn restart(&mut self) {
         self.made.clear();
-        self.count = 0;
+        (self.count, self.is_unwidened) = (0, false);
     }
 
     /// Whether anyone could tell that a choice was skipped in favour of its default.
@@ -90,6 +96,7 @@ impl Choices {
             (Domain::Unknown, _) => panic!("an unknown domain is noted, not answered"),
         };
         self.count += 1;
+        self.is_unwidened = true;
         if self.is_recording && self.made.len() < MAX_RECORDED {
             self.made.push((choice, Some(answer.clone())));
         }
@@ -97,6 +104,7 @@ impl Choices {
     }
 
     pub(super) fn note(&mut self, kind: ChoiceKind, site: Site) {
+        self.is_unwidened = true;
         let is_same =
             |(made, answer): &(Choice, Option<Int>)| made.kind == kind && answer.is_none();
         if self.is_recording && !self.made.iter().any(is_same) {

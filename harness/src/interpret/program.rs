@@ -148,6 +148,24 @@ impl Program {
         self.variables.iter().position(|variable| *variable.symbol.name == *name)
     }
 
+    /// Lets a pointer to a given object be called, as a declared function with no attributes.
+    pub fn add_stand_ins(&mut self) {
+        let mut signatures = Vec::new();
+        for instruction in self.functions.iter().flat_map(|function| &function.instructions) {
+            if let Operation::Call(site) = &instruction.operation
+                && site.callee.is_none()
+                && !signatures.contains(&site.signature)
+            {
+                signatures.push(site.signature.clone());
+            }
+        }
+        self.functions.extend(signatures.into_iter().map(Function::stand_in));
+    }
+
+    pub fn stand_in(&self, signature: &Signature) -> Option<FunctionId> {
+        self.functions.iter().rposition(|it| it.is_stand_in() && *it.signature == *signature)
+    }
+
     /// `None` for [`Site::OUTSIDE`].
     pub fn locate(&self, site: Site) -> Option<(&Function, Slot)> {
         let after = self.functions.partition_point(|function| function.first_site <= site.0);
@@ -157,6 +175,41 @@ impl Program {
 }
 
 impl Function {
+    fn stand_in(signature: Rc<Signature>) -> Function {
+        let none = Rc::new(Attributes::default());
+        Function {
+            symbol: Symbol {
+                name: "<pointer>".into(),
+                position: usize::MAX,
+                alignment: 1,
+                is_local: false,
+                is_interposable: false,
+                has_unnamed_address: false,
+            },
+            attributes: CallAttributes {
+                parameters: signature.parameters.iter().map(|_| none.clone()).collect(),
+                function: none.clone(),
+                result: none,
+                constrain_memory: false,
+            },
+            signature,
+            convention: 0,
+            body: Body::Declared(None),
+            personality: Personality::Cxx,
+            has_addressed_blocks: false,
+            instructions: Box::default(),
+            blocks: Box::default(),
+            constants: Box::default(),
+            types: Box::default(),
+            first_site: Site::OUTSIDE.0,
+            first_block: 0,
+        }
+    }
+
+    pub fn is_stand_in(&self) -> bool {
+        self.first_site == Site::OUTSIDE.0
+    }
+
     pub fn is_defined(&self) -> bool {
         matches!(self.body, Body::Defined)
     }

@@ -6,7 +6,7 @@ use super::Format;
 /// A type with its layout. Types of two programs are equal if they have the same structure.
 pub type Type = Rc<Layout>;
 
-#[derive(PartialEq, Eq, Debug)]
+#[derive(Clone, PartialEq, Eq, Debug)]
 pub struct Layout {
     pub kind: Kind,
     /// The bytes that a store writes.
@@ -22,7 +22,7 @@ pub struct Layout {
     pub unmodelled: Option<Rc<str>>,
 }
 
-#[derive(PartialEq, Eq, Debug)]
+#[derive(Clone, PartialEq, Eq, Debug)]
 pub enum Kind {
     /// `void`, `token`, `metadata`, and a type that has no model.
     Void,

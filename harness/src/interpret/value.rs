@@ -52,6 +52,8 @@ macro_rules! causes {
 
 causes! {
     Input "the input",
+    Unset "memory that was not supplied to",
+    AnyChoice "the free choice of",
     Constant "a constant in",
     SignedOverflow "the signed overflow of",
     UnsignedOverflow "the unsigned overflow of",

@@ -1,7 +1,7 @@
 use std::slice;
 
 use crate::interpret::{
-    Bits, Cast, Cause, ChoiceKind, Flags, Int, Layout, Machine, Pointer, Step, Value,
+    Bits, Cast, Cause, ChoiceKind, Flags, Int, Layout, Machine, ObjectKind, Pointer, Step, Value,
 };
 
 impl Machine {
@@ -95,9 +95,17 @@ impl Machine {
 
     /// The address of a pointer as a number, which from then on may lead back to its object.
     pub fn address_of(&mut self, pointer: Pointer) -> u64 {
-        if self.memory.object(pointer.provenance).is_some() {
+        if let Some(object) = self.memory.object(pointer.provenance) {
+            let may_move = match object.kind {
+                ObjectKind::Variable(index) => {
+                    object.is_read_only() && self.program.variables[index].symbol.is_local
+                }
+                kind => matches!(kind, ObjectKind::Stack(_) | ObjectKind::Heap(_)),
+            };
+            let is_unwidened = self.choices.is_unwidened || may_move;
             self.memory.expose(pointer.provenance);
             self.note(ChoiceKind::Address);
+            self.choices.is_unwidened = is_unwidened;
         }
         pointer.address
     }

@@ -140,6 +140,9 @@ impl Machine {
             Value::Undef(undef) => (undef.known.clone(), undef.free.clone()),
             _ => return scalar.clone(),
         };
+        if self.choices.is_widening {
+            return Value::partly_undef(known, free);
+        }
         Value::from_bits(ty, self.choose(ChoiceKind::Freeze, Domain::Bits(free)).or(&known))
     }
 

@@ -26,10 +26,15 @@ impl Machine {
             return Ok(());
         }
         let object = self.memory.find(pointer, 0)?;
-        if matches!(object.kind, ObjectKind::Given(_) | ObjectKind::External(_)) {
+        // What a supplier gives may be any part of a block from any allocator.
+        let is_supplied =
+            matches!(object.kind, ObjectKind::Given(_)) && self.memory.supplier.is_some();
+        if !is_supplied && matches!(object.kind, ObjectKind::Given(_) | ObjectKind::External(_)) {
             return Err(Stop::refused("freeing memory that the run did not allocate"));
         }
-        if object.kind != ObjectKind::Heap(family) || object.base != pointer.address {
+        if !is_supplied
+            && (object.kind != ObjectKind::Heap(family) || object.base != pointer.address)
+        {
             return Err(Stop::undefined(
                 "freeing a pointer that the matching allocator did not give",
             ));

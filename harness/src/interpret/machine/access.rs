@@ -46,6 +46,7 @@ impl Machine {
         flags: Flags,
         atomicity: Atomicity,
     ) -> Step<Value> {
+        self.memory.supply(pointer, ty.size, Some(ty));
         let bytes = self
             .memory
             .read(pointer, ty.size, self.site())

@@ -4,7 +4,7 @@ use super::Machine;
 use super::frame::{BOXED, Frame, VariadicArgument};
 use crate::interpret::{
     Attributes, Body, Call, CallAttributes, CallSite, Constant, Event, Flags, Function, FunctionId,
-    Host, Instruction, Layout, Operation, Pointer, Program, Reply, Step, Stop, Value,
+    Host, Instruction, Layout, ObjectKind, Operation, Pointer, Program, Reply, Step, Stop, Value,
 };
 
 impl Machine {
@@ -121,9 +121,18 @@ impl Machine {
                 None if pointer.is_null() && !self.null_is_valid(&caller.types[slot as usize]) => {
                     Err(Stop::undefined("call through a null pointer"))
                 }
-                None => Err(Stop::refused(
-                    "a call through a pointer to something that is not a function",
-                )),
+                None => {
+                    let kind = self.memory.object(pointer.provenance).map(|object| object.kind);
+                    let stand_in = self.program.stand_in(&site.signature);
+                    stand_in
+                        .filter(|_| matches!(kind, Some(ObjectKind::Given(_))))
+                        .map(Some)
+                        .ok_or_else(|| {
+                            Stop::refused(
+                                "a call through a pointer to something that is not a function",
+                            )
+                        })
+                }
             },
             other => Err(Stop::undefined("call through a pointer that is poison or undef")
                 .because_of(&other)),

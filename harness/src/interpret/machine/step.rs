@@ -2,8 +2,8 @@
 
 use super::Machine;
 use crate::interpret::{
-    AccessKind, Edge, Event, Function, FunctionId, Host, Instruction, Operation, Pointer, Program,
-    Reply, Step, Stop, Value,
+    AccessKind, Cause, Edge, Event, Function, FunctionId, Host, Instruction, Operation, Origin,
+    Pointer, Program, Reply, Step, Stop, Value,
 };
 
 impl Machine {
@@ -134,7 +134,12 @@ impl Machine {
     }
 
     /// Gives the running instruction its value.
-    pub(super) fn define(&mut self, function: &Function, value: Value) {
+    pub(super) fn define(&mut self, function: &Function, mut value: Value) {
+        if self.choices.is_widening && self.choices.is_unwidened && value != Value::Void {
+            let origin = Origin { site: self.site(), cause: Cause::AnyChoice };
+            value = Value::poison(&function.types[self.frame().position as usize], origin);
+            self.choices.is_unwidened = false;
+        }
         let frame = self.frame();
         let (register, site) =
             (frame.base + frame.position as usize, function.site(frame.position));

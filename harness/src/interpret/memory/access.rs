@@ -70,6 +70,7 @@ impl Memory {
         if size == 0 {
             return Ok(Vec::new());
         }
+        self.supply(pointer, size, None);
         let object = match self.admit(pointer, size, false)? {
             Ok(slot) => &mut self.objects[slot],
             Err(cause) => return Ok(vec![Byte::poison(Origin { site, cause }); size as usize]),
@@ -130,6 +131,7 @@ impl Memory {
             return Ok(());
         }
         self.check_storage(to)?;
+        self.supply(from, size, None);
         let source = match self.admit(from, size, false)? {
             Ok(slot) => slot,
             Err(cause) => return self.fill(to, size, Byte::poison(Origin { site, cause })),

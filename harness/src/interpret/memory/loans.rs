@@ -155,6 +155,36 @@ impl Loans {
         self.nearest_open(provenance.loan()).1
     }
 
+    /// What may be done through a pointer once all open calls have ended.
+    pub fn lasting_access(&self, provenance: Provenance) -> Access {
+        let (mut through, mut access) = self.nearest_open(provenance.loan());
+        for loan in self.open.iter().rev() {
+            if loan.number == through {
+                let Loan { parent, access: inherited, .. } = self.all[through as usize - 1];
+                (through, access) = (parent, access & inherited & loan.access_after);
+            }
+        }
+        access
+    }
+
+    /// Which of the wanted accesses to a whole object break no promise. Those count as made.
+    pub fn grant(&mut self, object: &Object, provenance: Provenance, wanted: Access) -> Access {
+        let (mut through, remaining) = self.nearest_open(provenance.loan());
+        let mut access = wanted & remaining;
+        for loan in self.open.iter().rev().filter(|loan| loan.object == object.provenance) {
+            if loan.number == through {
+                through = self.all[through as usize - 1].parent;
+                access = access & loan.access;
+            } else if loan.noalias {
+                return Access::NONE;
+            }
+        }
+        let start = Pointer { address: object.base, provenance };
+        let mut allows =
+            |is_write| matches!(self.check(object, start, object.size, is_write), Verdict::Allowed);
+        Access { read: access.read && allows(false), write: access.write && allows(true) }
+    }
+
     /// Asking twice about one access gives the same verdict.
     pub fn check(
         &mut self,

@@ -5,14 +5,17 @@ mod bits;
 mod loans;
 mod object;
 mod pointer;
+mod supply;
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 pub use self::bits::Bits;
 pub use self::loans::{Loans, Verdict};
 pub use self::object::{Byte, Object, ObjectKind};
 use self::object::{Chunk, State};
 pub use self::pointer::{Pointer, Provenance};
+pub use self::supply::Supplier;
 use super::{Limit, Step, Stop};
 
 /// The slots of [`Provenance::NONE`] and [`Provenance::ANY`].
@@ -33,6 +36,7 @@ pub struct Memory {
     /// With zero, each object has the lowest free address with exactly its alignment.
     /// Other values put gaps between the objects that a run makes.
     pub placement: u64,
+    pub supplier: Option<Rc<dyn Supplier>>,
     pub(super) loans: Loans,
     pub(super) is_big_endian: bool,
     /// What [`Memory::reset`] goes back to, and the earlier state of the objects changed since.
@@ -48,12 +52,13 @@ struct Region {
 }
 
 const GLOBALS: usize = 0;
+const GIVEN: usize = 1;
 const STACK: usize = 3;
 
 impl ObjectKind {
     fn region(self) -> usize {
         match self {
-            ObjectKind::Given(_) => 1,
+            ObjectKind::Given(_) => GIVEN,
             ObjectKind::Heap(_) => 2,
             ObjectKind::Stack(_) => STACK,
             _ => GLOBALS,
@@ -76,6 +81,7 @@ impl Memory {
             limit: u64::MAX,
             births: 0,
             placement: 0,
+            supplier: None,
             loans: Loans::default(),
             is_big_endian,
             checkpoint: (RESERVED_SLOTS, regions, 0),

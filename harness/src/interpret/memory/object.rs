@@ -64,7 +64,9 @@ pub struct Chunk {
     pub provenance: Provenance,
     pub pointer_bytes: u8,
     /// Counts only for a byte that is ill defined.
-    poison_bytes: u8,
+    pub(super) poison_bytes: u8,
+    /// Those of the poison bytes that are [`Byte::UNSET`].
+    pub(super) unset_bytes: u8,
     cause: Cause,
     site: Site,
 }
@@ -105,13 +107,24 @@ impl Chunk {
         let (bits, ill_defined) =
             (u64::from_ne_bytes([byte.bits; 8]), u64::from_ne_bytes([undef; 8]));
         let provenance = Provenance::NONE;
-        Chunk { bits, ill_defined, provenance, pointer_bytes: 0, poison_bytes, cause, site }
+        let (pointer_bytes, unset_bytes) = (0, if byte.is_unset() { 0xff } else { 0 });
+        Chunk {
+            bits,
+            ill_defined,
+            provenance,
+            pointer_bytes,
+            poison_bytes,
+            unset_bytes,
+            cause,
+            site,
+        }
     }
 
-    fn byte(&self, index: u64) -> Byte {
+    pub(super) fn byte(&self, index: u64) -> Byte {
         let (undef, bit) = ((self.ill_defined >> (8 * index)) as u8, 1 << index);
         if undef != 0 && self.poison_bytes & bit != 0 {
-            return Byte::poison(Origin { site: self.site, cause: self.cause });
+            let origin = Origin { site: self.site, cause: self.cause };
+            return if self.unset_bytes & bit != 0 { Byte::UNSET } else { Byte::poison(origin) };
         }
         let provenance =
             if self.pointer_bytes & bit != 0 { self.provenance } else { Provenance::NONE };
@@ -123,9 +136,14 @@ impl Chunk {
         let mut undef = byte.undef;
         self.poison_bytes &= !bit;
         self.pointer_bytes &= !bit;
+        self.unset_bytes &= !bit;
         if let Some(origin) = byte.poison {
-            (undef, self.cause, self.site) = (0xff, origin.cause, origin.site);
+            undef = 0xff;
             self.poison_bytes |= bit;
+            match origin.cause {
+                Cause::Unset => self.unset_bytes |= bit,
+                cause => (self.cause, self.site) = (cause, origin.site),
+            }
         } else if byte.provenance.0 != Provenance::NONE.0 {
             if byte.provenance.0 != self.provenance.0 {
                 (self.provenance, self.pointer_bytes) = (byte.provenance, 0);

@@ -18,6 +18,11 @@ SHIM Facts *irh_Catalogue_facts(rust::Catalogue Catalogue, Function *F) {
   return new Facts{TargetLibraryInfo(*Catalogue, F), AssumptionCache(*F)};
 }
 
+SHIM bool irh_Catalogue_has(rust::Catalogue Catalogue, Function *F) {
+  LibFunc Found;
+  return Catalogue->getLibFunc(*F, Found);
+}
+
 SHIM rust::Address irh_Facts_library_info(Facts *Known) { return &Known->Library; }
 SHIM rust::Address irh_Facts_assumption_cache(Facts *Known) { return &Known->Assumptions; }
 SHIM void irh_Facts_forget_assumptions(Facts *Known) { Known->Assumptions.clear(); }

@@ -17,6 +17,7 @@ shim! { Mod:
 
 shim! { Catalogue:
     fn facts(self, function: Func) -> Owned<Facts>;
+    fn has(self, function: Func) -> bool;
     fn delete(self);
 }
 
@@ -41,6 +42,11 @@ impl Library {
     pub fn of(function: Func) -> Library {
         let catalogue = shared_catalogue(function.module().expect("the function is in a module"));
         Library { facts: catalogue.facts(function), _catalogue: catalogue }
+    }
+
+    /// Whether LLVM takes a function, which is in a module, for one of the library's.
+    pub fn has(function: Func) -> bool {
+        shared_catalogue(function.module().expect("the function is in a module")).has(function)
     }
 }
 
