@@ -1,7 +1,8 @@
 use std::slice;
 
 use crate::interpret::{
-    Bits, Cast, Cause, ChoiceKind, Flags, Int, Layout, Machine, ObjectKind, Pointer, Step, Value,
+    Bits, Cast, Cause, ChoiceKind, Flags, Int, Layout, Machine, ObjectKind, Pointer, Provenance,
+    Step, Value,
 };
 
 impl Machine {
@@ -95,18 +96,26 @@ impl Machine {
 
     /// The address of a pointer as a number, which from then on may lead back to its object.
     pub fn address_of(&mut self, pointer: Pointer) -> u64 {
-        if let Some(object) = self.memory.object(pointer.provenance) {
-            let may_move = match object.kind {
-                ObjectKind::Variable(index) => {
-                    object.is_read_only() && self.program.variables[index].symbol.is_local
-                }
-                kind => matches!(kind, ObjectKind::Stack(_) | ObjectKind::Heap(_)),
-            };
-            let is_unwidened = self.choices.is_unwidened || may_move;
+        if self.memory.object(pointer.provenance).is_some() {
             self.memory.expose(pointer.provenance);
-            self.note(ChoiceKind::Address);
-            self.choices.is_unwidened = is_unwidened;
+            self.note_addresses(&[pointer.provenance]);
         }
         pointer.address
+    }
+
+    /// Records that a result depends on where these objects are.
+    pub(super) fn note_addresses(&mut self, objects: &[Provenance]) {
+        let may_move =
+            |provenance: &Provenance| match self.memory.object(*provenance).map(|it| it.kind) {
+                Some(ObjectKind::Variable(index)) => {
+                    let variable = &self.program.variables[index];
+                    variable.is_constant && variable.symbol.is_local
+                }
+                Some(kind) => matches!(kind, ObjectKind::Stack(_) | ObjectKind::Heap(_)),
+                None => *provenance != Provenance::ANY,
+            };
+        let is_unwidened = self.choices.is_unwidened || objects.iter().any(may_move);
+        self.note(ChoiceKind::Address);
+        self.choices.is_unwidened = is_unwidened;
     }
 }

@@ -39,7 +39,7 @@ impl Machine {
             let objects = [a, b].map(|pointer| pointer.provenance.object());
             let is_settled = predicate.is_equality() && a.address != b.address;
             if objects[0] != objects[1] && !objects.contains(&Provenance::NONE) && !is_settled {
-                self.note(ChoiceKind::Address);
+                self.note_addresses(&objects);
             }
         }
         let bounds = |value: &Value| match value {

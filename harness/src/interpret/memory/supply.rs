@@ -98,6 +98,11 @@ impl Object {
         }
     }
 
+    /// Whether it was made, or may have changed, since the last reset.
+    pub fn is_touched(&self) -> bool {
+        self.is_dirty
+    }
+
     /// What it holds where nothing was written.
     pub fn blank(&self) -> Byte {
         self.blank.byte(0)

@@ -48,6 +48,8 @@ shim! { Val:
     pub fn operand_text(self) -> Option<String>;
     /// Of a global: whether other modules cannot name it.
     pub fn has_local_linkage(self) -> bool;
+    /// Of a global: whether a pass may drop it once the module has no use of it.
+    pub fn is_discardable(self) -> bool;
     /// Of a global: whether linking may replace it with something that behaves differently.
     pub fn is_interposable(self) -> bool;
     /// Of a global: whether it is `unnamed_addr` or `local_unnamed_addr`.

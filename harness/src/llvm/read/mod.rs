@@ -5,5 +5,5 @@ mod constant;
 mod layout;
 mod operator;
 
-pub use self::attribute::{Attr, AttrIndex};
+pub use self::attribute::{Attr, AttrIndex, MetadataNode};
 pub use self::constant::ConstantKind;

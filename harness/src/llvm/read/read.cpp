@@ -112,6 +112,7 @@ SHIM rust::String irh_Val_operand_text(Value *V) {
 }
 
 SHIM bool irh_Val_has_local_linkage(Value *V) { return cast<GlobalValue>(V)->hasLocalLinkage(); }
+SHIM bool irh_Val_is_discardable(Value *V) { return cast<GlobalValue>(V)->isDiscardableIfUnused(); }
 SHIM bool irh_Val_is_interposable(Value *V) { return cast<GlobalValue>(V)->isInterposable(); }
 
 SHIM bool irh_Val_has_unnamed_address(Value *V) {

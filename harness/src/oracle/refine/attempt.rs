@@ -1,0 +1,327 @@
+//! Both functions on one input.
+
+use super::choices::{self, Answer};
+use super::describe::{self, Contrast};
+use super::input::{Input, Owner, Source};
+use super::matcher::{Image, Matcher};
+use super::mismatch::Mismatch;
+use super::outside::{Operands, Outside, Progress};
+use super::pair::Pair;
+use super::reach::enclosing;
+use super::record::Record;
+use super::subject::Subject;
+use super::{AFTER, BEFORE, Side};
+use crate::interpret::{Event, Limit, Pointer, Provenance, Reason, Reply, Step, Stop, Value};
+
+/// The later run may take this many times the steps of the earlier one, and a few more.
+const SLOWDOWN: u64 = 16;
+const SPARE_STEPS: u64 = 4000;
+const MEMORY_LIMIT: u64 = 64 << 20;
+
+#[derive(Clone, Copy, Default)]
+pub struct Conditions<'a> {
+    /// The limit of the earlier run.
+    pub steps: u64,
+    /// The least limit of the later run.
+    pub later_steps: u64,
+    /// For the earlier run's choices, in place of the input's steering.
+    pub answers: Option<&'a [Answer]>,
+    pub is_widening: bool,
+    pub is_explaining: bool,
+    pub observes_comparisons: bool,
+}
+
+pub struct Attempt {
+    pub outcome: Outcome,
+    pub comparisons: Vec<Operands>,
+    pub events: [Vec<Event>; 2],
+}
+
+pub enum Outcome {
+    Agrees,
+    /// The earlier run has undefined behaviour, which allows anything.
+    Undefined(Stop),
+    /// The earlier run reached a limit. With the last call that might have never returned.
+    Unfinished(Option<u32>),
+    /// The earlier run needs something that has no model.
+    Refused(String),
+    Differs(Box<Mismatch>),
+}
+
+/// One side's run, after its end.
+struct Ended {
+    arguments: Vec<Value>,
+    ending: Step<Reply>,
+    progress: Progress,
+}
+
+impl Pair<'_> {
+    /// The input gets the cells that it lacked.
+    pub fn attempt(
+        &mut self,
+        subject: &Subject,
+        input: &mut Input,
+        conditions: Conditions,
+    ) -> Attempt {
+        std::mem::swap(&mut self.scene.borrow_mut().input, input);
+        let mut record = Record::default();
+        let mut before = self.run(BEFORE, subject, &mut record, conditions, conditions.steps);
+        let mut comparisons = std::mem::take(&mut before.progress.comparisons);
+        let mut events = [std::mem::take(&mut before.progress.events), Vec::new()];
+        let outcome = match before.ending {
+            Err(stop) if matches!(stop.reason(), Reason::Undefined(_)) => Outcome::Undefined(stop),
+            Err(stop) if matches!(stop.reason(), Reason::Limit(_)) => {
+                Outcome::Unfinished(record.last_haltable)
+            }
+            Err(stop) if stop.reason() == Reason::Refused => Outcome::Refused(stop.0.detail),
+            _ => {
+                let steps = (SLOWDOWN * self.machines[BEFORE].steps() + SPARE_STEPS)
+                    .max(conditions.later_steps);
+                let mut after = self.run(AFTER, subject, &mut record, conditions, steps);
+                comparisons.append(&mut after.progress.comparisons);
+                events[AFTER] = std::mem::take(&mut after.progress.events);
+                match self.judge(subject, &record, [before, after], conditions.is_explaining) {
+                    Some(mismatch) => Outcome::Differs(mismatch.into()),
+                    None => Outcome::Agrees,
+                }
+            }
+        };
+        std::mem::swap(&mut self.scene.borrow_mut().input, input);
+        self.callees = record.callees;
+        Attempt { outcome, comparisons, events }
+    }
+
+    fn run(
+        &mut self,
+        side: Side,
+        subject: &Subject,
+        record: &mut Record,
+        conditions: Conditions,
+        steps: u64,
+    ) -> Ended {
+        let (shared, program) = (self.scene.clone(), self.programs[side].clone());
+        let frees_internals = self.options.is_function_by_function;
+        let (machine, knowledge) = self.split(side);
+        (machine.limits.steps, machine.limits.memory) = (steps, MEMORY_LIMIT);
+        machine.reset();
+        machine.observe_comparisons(conditions.observes_comparisons);
+        let mut scene = shared.borrow_mut();
+        machine.choices.is_widening = conditions.is_widening && side == BEFORE;
+        machine.choices.steering = match conditions.answers {
+            Some(answers) if side == BEFORE => Some(choices::replay(answers.to_vec())),
+            _ => choices::steer(scene.input.steering),
+        };
+        scene.start_run(side);
+        for &(index, _) in &subject.variables {
+            let global = &scene.globals[index as usize];
+            let is_free = !global.is_constant && (global.is_visible || frees_internals);
+            if global.is_unknown || is_free && !scene.input.keeps_initializers {
+                let start = global.start[side];
+                let size = machine.memory.object(start.provenance).map_or(0, |object| object.size);
+                scene.unset(
+                    &mut machine.memory,
+                    start,
+                    size,
+                    Source::Initial(Owner::Global(index)),
+                    start.address,
+                );
+            }
+        }
+        let function = &program.functions[subject.functions[side]];
+        let parameters = function.signature.parameters.iter().zip(&function.attributes.parameters);
+        let mut arguments = Vec::with_capacity(parameters.len());
+        for ((ty, set), index) in parameters.zip(0..) {
+            arguments.push(scene.value(&mut machine.memory, Source::Argument(index), ty, &[set]));
+        }
+        drop(scene);
+        let (is_explaining, progress) = (conditions.is_explaining, Progress::default());
+        let mut outside =
+            Outside { side, scene: &shared, knowledge, record, is_explaining, progress };
+        let mut ending = machine.call(&mut outside, subject.functions[side], &arguments);
+        if let Err(stop) = &mut ending
+            && matches!(stop.reason(), Reason::Halted | Reason::Exit(_) | Reason::Abort)
+            && outside.progress.mismatch.is_none()
+            && enclosing(&program, stop.0.stack.iter().copied()).any(|set| set.has("willreturn"))
+        {
+            stop.0.reason = Reason::Undefined("a `willreturn` function does not return");
+        }
+        let (progress, steps) = (outside.progress, machine.steps());
+        self.work += steps;
+        Ended { arguments, ending, progress }
+    }
+
+    fn judge(
+        &mut self,
+        subject: &Subject,
+        record: &Record,
+        [before, mut after]: [Ended; 2],
+        is_explaining: bool,
+    ) -> Option<Mismatch> {
+        let done = after.progress.actions;
+        let mut mismatch = match after.progress.mismatch.take() {
+            Some(mismatch) => mismatch,
+            None if done < record.actions.len() => Mismatch::at(done),
+            None => match (&before.ending, &after.ending) {
+                (Ok(earlier), Ok(later)) => {
+                    self.compare_replies(subject, [earlier, later], [&before, &after], done)?
+                }
+                (Err(earlier), Err(later))
+                    if earlier.reason() == later.reason()
+                        && before.progress.halted == after.progress.halted =>
+                {
+                    return None;
+                }
+                _ => Mismatch::at(done),
+            },
+        };
+        mismatch.doubt = before.progress.doubt.or(after.progress.doubt);
+        match after.ending.as_ref().err().map(|stop| (stop.reason(), &stop.0.detail)) {
+            Some((Reason::Undefined(_), _)) => mismatch.is_less_defined = true,
+            Some((Reason::Limit(Limit::Steps), _)) => mismatch.is_runaway = true,
+            Some((Reason::Limit(_), _)) => {
+                mismatch.doubt = Some("the later function needs too much memory".to_owned())
+            }
+            Some((Reason::Refused, what)) => {
+                mismatch.doubt = Some(format!("the interpreter has no model of {what}"))
+            }
+            _ => {}
+        }
+        if is_explaining {
+            let ending = |side: Side, ending| {
+                describe::ending(self.explainer(side), subject.functions[side], ending)
+            };
+            let mut contrast = mismatch.contrast.take().unwrap_or_else(|| {
+                match mismatch.bytes.is_empty() || mismatch.misses > mismatch.bytes.len() {
+                    true => Contrast {
+                        before: record.actions.get(done).map(|action| action.text().to_owned()),
+                        after: ending(AFTER, &after.ending)
+                            + if mismatch.captures { describe::CAPTURED } else { "" },
+                    },
+                    false => {
+                        let [earlier, later] =
+                            describe::bytes(self.explainer(AFTER), &mismatch.bytes);
+                        let note = if mismatch.captures { describe::CAPTURED } else { "" };
+                        Contrast {
+                            before: Some(format!("leaves {earlier}")),
+                            after: format!("leaves {later}{note}"),
+                        }
+                    }
+                }
+            });
+            contrast.before.get_or_insert_with(|| ending(BEFORE, &before.ending));
+            mismatch.contrast = Some(contrast.after_actions(&record.actions[..done]));
+        }
+        Some(mismatch)
+    }
+
+    /// The result or the exception, and the memory that outlives the call.
+    fn compare_replies(
+        &mut self,
+        subject: &Subject,
+        replies: [&Reply; 2],
+        [before, after]: [&Ended; 2],
+        done: usize,
+    ) -> Option<Mismatch> {
+        let mut scene = self.scene.borrow_mut();
+        let mut lasting: Vec<Provenance> = Vec::new();
+        let [earlier, later] = &mut self.machines;
+        for number in 0..scene.input.objects.len() as u32 {
+            if scene.is_met(number) {
+                let origins =
+                    [(BEFORE, &mut *earlier), (AFTER, &mut *later)].map(|(side, machine)| {
+                        scene.side = side;
+                        scene.origin(&mut machine.memory, Owner::Given(number))
+                    });
+                lasting.extend(
+                    (!scene.input.objects[number as usize].is_fresh)
+                        .then_some(origins[BEFORE].provenance),
+                );
+            }
+        }
+        let (earlier, later) = (&*earlier, &*later);
+        for &(index, _) in subject.variables.iter().filter(|(_, outlives)| *outlives) {
+            let Some([own, _]) = self.globals[index as usize].variable else { continue };
+            let start = self.globals[index as usize].start;
+            let is_touched = |side: Side| {
+                [earlier, later][side]
+                    .memory
+                    .object(start[side].provenance)
+                    .is_some_and(|it| it.is_touched())
+            };
+            if is_touched(BEFORE)
+                || is_touched(AFTER)
+                || self.difference.is_reinitialized(own) && self.globals[index as usize].is_visible
+            {
+                lasting.push(start[BEFORE].provenance);
+            }
+        }
+        lasting.extend(before.progress.known.iter().map(|it| it.object()));
+        let mut matcher = Matcher::new(&mut scene, &later.memory, AFTER, &after.progress.bindings);
+        matcher.earlier_memory = Some(&earlier.memory);
+        match replies {
+            [Reply::Return(own), Reply::Return(twin)] => {
+                matcher.value(own, twin, false);
+                pointers_in(own, &mut lasting);
+            }
+            [Reply::Throw(own), Reply::Throw(twin)] => {
+                let names = [earlier.thrown(*own), later.thrown(*twin)]
+                    .map(|it| it.map(|it| &it.type_name));
+                if names[BEFORE] != names[AFTER] || !matcher.pointer(*own, *twin, false) {
+                    return Some(Mismatch::at(done));
+                }
+                lasting.push(own.provenance.object());
+            }
+            _ => return Some(Mismatch::at(done)),
+        }
+        let has_thrown = matches!(replies[BEFORE], Reply::Throw(_));
+        let sets = &earlier.program.functions[subject.functions[BEFORE]].attributes.parameters;
+        let mut seen = Vec::new();
+        for (argument, set) in before.arguments.iter().zip(sets) {
+            if set.dead_on_return || set.dead_on_unwind && has_thrown || set.has("inalloca") {
+                pointers_in(argument, &mut seen);
+            }
+        }
+        let mut index = 0;
+        while let Some(&provenance) = lasting.get(index) {
+            index += 1;
+            let Some(start) = (!seen.contains(&provenance))
+                .then(|| matcher.counterpart(Pointer { address: 0, provenance }))
+                .flatten()
+            else {
+                continue;
+            };
+            seen.push(provenance);
+            let is_live = later.memory.object(start.provenance).is_some_and(|it| it.is_live());
+            match (
+                earlier.memory.object(provenance).filter(|it| it.is_live()),
+                matcher.scene.owner(BEFORE, provenance),
+            ) {
+                (Some(object), Some(Owner::Global(_))) if object.is_read_only() => {}
+                (Some(object), owner) if is_live || !object.is_read_only() || owner.is_some() => {
+                    let image = Image::of(matcher.scene, object, object.start(), object.size);
+                    lasting.extend(image.pointees().map(Provenance::object));
+                    matcher.image(&image, start.plus(object.base));
+                }
+                (None, Some(Owner::Given(number)))
+                    if is_live && !matcher.scene.input.objects[number as usize].is_fresh =>
+                {
+                    let contrast = Contrast {
+                        before: Some(format!("frees object {number}")),
+                        after: "does not free it".to_owned(),
+                    };
+                    return Some(Mismatch { contrast: Some(contrast), ..Mismatch::at(done) });
+                }
+                _ => {}
+            }
+        }
+        (matcher.misses > 0).then(|| Mismatch::of(&matcher, done))
+    }
+}
+
+fn pointers_in(value: &Value, found: &mut Vec<Provenance>) {
+    match value {
+        Value::Pointer(pointer) => found.push(pointer.provenance.object()),
+        Value::List(parts) => parts.iter().for_each(|part| pointers_in(part, found)),
+        _ => {}
+    }
+}
