@@ -7,6 +7,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::{Corpus, Program, Programs};
 use crate::Result;
+use crate::process::message_of_fields;
 use crate::random::Random;
 
 /// A strategy that stands for all programs, so that a search may mutate what it yields.
@@ -72,18 +73,7 @@ impl Breeder {
     }
 }
 
-impl BorshSerialize for Parent {
-    fn serialize<W: Write>(&self, writer: &mut W) -> io::Result<()> {
-        (self.program.text(), &self.focus).serialize(writer)
-    }
-}
-
-impl BorshDeserialize for Parent {
-    fn deserialize_reader<R: Read>(reader: &mut R) -> io::Result<Parent> {
-        let (text, focus): (String, _) = BorshDeserialize::deserialize_reader(reader)?;
-        Ok(Parent { program: Program::of_own_text(&text), focus })
-    }
-}
+message_of_fields!(Parent: program, focus);
 
 impl BorshSerialize for Recipe {
     fn serialize<W: Write>(&self, writer: &mut W) -> io::Result<()> {

@@ -132,7 +132,8 @@ impl Content {
         let world = IrWorld::new();
         world.load(path)?;
         let module = world.ir();
-        let whole = Program::of_module(module);
+        let current = || Program::of_module(module).with_file(Some(path.into()));
+        let whole = current();
         // An internal function comes with its callers, which are all that can reach it.
         let is_root = |it: &Func| {
             !it.is_declaration() && (!it.is_local_to_module() || it.users().next().is_none())
@@ -146,7 +147,7 @@ impl Content {
         }
         let unnamed: Vec<&Func> = roots.iter().filter(|root| root.name().is_empty()).collect();
         world.editing(|| unnamed.iter().for_each(|root| root.set_name("unnamed")));
-        let program = if unnamed.is_empty() { whole.clone() } else { Program::of_module(module) };
+        let program = if unnamed.is_empty() { whole.clone() } else { current() };
         let functions = roots.iter().map(|root| root.name()).collect();
         Ok(Content { whole, parts: Part { program, functions, halves: Default::default() } })
     }

@@ -23,6 +23,7 @@ pub struct Programs {
     min_statements: usize,
     max_statements: usize,
     uses_funclets: bool,
+    has_targets: bool,
 }
 
 /// Modules with typed data, memory, calls, branches, loops and exceptions, dense in the idioms
@@ -37,7 +38,7 @@ pub struct Programs {
 /// # Result::Ok(())
 /// ```
 pub fn programs() -> Programs {
-    Programs { min_statements: 1, max_statements: 8, uses_funclets: false }
+    Programs { min_statements: 1, max_statements: 8, uses_funclets: false, has_targets: true }
 }
 
 impl Programs {
@@ -47,6 +48,11 @@ impl Programs {
     /// Writes exceptions as MSVC's funclets, for the target `x86_64-pc-windows-msvc`.
     pub fn with_funclets(self) -> Programs {
         Programs { uses_funclets: true, ..self }
+    }
+
+    /// Names no triple, data layout or target feature, for a test that sets a target of its own.
+    pub fn without_target(self) -> Programs {
+        Programs { has_targets: false, ..self }
     }
 
     /// How many statements a program has. One is about six instructions.
@@ -73,6 +79,7 @@ impl Programs {
     fn attempt(&self, random: &mut Random) -> Option<Program> {
         let target = match random.below(20) {
             _ if self.uses_funclets => X86_WINDOWS,
+            _ if !self.has_targets => "",
             0..9 => X86_LINUX,
             9 => "target datalayout = \"E-i64:64-n32:64\"",
             _ => "",
@@ -86,7 +93,10 @@ impl Programs {
             } else {
                 mutator.add_function("f", statements);
             }
-            if !world.ir().triple().is_empty() && random.one_in(3) {
+            if !self.has_targets {
+                world.ir().remove_triple();
+                world.ir().set_data_layout("");
+            } else if !world.ir().triple().is_empty() && random.one_in(3) {
                 mutator.add_target_features();
             }
             Some(())

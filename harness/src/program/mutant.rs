@@ -33,7 +33,7 @@ impl Program {
         random: &mut Random,
     ) -> Option<Program> {
         if random.one_in(12) {
-            return Program::made(&with_another_type(self.text(), random)?, |_| Some(()));
+            return self.respelt(&with_another_type(self.text(), random)?, |_| Some(()));
         }
         self.edited(|module| {
             let parse = |donor: &Program| {

@@ -1,16 +1,23 @@
+use std::ffi::OsStr;
 use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::io::{self, Read, Write};
+use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::str::FromStr;
 use std::sync::Arc;
+
+use borsh::{BorshDeserialize, BorshSerialize};
 
 use crate::error::Blame;
 use crate::llvm::{Mod, Source, TargetOverride};
 use crate::{Error, IrWorld, Result};
 
 /// A module that verifies, held as LLVM's text. It belongs to no world, and prints as that text.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone)]
 pub struct Program {
     text: Arc<str>,
+    file: Option<Arc<Path>>,
 }
 
 impl Program {
@@ -18,8 +25,8 @@ impl Program {
     #[track_caller]
     pub fn load(path: impl AsRef<Path>) -> Result<Program> {
         let world = IrWorld::new();
-        world.load(path)?;
-        Ok(Program::of_module(world.ir()))
+        world.load(&path)?;
+        Ok(Program::of_module(world.ir()).with_file(Some(path.as_ref().into())))
     }
 
     /// Makes the program the world's module, or adds it to the one that is there.
@@ -33,23 +40,36 @@ impl Program {
         &self.text
     }
 
+    /// The file that it was read from, or that it is a mutant or a reduction of.
+    pub fn file(&self) -> Option<&Path> {
+        self.file.as_deref()
+    }
+
     /// Takes the name off a module that verifies, so that the text does not depend on a path.
     pub(crate) fn of_module(module: Mod) -> Program {
         module.remove_own_name();
-        Program { text: module.to_string().trim_start().into() }
+        Program { text: module.to_string().trim_start().into(), file: None }
     }
 
-    /// Of what `text` gave in another process.
-    pub(super) fn of_own_text(text: &str) -> Program {
-        Program { text: text.into() }
+    pub(super) fn with_file(self, file: Option<Arc<Path>>) -> Program {
+        Program { file, ..self }
     }
 
     /// The module as `edit` leaves it, unless that gives up or it no longer verifies.
     pub(super) fn edited(&self, edit: impl FnOnce(Mod) -> Option<()>) -> Option<Program> {
-        Program::made(&self.text, |world| edit(world.ir()))
+        self.respelt(&self.text, edit)
     }
 
-    /// Likewise, from text that may not parse.
+    /// Likewise, from other text, which may not parse.
+    pub(super) fn respelt(
+        &self,
+        text: &str,
+        edit: impl FnOnce(Mod) -> Option<()>,
+    ) -> Option<Program> {
+        Some(Program::made(text, |world| edit(world.ir()))?.with_file(self.file.clone()))
+    }
+
+    /// Likewise, a program that comes from no other.
     pub(super) fn made(text: &str, make: impl FnOnce(&IrWorld) -> Option<()>) -> Option<Program> {
         let world = IrWorld::new();
         world.editing(|| {
@@ -62,6 +82,37 @@ impl Program {
 
     pub(super) fn source(&self) -> Source<'_> {
         Source { name: "<program>", bytes: self.text.as_bytes() }
+    }
+}
+
+/// By the text alone.
+impl PartialEq for Program {
+    fn eq(&self, other: &Program) -> bool {
+        self.text == other.text
+    }
+}
+
+impl Eq for Program {}
+
+impl Hash for Program {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.text.hash(hasher);
+    }
+}
+
+impl BorshSerialize for Program {
+    fn serialize<W: Write>(&self, writer: &mut W) -> io::Result<()> {
+        (self.text(), self.file().map(|file| file.as_os_str().as_bytes())).serialize(writer)
+    }
+}
+
+impl BorshDeserialize for Program {
+    fn deserialize_reader<R: Read>(reader: &mut R) -> io::Result<Program> {
+        let (text, file): (String, Option<Vec<u8>>) = BorshDeserialize::deserialize_reader(reader)?;
+        Ok(Program {
+            text: text.into(),
+            file: file.map(|it| Path::new(OsStr::from_bytes(&it)).into()),
+        })
     }
 }
 
