@@ -2,6 +2,7 @@
 
 mod commands;
 mod pass_flags;
+mod summary;
 
 use std::env;
 use std::process::ExitCode;

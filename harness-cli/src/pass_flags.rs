@@ -29,6 +29,10 @@ impl PassFlags {
         settings
     }
 
+    pub fn has_plugins(&self) -> bool {
+        !self.load_pass_plugin.is_empty()
+    }
+
     /// In such a worker, lets a world's pipelines name the plugins' passes.
     pub fn apply_to(&self, world: &IrWorld) -> Result {
         self.load_pass_plugin.iter().try_for_each(|path| world.load_plugin(path))

@@ -68,3 +68,29 @@ pub(crate) fn stamp(path: &Path) -> String {
     let facts = fs::metadata(path).ok().map(|file| (file.len(), file.modified().ok()));
     format!("{} {facts:?}", path.display())
 }
+
+/// The `.ll` and `.bc` files under a folder, in the order of their names, or one file of any name.
+///
+/// It is an error if there is none.
+#[cfg(feature = "lit")]
+pub fn ir_files_under(path: impl AsRef<Path>) -> crate::Result<Vec<PathBuf>> {
+    let (path, mut files) = (path.as_ref(), Vec::new());
+    for entry in walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name() {
+        let entry = match entry {
+            Ok(entry) => entry,
+            // An editor's lock is a link to nothing.
+            Err(error) if error.depth() > 0 && error.path().is_some_and(|it| !it.exists()) => {
+                continue;
+            }
+            Err(error) => bail!("cannot read {}: {error}", path.display()),
+        };
+        let is_ir = entry.path().extension().is_some_and(|it| it == "ll" || it == "bc");
+        if !entry.file_type().is_dir() && (is_ir || entry.depth() == 0) {
+            files.push(entry.into_path());
+        }
+    }
+    if files.is_empty() {
+        bail!("{} has no .ll or .bc file", path.display());
+    }
+    Ok(files)
+}

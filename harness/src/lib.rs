@@ -24,6 +24,7 @@ pub mod exec;
 pub mod interpret;
 #[cfg(feature = "lit")]
 pub mod lit;
+pub mod oracle;
 pub mod pass;
 pub mod process;
 pub mod program;
@@ -34,6 +35,8 @@ pub mod world;
 pub use {inkwell, insta, proptest};
 
 pub use crate::error::{Error, ErrorKind, Outcome, Result};
+#[cfg(feature = "lit")]
+pub use crate::files::ir_files_under;
 pub use crate::files::write_file;
 pub use crate::llvm::{LLVM_MAJOR, llvm_bin_dir};
 pub use crate::world::IrWorld;
@@ -49,6 +52,7 @@ pub mod prelude {
     pub use crate::check::{FileCheck, NormalForm, assert_ir_snapshot};
     pub use crate::eh_cleanup::{EhCleanup, LeftAlone};
     pub use crate::exec::Exception;
+    pub use crate::oracle::{PassCheck, Promise};
     pub use crate::pass::{Pass, Pipeline, function_pass, module_pass};
     pub use crate::program::{Program, corpus, programs};
     pub use crate::runner::Fuzz;

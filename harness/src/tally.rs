@@ -15,6 +15,7 @@ thread_local! {
 #[derive(Default)]
 pub(crate) struct Notes {
     pub labels: BTreeSet<String>,
+    is_case: bool,
     /// Whether the runner wants to know if a pass changes it.
     is_asked: bool,
     /// Whether a plain run of a pass is meant to, as it is where a test compares behaviour.
@@ -35,7 +36,7 @@ pub fn label_case(label: &str) {
 }
 
 pub(crate) fn begin_notes(is_asked: bool) {
-    NOTES.set(Notes { is_asked, ..Notes::default() });
+    NOTES.set(Notes { is_case: true, is_asked, ..Notes::default() });
 }
 
 /// From now on, a pass that this case runs is meant to change it.
@@ -45,6 +46,11 @@ pub(crate) fn watch_runs() {
 
 pub(crate) fn take_notes() -> Notes {
     NOTES.take()
+}
+
+/// Whether this thread is running one of a property's many cases.
+pub(crate) fn is_in_case() -> bool {
+    NOTES.with_borrow(|notes| notes.is_case)
 }
 
 /// Whether the runner has yet to learn that a pass changes this case.

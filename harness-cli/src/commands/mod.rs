@@ -1,6 +1,8 @@
 //! One module for each command, with its `Args` and its `run`.
 
 mod balance;
+mod check;
+mod compare;
 mod fuzz;
 mod instrument;
 mod lit;
@@ -12,6 +14,10 @@ use ir_harness::Result;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Check that a pipeline is right on some files, with no expected output
+    Check(check::Args),
+    /// Check that each function of one file refines its namesake in another
+    Compare(compare::Args),
     /// Check that a pipeline keeps generated programs valid, and does not change what they do
     Fuzz(fuzz::Args),
     /// Run the RUN lines of the test files under a folder
@@ -29,6 +35,8 @@ impl Command {
     /// An error's kind decides the exit status.
     pub fn run(self) -> Result<ExitCode> {
         match self {
+            Command::Check(args) => return check::run(args),
+            Command::Compare(args) => return compare::run(args),
             Command::Fuzz(args) => fuzz::run(args)?,
             Command::Lit(args) => lit::run(args)?,
             Command::Instrument(args) => instrument::run(args)?,

@@ -41,7 +41,7 @@ impl IrWorld {
 }
 
 /// A unified diff whose hunks are headed by their function, since line numbers would shift.
-pub(super) fn difference(before: &str, after: &str) -> String {
+pub fn difference(before: &str, after: &str) -> String {
     let lines =
         marked_lines(&before.lines().collect::<Vec<_>>(), &after.lines().collect::<Vec<_>>());
     let (mut text, mut function, mut is_in_hunk) = (String::new(), None, false);

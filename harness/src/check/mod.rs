@@ -9,10 +9,12 @@ mod normal;
 pub mod snapshot;
 
 pub(crate) use self::cfg::graphviz;
+pub(crate) use self::diff::difference;
 pub use self::filecheck::FileCheck;
 #[cfg(feature = "lit")]
 pub(crate) use self::filecheck::{
     Label, first_bad_pattern, labels, review_implicit_not, with_excerpt,
 };
 pub use self::normal::NormalForm;
+pub(crate) use self::normal::defined_function;
 pub use crate::assert_ir_snapshot;

@@ -56,6 +56,10 @@ impl Pass for EhCleanup {
         "EhCleanup".to_owned()
     }
 
+    fn hooks(&self) -> Vec<String> {
+        vec![self.hooks.entry.clone(), self.hooks.exit.clone()]
+    }
+
     fn apply(&mut self, world: &IrWorld) -> Result<EhReport> {
         let module = world.ir();
         let existing = self.hooks.find(module)?;

@@ -16,6 +16,7 @@ mod host;
 mod keeper;
 mod line;
 mod opt;
+mod opt_call;
 mod paths;
 mod review;
 mod scratch;
@@ -29,4 +30,5 @@ mod worker;
 /// libtest's flags, for a program that parses its own command line with clap.
 pub use libtest_mimic::Arguments;
 
+pub use self::opt_call::OptCall;
 pub use self::suite::Suite;

@@ -50,6 +50,10 @@ const LEFT_TO_THE_TOOL: [&str; 16] = [
     "write-experimental",
 ];
 
+pub fn is_left_to_the_tool(flag: &str) -> bool {
+    LEFT_TO_THE_TOOL.iter().any(|start| flag.starts_with(start))
+}
+
 impl<'a> Opt<'a> {
     pub fn parse(arguments: &'a [String]) -> Option<Opt<'a>> {
         let (mut call, mut flags) = (Opt::default(), Flags::new(arguments));
@@ -80,11 +84,7 @@ impl<'a> Opt<'a> {
                 "o" => call.output = Some(value()?),
                 "S" => call.prints_text = flag.as_switch()?,
                 "disable-output" => call.is_output_disabled = flag.as_switch()?,
-                name if name.is_empty()
-                    || LEFT_TO_THE_TOOL.iter().any(|start| name.starts_with(start)) =>
-                {
-                    return None;
-                }
+                name if name.is_empty() || is_left_to_the_tool(name) => return None,
                 _ => call.options.push(flag.word.to_owned()),
             }
         }
@@ -122,16 +122,29 @@ impl<'a> Opt<'a> {
         // Passes may print as they are freed, which `opt` does after it has printed the module.
         let mut written = Ok(());
         let mut finish = || written = world.verify().and_then(|()| self.write(world));
-        match self.pipeline.as_deref().map(Pipeline::new) {
-            Some(mut pipeline) => {
-                if let Some(analyses) = self.alias_pipeline {
-                    pipeline = pipeline.alias_analyses(analyses);
-                }
+        match self.pipeline() {
+            Some(pipeline) => {
                 pipeline.apply_as_opt(world, machine.as_deref().copied(), &mut finish)?;
             }
             None => finish(),
         }
         written
+    }
+
+    pub fn pipeline(&self) -> Option<Pipeline> {
+        let pipeline = Pipeline::new(self.pipeline.as_deref()?);
+        Some(self.alias_pipeline.into_iter().fold(pipeline, Pipeline::alias_analyses))
+    }
+
+    /// Loads a file for the call's target. Its functions then name the processor.
+    pub fn load(&self, world: &IrWorld, path: &str) -> Result {
+        world.override_target(self.target.clone());
+        world.load(path)?;
+        // An unknown target is an error only to `opt`.
+        if self.cpu.is_empty() && self.features.is_empty() {
+            return Ok(());
+        }
+        self.choose_machine(world).map(drop)
     }
 
     /// Applies `-mcpu` and `-mattr`. Without them the machine is the one that the triple implies.

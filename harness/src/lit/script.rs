@@ -62,6 +62,17 @@ impl Directive {
 
 impl Script {
     pub fn read(path: &str) -> Result<Script> {
+        let script = Script::read_any(path)?;
+        if script.with(Keyword::Run).next().is_none() {
+            bail!(
+                "{path} has no `RUN:` line, so it tests nothing\nif other tests read it, move it to a folder named `Inputs`"
+            );
+        }
+        Ok(script)
+    }
+
+    /// Of a file that need not be a test.
+    pub fn read_any(path: &str) -> Result<Script> {
         let bytes = std::fs::read(path)
             .map_err(|error| Error::new(format!("cannot read {path}: {error}")))?;
         let mut directives: Vec<Directive> = Vec::new();
@@ -89,11 +100,6 @@ impl Script {
         {
             return Err(
                 script.blame(open, Error::new("the line ends in `\\`, but no line continues it"))
-            );
-        }
-        if script.with(Keyword::Run).next().is_none() {
-            bail!(
-                "{path} has no `RUN:` line, so it tests nothing\nif other tests read it, move it to a folder named `Inputs`"
             );
         }
         Ok(script)

@@ -11,6 +11,7 @@
 mod ffi;
 
 pub mod analysis;
+pub mod audit;
 pub mod check;
 pub mod eh;
 pub mod emit;

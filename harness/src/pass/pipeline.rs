@@ -48,7 +48,7 @@ impl Pipeline {
     ) -> Result {
         let registry = world.part::<Registry>();
         let plugins: Vec<_> =
-            registry.plugins.borrow().iter().map(|(_, plugin)| **plugin).collect();
+            registry.plugins.borrow().iter().map(|(_, plugin)| ***plugin).collect();
         let rust_passes = registry.rust_passes.borrow().clone();
         let checks = match checks {
             Checks::AfterChanges if !plugins.is_empty() => Checks::AfterEveryPass,
@@ -106,6 +106,10 @@ impl Pass for Pipeline {
         self.apply_with(world, Checks::AfterChanges, None, &mut || {})
     }
 
+    fn is_pipeline(&self) -> bool {
+        true
+    }
+
     fn opt_flags(&self, world: &IrWorld) -> Option<Vec<String>> {
         world.check_usable().ok()?;
         let registry = world.part::<Registry>();
@@ -113,7 +117,7 @@ impl Pass for Pipeline {
         let flags = plugins.iter().map(|(path, _)| format!("-load-pass-plugin={path}"));
         let flags =
             flags.chain(self.alias_pipeline.iter().map(|text| format!("-aa-pipeline={text}")));
-        let flags = flags.chain([format!("-passes={}", self.text), "-verify-each".to_owned()]);
+        let flags = flags.chain([format!("-passes={}", self.text)]);
         registry.rust_passes.borrow().is_empty().then(|| flags.collect())
     }
 }
@@ -129,6 +133,10 @@ macro_rules! text_is_a_pipeline {
 
             fn apply(&mut self, world: &IrWorld) -> Result {
                 Pipeline::new(self.name()).apply(world)
+            }
+
+            fn is_pipeline(&self) -> bool {
+                true
             }
 
             fn opt_flags(&self, world: &IrWorld) -> Option<Vec<String>> {

@@ -14,7 +14,7 @@ use crate::{Error, IrWorld, Result};
 /// The passes that a world's pipelines can name, beyond LLVM's own.
 #[derive(Default)]
 pub(super) struct Registry {
-    pub plugins: RefCell<Vec<(String, Owned<Plugin>)>>,
+    pub plugins: RefCell<Vec<(String, Rc<Owned<Plugin>>)>>,
     pub rust_passes: RefCell<Vec<RustPass>>,
 }
 
@@ -37,7 +37,7 @@ impl IrWorld {
             let plugins = self.part::<Registry>();
             let plugins = plugins.plugins.borrow();
             let earlier: Vec<&str> = plugins.iter().map(|(path, _)| &**path).collect();
-            Plugin::load(&path, &earlier).map(|plugin| (path, plugin))
+            Plugin::load(&path, &earlier).map(|plugin| (path, Rc::new(plugin)))
         });
         let loaded = loaded.map_err(|reason| {
             Error::new(format!(
@@ -66,6 +66,26 @@ impl IrWorld {
             pass: Rc::new(RefCell::new(DropsOutput(pass))),
         });
     }
+
+    /// An empty world whose pipelines can name the same passes.
+    pub(crate) fn with_same_passes(&self) -> IrWorld {
+        let other = IrWorld::new();
+        let (ours, its) = (self.part::<Registry>(), other.part::<Registry>());
+        its.plugins.replace(ours.plugins.borrow().clone());
+        its.rust_passes.replace(ours.rust_passes.borrow().clone());
+        drop(its);
+        other
+    }
+
+    pub(crate) fn has_plugins(&self) -> bool {
+        !self.part::<Registry>().plugins.borrow().is_empty()
+    }
+
+    pub(crate) fn hooks_of_registered_passes(&self) -> Vec<String> {
+        let registry = self.part::<Registry>();
+        let passes = registry.rust_passes.borrow();
+        passes.iter().flat_map(|known| known.pass.borrow().hooks()).collect()
+    }
 }
 
 /// LLVM looks for its own passes first, so it is given Rust passes under other names.
@@ -90,6 +110,10 @@ impl<P: Pass> Pass for DropsOutput<P> {
 
     fn apply(&mut self, world: &IrWorld) -> Result {
         self.0.apply(world).map(drop)
+    }
+
+    fn hooks(&self) -> Vec<String> {
+        self.0.hooks()
     }
 
     fn per_function(&mut self) -> Option<&mut PerFunction<'_>> {

@@ -21,6 +21,18 @@ pub trait Pass {
     /// Does the work. The module verifies when this is called.
     fn apply(&mut self, world: &IrWorld) -> Result<Self::Output>;
 
+    /// The functions, and counter variables, that it may add uses of.
+    /// [`check_pass`](IrWorld::check_pass) sees past those.
+    fn hooks(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Whether LLVM's pass manager runs all of it.
+    #[doc(hidden)]
+    fn is_pipeline(&self) -> bool {
+        false
+    }
+
     /// The flags with which `opt` does the same, if it can.
     #[doc(hidden)]
     fn opt_flags(&self, _: &IrWorld) -> Option<Vec<String>> {
@@ -46,8 +58,20 @@ impl<P: Pass> Pass for &mut P {
         P::apply(self, world)
     }
 
+    fn hooks(&self) -> Vec<String> {
+        P::hooks(self)
+    }
+
+    fn is_pipeline(&self) -> bool {
+        P::is_pipeline(self)
+    }
+
     fn opt_flags(&self, world: &IrWorld) -> Option<Vec<String>> {
         P::opt_flags(self, world)
+    }
+
+    fn per_function(&mut self) -> Option<&mut PerFunction<'_>> {
+        P::per_function(self)
     }
 }
 
@@ -63,6 +87,13 @@ pub struct Run<T = ()> {
     /// Warnings and notes. An error diagnostic fails the run.
     pub diagnostics: Vec<Diagnostic>,
     printed: Option<String>,
+}
+
+impl Run {
+    pub(crate) fn with_output<T>(self, output: T) -> Run<T> {
+        let Run { remarks, diagnostics, printed, .. } = self;
+        Run { output, remarks, diagnostics, printed }
+    }
 }
 
 impl<T> Run<T> {
@@ -92,6 +123,10 @@ pub(crate) fn without_reproducers(world: &IrWorld) {
     world.part::<RunState>().skips_reproducers.set(true);
 }
 
+pub(crate) fn wants_reproducers(world: &IrWorld) -> bool {
+    !world.part::<RunState>().skips_reproducers.get()
+}
+
 impl IrWorld {
     /// Applies a pass to the module, and verifies the module before and after.
     ///
@@ -100,35 +135,55 @@ impl IrWorld {
     #[track_caller]
     pub fn run<P: Pass>(&self, mut pass: P) -> Result<Run<P::Output>> {
         let (name, flags, mut output) = (pass.name(), pass.opt_flags(self), None);
-        let run =
-            self.supervise(&name, flags, &mut || pass.apply(self).map(|done| output = Some(done)));
-        let Run { remarks, diagnostics, printed, .. } = run.at_caller()?;
-        Ok(Run { output: output.expect("the pass has succeeded"), remarks, diagnostics, printed })
+        let mut apply = || pass.apply(self).map(|done| output = Some(done));
+        let run = self.run_watched(&name, flags, &mut apply).at_caller()?;
+        Ok(run.with_output(output.expect("the pass has succeeded")))
     }
 
-    pub(super) fn verify_for_passes(&self) -> Result {
-        self.verify()?;
-        self.ir().functions().try_for_each(|function| self.check_no_stray_user(function))
-    }
-
-    fn supervise(
+    fn run_watched(
         &self,
         name: &str,
         opt_flags: Option<Vec<String>>,
         apply: &mut dyn FnMut() -> Result,
     ) -> Result<Run> {
-        self.verify_for_passes().map_err(|error| {
-            error.map_message(|message| format!("before `{name}` ran, {message}"))
-        })?;
-        let state = self.part::<RunState>();
+        self.verify_before(name)?;
         let reproducer =
-            (!state.skips_reproducers.get()).then(|| Reproducer::new(self.to_string(), opt_flags));
+            wants_reproducers(self).then(|| Reproducer::new(self.to_string(), opt_flags));
+        let watched = tally::watches_for_change().then(|| self.to_string());
+        let run = self.supervise(name, reproducer.as_ref(), apply)?;
+        watched.into_iter().for_each(|before| tally::note_change(self.to_string() != before));
+        run.remarks.iter().for_each(|remark| tally::note_remark(&remark.pass, &remark.name));
+        Ok(run)
+    }
+
+    pub(crate) fn verify_before(&self, pass: &str) -> Result {
+        let explain = |message| format!("before `{pass}` ran, {message}");
+        self.verify_for_passes().map_err(|error| error.map_message(explain))
+    }
+
+    pub(super) fn verify_for_passes(&self) -> Result {
+        self.verify()?;
+        self.check_no_strays()
+    }
+
+    /// Fails if an instruction that is in no function uses an argument or a block.
+    pub(crate) fn check_no_strays(&self) -> Result {
+        self.ir().functions().try_for_each(|function| self.check_no_stray_user(function))
+    }
+
+    /// Applies a pass to a module that has been verified for it.
+    pub(crate) fn supervise(
+        &self,
+        name: &str,
+        reproducer: Option<&Reproducer>,
+        apply: &mut dyn FnMut() -> Result,
+    ) -> Result<Run> {
+        let state = self.part::<RunState>();
         let with_reproducer = |error: Error| {
             let lines = reproducer.map(|it| format!("\n{}", it.describe())).unwrap_or_default();
             error.map_message(|message| message + &lines).with_kind(ErrorKind::Fault)
         };
 
-        let watched = tally::watches_for_change().then(|| self.to_string());
         let subject = ["`", name, "`"].concat();
         // The verifier is part of the step: what crashes it then is the pass's doing.
         let (_step, recording) = (Step::begin(&subject), Recording::start());
@@ -156,13 +211,11 @@ impl IrWorld {
         {
             return Err(Error::fault(format!("`{name}` reported an {error}")));
         }
-        watched.into_iter().for_each(|before| tally::note_change(self.to_string() != before));
-        remarks.iter().for_each(|remark| tally::note_remark(&remark.pass, &remark.name));
         Ok(Run { output: (), remarks, diagnostics, printed })
     }
 }
 
-pub(super) fn step_in(step: &str, pipeline: &str) -> String {
+pub(crate) fn step_in(step: &str, pipeline: &str) -> String {
     pass_in(step, &format!("`{pipeline}`"))
 }
 

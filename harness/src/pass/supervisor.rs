@@ -3,10 +3,12 @@
 use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::rc::Rc;
 
+use super::inspector::{Inspection, Inspector};
 use super::registry::{OWN_PREFIX, RustPass};
 use super::run::{RunState, invalid_after, step_in};
-use crate::llvm::pass::{Observer, Remark, Unit};
+use crate::llvm::pass::{Level, Observer, PassStart, Remark, is_in_llvm};
 use crate::llvm::{Func, Owned, Watch, escape};
 use crate::process::activity;
 use crate::{Error, IrWorld, Result};
@@ -25,6 +27,8 @@ pub(super) struct Supervisor<'w> {
     pipeline: &'w str,
     rust_passes: Vec<RustPass>,
     checks: Checks,
+    inspector: Option<Rc<dyn Inspector>>,
+    has_plugins: bool,
     /// The passes that have started and not ended, outermost first.
     running: RefCell<Vec<Step>>,
     /// The last pass whose work has not been verified.
@@ -59,7 +63,17 @@ impl<'w> Supervisor<'w> {
         checks: Checks,
     ) -> Supervisor<'w> {
         let (running, unverified, failure) = Default::default();
-        Supervisor { world, pipeline, rust_passes, checks, running, unverified, failure }
+        Supervisor {
+            inspector: world.part::<Inspection>().0.borrow().clone(),
+            has_plugins: world.has_plugins(),
+            world,
+            pipeline,
+            rust_passes,
+            checks,
+            running,
+            unverified,
+            failure,
+        }
     }
 
     /// Who was running at a crash.
@@ -117,28 +131,35 @@ impl Observer for Supervisor<'_> {
         self.failure.borrow().is_some()
     }
 
-    fn before_pass(&self, name: &[u8], unit: Unit, function: Option<Func>) {
+    fn before_pass(&self, pass: &PassStart) {
         self.goes_on();
-        activity::note_pass(name);
-        activity::note_function(&function.map(|function| function.name()).unwrap_or_default());
-        let scope = match unit {
-            Unit::Module => Scope::Module,
-            Unit::Function(function) => Scope::Function(function.watch()),
-            Unit::Other => Scope::Part,
+        activity::note_pass(pass.name);
+        activity::note_function(&pass.functions.first().map(|it| it.name()).unwrap_or_default());
+        let scope = match pass.level {
+            Level::Module => Scope::Module,
+            Level::Function => Scope::Function(pass.functions[0].watch()),
+            Level::Component | Level::Loop => Scope::Part,
         };
         let mut running = self.running.borrow_mut();
         if let Some(outer) = running.last_mut() {
-            outer.is_checked_inside |= unit != Unit::Other && !matches!(outer.scope, Scope::Part);
+            outer.is_checked_inside |=
+                !matches!(scope, Scope::Part) && !matches!(outer.scope, Scope::Part);
         }
         running.push(Step {
-            name: String::from_utf8_lossy(name).into_owned(),
+            name: String::from_utf8_lossy(pass.name).into_owned(),
             scope,
             is_checked_inside: false,
         });
+        drop(running);
+        if let Some(inspector) = self.inspector.as_ref().filter(|_| !self.has_failed()) {
+            let is_llvms = pass.name != b"RustPass" && (!self.has_plugins || is_in_llvm(pass.name));
+            inspector.before(pass, is_llvms);
+        }
     }
 
     fn after_pass(&self, claims_change: bool) {
         let Some(step) = self.running.borrow_mut().pop() else { return };
+        let inspected = self.inspector.as_ref().map(|inspector| (inspector, step.name.clone()));
         let is_suspect = match self.checks {
             Checks::AsOpt => false,
             Checks::AfterChanges => claims_change,
@@ -147,6 +168,12 @@ impl Observer for Supervisor<'_> {
         if is_suspect && !step.is_checked_inside && !matches!(step.scope, Scope::Part) {
             self.goes_on();
             self.unverified.set(Some(step));
+        }
+        if let Some((inspector, name)) = inspected
+            && self.goes_on()
+            && let Err(error) = inspector.after(&name, claims_change)
+        {
+            self.fail(Failure::Error(error));
         }
     }
 

@@ -144,6 +144,18 @@ impl Recording {
         })
     }
 
+    /// Like `finish`, and the text is not shown, unless it is being passed on as it grows.
+    pub fn withdraw(self) -> Option<String> {
+        let start = self.start;
+        let printed = self.finish().filter(|text| !text.is_empty())?;
+        Recording::with_output(|output| {
+            if output.separate_output.is_none() {
+                let _ = output.errors.share().and_then(|file| file.set_len(start));
+            }
+            printed
+        })
+    }
+
     fn with_output<T>(then: impl FnOnce(&Output) -> T) -> Option<T> {
         let own = OF_THIS_WORKER.lock().unwrap_or_else(PoisonError::into_inner);
         own.as_ref().inspect(|_| flush_streams()).map(then)

@@ -3,14 +3,15 @@ use std::sync::{Mutex, PoisonError};
 
 use super::{encode, llvm_options};
 use crate::artifacts::{self, quoted};
+use crate::fnv;
 use crate::llvm::process::MemoryFile;
 
 /// What it takes to run a pass again outside the test.
 pub struct Reproducer {
     test: String,
     input: String,
-    /// A command, but for the input's file.
-    command: Option<Vec<String>>,
+    /// The words of a command, before the input's file and after it.
+    command: Option<[Vec<String>; 2]>,
 }
 
 /// Where a worker leaves the reproducer of its last pass.
@@ -20,13 +21,26 @@ impl Reproducer {
     /// `opt_flags` start with the plugins, which the options of LLVM must follow.
     pub fn new(input: String, opt_flags: Option<Vec<String>>) -> Reproducer {
         let opt = crate::llvm_bin_dir().join("opt").display().to_string();
-        let command = opt_flags.map(|flags| [vec![opt], flags, llvm_options()].concat());
+        let command = opt_flags.map(|flags| {
+            let flags = [vec![opt], flags, vec!["-verify-each".to_owned()], llvm_options()];
+            [flags.concat(), vec!["-disable-output".to_owned()]]
+        });
         let reproducer = Reproducer { test: artifacts::test_name(), input, command };
-        if let Some(mailbox) = &*MAILBOX.lock().unwrap_or_else(PoisonError::into_inner) {
-            let Reproducer { test, input, command } = &reproducer;
-            let _ = mailbox.replace(&encode(&(test, input, command)));
-        }
+        reproducer.leave();
         reproducer
+    }
+
+    /// Makes the command `ir-harness check`, with these flags.
+    pub fn use_check(&mut self, flags: Vec<String>) {
+        let program = ["ir-harness", "check"].map(str::to_owned).to_vec();
+        self.command = Some([program, [flags, llvm_options()].concat()]);
+        self.leave();
+    }
+
+    fn leave(&self) {
+        if let Some(mailbox) = &*MAILBOX.lock().unwrap_or_else(PoisonError::into_inner) {
+            let _ = mailbox.replace(&encode(&(&self.test, &self.input, &self.command)));
+        }
     }
 
     /// In a new worker.
@@ -42,16 +56,22 @@ impl Reproducer {
 
     /// The last lines of a message. This writes the input's file.
     pub fn describe(&self) -> String {
-        let file = artifacts::write(&self.test, "input.ll", &self.input);
+        // libtest names no test's thread `main`. A program may fail on many inputs in one run.
+        let is_test = !["main", "unnamed"].contains(&&*self.test);
+        let stem = match is_test {
+            true => self.test.clone(),
+            false => format!("{:08x}", fnv::extend(fnv::EMPTY, &self.input)),
+        };
+        let file = artifacts::write(&stem, "input.ll", &self.input);
         let line =
             |words: &[String]| words.iter().map(|it| quoted(it)).collect::<Vec<_>>().join(" ");
-        if let Some(command) = &self.command {
-            return format!("to reproduce: {} {} -disable-output", line(command), quoted(&file));
+        if let Some([before, after]) = &self.command {
+            return format!("to reproduce: {} {} {}", line(before), quoted(&file), line(after));
         }
         let mut text = format!("its input is in {file}");
-        // A pass in Rust is only in the test program. libtest names no test's thread `main`.
+        // A pass in Rust is only in the test program.
         if let (Ok(folder), Ok(program)) = (env::current_dir(), env::current_exe())
-            && !["main", "unnamed"].contains(&&*self.test)
+            && is_test
         {
             let [folder, program] = [folder, program].map(|path| path.display().to_string());
             let words = [program, "--include-ignored".into(), "--exact".into(), self.test.clone()];

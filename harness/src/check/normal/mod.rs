@@ -12,7 +12,7 @@ use inkwell::module::Module;
 use inkwell::values::FunctionValue;
 
 use self::listing::Listing;
-pub(super) use self::listing::defined_function;
+pub(crate) use self::listing::defined_function;
 pub(super) use self::locals::{UNNAMED_ENTRY, label_of};
 pub(super) use self::splat_masks::is_with_splat_masks;
 use self::writer::Writer;

@@ -2,10 +2,12 @@
 
 mod alias;
 mod cost_model;
+mod origin;
 mod pipeline;
 mod plugin;
 
 pub use self::alias::{AliasStack, Aliasing, Extent};
 pub use self::cost_model::{CostModel, Costs};
-pub use self::pipeline::{Observer, PipelineRun, Remark, RemarkKind, Unit};
+pub use self::origin::is_in_llvm;
+pub use self::pipeline::{Level, Observer, PassStart, PipelineRun, Remark, RemarkKind};
 pub use self::plugin::Plugin;

@@ -24,8 +24,9 @@ using PluginEntry = PassPluginLibraryInfo (*)();
 } // namespace rust
 
 SHIM bool irh_goes_on(rust::Listener);
-SHIM void irh_before_pass(rust::Listener, rust::str Name, bool IsModule, bool IsFunction,
-                          const Function *);
+SHIM void irh_before_pass(rust::Listener, rust::str Name, uint32_t Level,
+                          const Function *const *Functions, size_t Count,
+                          FunctionAnalysisManager *);
 SHIM void irh_after_pass(rust::Listener, bool ClaimsChange);
 SHIM void irh_remark(rust::Listener, bool Passed, bool Missed, const rust::str *Texts);
 SHIM bool irh_find_rust_pass(rust::Listener, rust::str Name, bool OnFunctions, uint32_t *Index);
@@ -78,14 +79,18 @@ struct RemarkCollector : DiagnosticHandler {
   bool isAnyRemarkEnabled() const override { return true; }
 };
 
-static const Function *functionOf(Any &IR) {
-  if (auto *F = any_cast<const Function *>(&IR))
-    return *F;
+// The level of a pass, as `Level` in Rust numbers it, and the functions that it runs on.
+static std::pair<uint32_t, SmallVector<const Function *>> unitOf(Any &IR) {
   if (auto *L = any_cast<const Loop *>(&IR))
-    return (*L)->getHeader()->getParent();
-  if (auto *Component = any_cast<const LazyCallGraph::SCC *>(&IR))
-    return &(*Component)->begin()->getFunction();
-  return nullptr;
+    return {3, {(*L)->getHeader()->getParent()}};
+  if (auto *F = any_cast<const Function *>(&IR))
+    return {2, {*F}};
+  SmallVector<const Function *> Functions;
+  auto *Component = any_cast<const LazyCallGraph::SCC *>(&IR);
+  if (Component)
+    for (LazyCallGraph::Node &Node : **Component)
+      Functions.push_back(&Node.getFunction());
+  return {Component ? 1 : 0, Functions};
 }
 
 // The order of the members is the one that their destructors need.
@@ -116,8 +121,9 @@ SHIM PipelineManager *irh_Mod_new_manager(Module *M, TargetMachine *Machine,
   Callbacks.registerShouldRunOptionalPassCallback(
       [=](StringRef, Any) { return irh_goes_on(Listener); });
   Callbacks.registerBeforeNonSkippedPassCallback([=](StringRef Name, Any IR) {
-    irh_before_pass(Listener, lend(Name), any_cast<const Module *>(&IR),
-                    any_cast<const Function *>(&IR), functionOf(IR));
+    auto [Level, Functions] = unitOf(IR);
+    irh_before_pass(Listener, lend(Name), Level, Functions.data(), Functions.size(),
+                    &Manager->Functions);
   });
   Callbacks.registerAfterPassCallback([=](StringRef, Any, const PreservedAnalyses &Kept) {
     irh_after_pass(Listener, !Kept.areAllPreserved());

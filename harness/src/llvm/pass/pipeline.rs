@@ -1,7 +1,9 @@
 use std::fmt;
 use std::ptr::NonNull;
+use std::slice;
 
 use super::Plugin;
+use crate::llvm::audit::CachedAnalyses;
 use crate::llvm::ffi::{FromC, RawSlice};
 use crate::llvm::{Func, Machine, Mod, Owned};
 
@@ -40,11 +42,24 @@ impl fmt::Display for Remark {
 
 /// What a pass runs on.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Unit {
+#[repr(u32)]
+#[expect(dead_code, reason = "the shim makes them")]
+pub enum Level {
     Module,
-    Function(Func),
-    /// A loop or a component of the call graph.
-    Other,
+    /// A component of the call graph.
+    Component,
+    Function,
+    Loop,
+}
+
+/// A pass that is about to run.
+pub struct PassStart<'a> {
+    pub name: &'a [u8],
+    pub level: Level,
+    /// The function, that of the loop, or those of the component. None for the module.
+    pub functions: &'a [Func],
+    /// Absent outside a pipeline.
+    pub analyses: Option<CachedAnalyses>,
 }
 
 /// Hears from the pass manager. No method may unwind.
@@ -52,8 +67,7 @@ pub trait Observer {
     /// Whether to run a pass that the pass manager could skip.
     fn goes_on(&self) -> bool;
     fn has_failed(&self) -> bool;
-    /// `function` is that of a loop too, or one of a component.
-    fn before_pass(&self, name: &[u8], unit: Unit, function: Option<Func>);
+    fn before_pass(&self, pass: &PassStart);
     fn after_pass(&self, claims_change: bool);
     fn remark(&self, remark: Remark);
     /// The index of the Rust pass with this name that can run on functions, or on the module.
@@ -135,14 +149,14 @@ extern "C" fn irh_goes_on(observer: Heard) -> bool {
 extern "C" fn irh_before_pass(
     observer: Heard,
     name: RawSlice,
-    is_module: bool,
-    is_function: bool,
-    function: Option<Func>,
+    level: Level,
+    functions: *const Func,
+    count: usize,
+    analyses: Option<CachedAnalyses>,
 ) {
-    let other = if is_module { Unit::Module } else { Unit::Other };
-    let unit = function.filter(|_| is_function).map_or(other, Unit::Function);
-    // SAFETY: the shim lends the name for this call.
-    observer.before_pass(unsafe { name.bytes() }, unit, function);
+    // SAFETY: the shim lends the name and the functions for this call.
+    let (name, functions) = unsafe { (name.bytes(), slice::from_raw_parts(functions, count)) };
+    observer.before_pass(&PassStart { name, level, functions, analyses });
 }
 
 #[unsafe(no_mangle)]

@@ -1,0 +1,166 @@
+//! Checks a pipeline on each of some files, on every core.
+
+use std::collections::BTreeMap;
+use std::io::{Write, stdout};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use ir_harness::lit::OptCall;
+use ir_harness::oracle::Verdict;
+use ir_harness::prelude::*;
+use ir_harness::process::Workers;
+use ir_harness::{ErrorKind, ir_files_under};
+
+use crate::pass_flags::PassFlags;
+use crate::summary::{Findings, Summary};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files of text IR or bitcode, or folders of them
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The pipeline, as `opt -passes` takes it [default: those of each file's `RUN: opt` lines]
+    #[arg(long)]
+    passes: Option<String>,
+    /// The alias analyses to ask, as `opt` takes them
+    #[arg(long, requires = "passes", value_name = "ANALYSES")]
+    aa_pipeline: Option<String>,
+    /// A function, or a counter variable, that the pipeline may add uses of
+    #[arg(long, value_name = "NAME")]
+    hook: Vec<String>,
+    /// Let the pipeline off a promise: refinement, analyses, determinism, debug-invariance,
+    /// locations, variable-values or no-leaks
+    #[arg(long, value_name = "PROMISE", value_delimiter = ',', value_parser = promise)]
+    without: Vec<Promise>,
+    /// Say what each verdict rests on, as is done for a single file
+    #[arg(long)]
+    verbose: bool,
+    #[command(flatten)]
+    pass_flags: PassFlags,
+}
+
+fn promise(text: &str) -> Result<Promise, String> {
+    text.parse().map_err(|error: Error| error.to_string())
+}
+
+/// One pipeline on one file.
+struct Task {
+    path: PathBuf,
+    call: Option<OptCall>,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let mut files = Vec::new();
+    for path in &args.paths {
+        files.extend(ir_files_under(path)?);
+    }
+    if args.passes.is_some() {
+        // A bad pipeline is one mistake, and not one for each file.
+        let try_on_nothing = |()| {
+            let empty = IrWorld::new();
+            args.pass_flags.apply_to(&empty)?;
+            let refusal = empty.run(args.pipeline()).err();
+            refusal.filter(|error| error.kind() == ErrorKind::Other).map_or(Ok(()), Err)
+        };
+        let tried = Workers::new(&args.pass_flags.settings(), try_on_nothing).quiet().run(());
+        tried
+            .or_else(|error| if error.kind() == ErrorKind::Other { Err(error) } else { Ok(()) })?;
+    }
+
+    let (mut summary, is_single) = (Summary::default(), files.len() == 1);
+    // LLVM's options belong to a process, so each set of them has workers of its own.
+    let mut groups = BTreeMap::<Vec<String>, Vec<Task>>::new();
+    for path in files {
+        if args.passes.is_some() {
+            groups.entry(Vec::new()).or_default().push(Task { path, call: None });
+            continue;
+        }
+        match OptCall::all_in(&path) {
+            Ok(calls) if calls.is_empty() => summary.skip(&path),
+            Ok(calls) => calls.into_iter().for_each(|call| {
+                let options = call.llvm_options(args.pass_flags.has_plugins());
+                groups
+                    .entry(options)
+                    .or_default()
+                    .push(Task { path: path.clone(), call: Some(call) });
+            }),
+            Err(error) => summary.add(&path, Err(error), &mut stdout())?,
+        }
+    }
+    for (options, tasks) in groups {
+        args.run_all(&tasks, options, is_single, &mut summary)?;
+    }
+    let status = summary.finish(&mut stdout())?;
+    stdout().flush()?;
+    Ok(status)
+}
+
+impl Args {
+    fn pipeline(&self) -> Pipeline {
+        let pipeline = Pipeline::new(self.passes.as_deref().expect("it was given"));
+        self.aa_pipeline.iter().fold(pipeline, Pipeline::alias_analyses)
+    }
+
+    /// Reports in the order of the tasks, whichever ends first.
+    fn run_all(
+        &self,
+        tasks: &[Task],
+        options: Vec<String>,
+        is_single: bool,
+        summary: &mut Summary,
+    ) -> Result {
+        let mut settings = self.pass_flags.settings();
+        settings.llvm_options.splice(..0, options);
+        // A file takes as long as it has functions. What can hang is the pass.
+        settings.pass_time_limit.get_or_insert(Duration::from_secs(10));
+        let mut workers =
+            Workers::new(&settings, |index: usize| self.check(&tasks[index], is_single));
+        if !is_single {
+            workers = workers.quiet();
+        }
+        let (mut waiting, mut ended, mut reported) = (0..tasks.len(), BTreeMap::new(), 0);
+        loop {
+            while workers.has_room()
+                && let Some(index) = waiting.next()
+            {
+                workers.submit(&index)?;
+            }
+            let Some(job) = workers.wait() else { return Ok(()) };
+            ended.insert(job.number as usize, job.reply);
+            while let Some(reply) = ended.remove(&reported) {
+                summary.add(&tasks[reported].path, reply, &mut stdout())?;
+                reported += 1;
+            }
+        }
+    }
+
+    fn check(&self, task: &Task, is_single: bool) -> Result<Findings> {
+        let world = IrWorld::new();
+        self.pass_flags.apply_to(&world)?;
+        let pipeline = match &task.call {
+            Some(call) => call.load(&world)?,
+            None => world.load(&task.path).map(|()| self.pipeline())?,
+        };
+        let check = self.hook.iter().fold(PassCheck::new(), |check, hook| check.hook(hook));
+        let check = self.without.iter().copied().fold(check, PassCheck::without);
+        let report = if is_single { check } else { check.quick() }.report(&world, pipeline)?;
+
+        let (mut lines, mut reasons) = (Vec::new(), Vec::new());
+        for (function, verdict) in &report.functions {
+            match verdict {
+                Verdict::Refines(evidence) => lines.push(format!("@{function}: {evidence}")),
+                Verdict::Undecided(reason) => {
+                    lines.push(format!("@{function} is undecided: {reason}"));
+                    reasons.push(reason.clone());
+                }
+                Verdict::Fails(_) => {}
+            }
+        }
+        if !is_single && !self.verbose {
+            lines.clear();
+        }
+        lines.extend(report.faults.iter().map(|fault| format!("{fault}\n")));
+        Ok((report.is_changed, [report.passed(), report.failed()], lines, reasons, report.notes))
+    }
+}

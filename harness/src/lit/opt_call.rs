@@ -1,0 +1,93 @@
+use std::path::Path;
+
+use super::condition::Features;
+use super::opt::{Opt, is_left_to_the_tool};
+use super::script::Script;
+use super::shell::{self, Command};
+use super::substitution::Substitutions;
+use crate::llvm::process::is_option;
+use crate::pass::Pipeline;
+use crate::{IrWorld, Result};
+
+/// A call of `opt`, in a `RUN:` line, that runs a pipeline on the line's own file.
+#[derive(Clone, Debug)]
+pub struct OptCall {
+    path: String,
+    arguments: Vec<String>,
+}
+
+impl OptCall {
+    /// Those of a file, but for any that is expected to fail, as in `not opt`.
+    ///
+    /// Flags that only report, such as `-stats`, are left out. So is a plugin or a flag that a
+    /// substitution of the suite would name.
+    pub fn all_in(path: impl AsRef<Path>) -> Result<Vec<OptCall>> {
+        let path = path.as_ref().to_string_lossy();
+        let script = Script::read_any(&path)?;
+        let (features, file) = (Features::of_this_llvm(), Path::new(&script.path));
+        let scratch = std::env::temp_dir();
+        let mut calls: Vec<OptCall> = Vec::new();
+        for (directive, line) in
+            Substitutions::new(&[], &features, file, &scratch).commands(&script)?
+        {
+            let pipelines = shell::parse(&line).map_err(|error| script.blame(directive, error))?;
+            for command in pipelines.iter().flat_map(|pipeline| &pipeline.commands) {
+                let call = OptCall::of(command, &path);
+                let is_new = |new: &OptCall| calls.iter().all(|old| old.arguments != new.arguments);
+                calls.extend(call.filter(is_new));
+            }
+        }
+        Ok(calls)
+    }
+
+    fn of(command: &Command, path: &str) -> Option<OptCall> {
+        let (program, words) = command.words.split_first()?;
+        let program = program.text.rsplit(['/', '%']).next()?;
+        let is_opt = program == "opt" || program.strip_prefix("opt-")?.parse::<u32>().is_ok();
+        let mut inputs = command.redirections.iter().filter(|(operator, _)| operator == "<");
+        let reads_file =
+            inputs.any(|(_, it)| it.text == path) || words.iter().any(|it| it.text == path);
+        let (mut arguments, mut words) = (Vec::new(), words.iter().map(|it| &it.text).peekable());
+        while let Some(word) = words.next() {
+            let flag = word.trim_start_matches('-');
+            let has_unknown_value = words.peek().is_some_and(|next| next.starts_with('%'));
+            if ["o", "load"].contains(&flag) || flag == "load-pass-plugin" && has_unknown_value {
+                words.next();
+            } else if word != path
+                && !word.starts_with('%')
+                && !word.contains("=%")
+                && !(word.starts_with('-')
+                    && is_left_to_the_tool(flag)
+                    && !flag.starts_with("load-pass"))
+            {
+                arguments.push(word.clone());
+            }
+        }
+        let has_pipeline = Opt::parse(&arguments)?.pipeline().is_some();
+        (is_opt && reads_file && has_pipeline).then(|| OptCall { path: path.to_owned(), arguments })
+    }
+
+    fn opt(&self) -> Opt<'_> {
+        Opt::parse(&self.arguments).expect("it has parsed before")
+    }
+
+    /// Its options of LLVM, for [`Settings`](crate::process::Settings). Those that LLVM's library
+    /// does not know are `opt`'s own, unless a plugin may define them.
+    pub fn llvm_options(&self, has_other_plugins: bool) -> Vec<String> {
+        let Opt { mut options, plugins, .. } = self.opt();
+        let may_be_a_plugins = |option: &str| {
+            (has_other_plugins || !plugins.is_empty())
+                && !option.trim_start_matches('-').starts_with("verify-")
+        };
+        options.retain(|option| is_option(option) || may_be_a_plugins(option));
+        options
+    }
+
+    /// Loads its plugins and its file into an empty world, for its target, and gives its pipeline.
+    pub fn load(&self, world: &IrWorld) -> Result<Pipeline> {
+        let opt = self.opt();
+        opt.plugins.iter().try_for_each(|plugin| world.load_plugin(plugin))?;
+        opt.load(world, &self.path)?;
+        Ok(opt.pipeline().expect("it has one"))
+    }
+}

@@ -1,0 +1,21 @@
+//! Whether a pass is right, with no expected output written down.
+//!
+//! [`IrWorld::check_pass`](crate::IrWorld::check_pass) is the way in.
+
+mod audit;
+mod blame;
+mod examination;
+mod pass_check;
+mod promise;
+mod refine;
+mod replay;
+mod report;
+mod rerun;
+mod subject;
+mod synthetic;
+mod variables;
+
+pub use self::pass_check::PassCheck;
+pub use self::promise::Promise;
+pub use self::refine::{Comparison, Evidence, Refinement, Verdict};
+pub use self::report::{Checked, Report};

@@ -1,0 +1,73 @@
+use std::rc::Rc;
+
+use super::audit::Audit;
+use crate::llvm::pass::{Level, PassStart};
+use crate::llvm::{Source, TargetOverride};
+use crate::pass::{Inspector, Run, step_in};
+use crate::process::Reproducer;
+use crate::{IrWorld, Result};
+
+/// The pass under test, and its input.
+pub struct Subject<'a> {
+    pub world: &'a IrWorld,
+    pub name: String,
+    pub apply: &'a dyn Fn(&IrWorld) -> Result,
+    /// Absent if any part of it is in Rust.
+    pub opt_flags: Option<Vec<String>>,
+    pub is_pipeline: bool,
+    pub is_function_pass: bool,
+    /// Whether it has any state, which may then refer to the world.
+    pub may_hold_ir: bool,
+    pub input: String,
+    pub data_layout: String,
+    pub has_debug_info: bool,
+}
+
+impl Subject<'_> {
+    /// A world for the pass to run in, from the input or from what was made of it.
+    pub fn parse(&self, text: &str) -> Result<IrWorld> {
+        let world = self.world.with_same_passes();
+        // The parser would give a module that has a triple and no layout the triple's layout.
+        if self.data_layout.is_empty() && !text.contains("\ntarget datalayout") {
+            world
+                .override_target(TargetOverride { triple: None, data_layout: Some(String::new()) });
+        }
+        world.read(Source { name: "", bytes: text.as_bytes() })?;
+        Ok(world)
+    }
+
+    pub fn apply(
+        &self,
+        world: &IrWorld,
+        audit: &Rc<Audit>,
+        reproducer: Option<&Reproducer>,
+    ) -> Result<Run> {
+        let apply = self.apply;
+        world.inspecting(audit.clone(), || {
+            if self.is_pipeline {
+                return world.supervise(&self.name, reproducer, &mut || apply(world));
+            }
+            let name = self.name.as_bytes();
+            audit.before(
+                &PassStart { name, level: Level::Module, functions: &[], analyses: None },
+                false,
+            );
+            let run = world.supervise(&self.name, reproducer, &mut || apply(world))?;
+            audit.after(&self.name, true).map(|()| run)
+        })
+    }
+
+    /// Starts a sentence about one of its passes, or about all of it.
+    pub fn culprit(&self, pass: Option<&str>) -> String {
+        match pass {
+            Some(pass) if self.is_pipeline || pass != self.name => step_in(pass, &self.name),
+            _ => format!("`{}`", self.name),
+        }
+    }
+}
+
+/// A module's text without the name that it was loaded under.
+pub fn code(text: &str) -> &str {
+    let rest = text.strip_prefix("; ModuleID").and_then(|rest| rest.split_once('\n'));
+    rest.map_or(text, |(_, rest)| rest).trim_start()
+}

@@ -1,0 +1,112 @@
+//! Whether each source variable that still has a value has a right one.
+//!
+//! Both versions of a function run on one input. A pass may move and drop what gives a variable its
+//! value, so the order is not compared: each value that the variable has afterwards must be one
+//! that it had at some time before. Only integers and floats are followed.
+
+mod expression;
+mod sighting;
+
+use std::ops::ControlFlow;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::expression::Bits;
+use self::sighting::{Sighting, Tables, Variable};
+use super::refine::{Traced, trace};
+use crate::llvm::Mod;
+use crate::process::message_of_fields;
+
+const INPUTS_PER_FUNCTION: usize = 8;
+
+pub struct WrongValue {
+    pub function: String,
+    /// The input, and the variable's values.
+    pub story: String,
+}
+
+message_of_fields!(WrongValue: function, story);
+
+/// What a variable held in the earlier run.
+struct History {
+    first: Sighting,
+    /// Absent if it was ever poison or not known, which any value may stand for.
+    values: Option<Vec<Bits>>,
+    narrowest: u32,
+    /// Those, cut down to each width that was asked about.
+    low_bits: FxHashMap<u32, FxHashSet<u128>>,
+}
+
+/// Both modules have debug information, from one source.
+pub fn first_wrong_value(before: Mod, after: Mod, functions: &[String]) -> Option<WrongValue> {
+    let (mut tables, mut wrong) = (Tables::new([before, after]), None);
+    trace(before, after, functions, INPUTS_PER_FUNCTION, &mut |traced| {
+        let function = traced.function.to_owned();
+        wrong = compare(&mut tables, &traced).map(|story| WrongValue { function, story });
+        if wrong.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    wrong
+}
+
+fn compare(tables: &mut Tables, traced: &Traced) -> Option<String> {
+    let mut histories = FxHashMap::<Variable, History>::default();
+    for sighting in tables.sightings(0, &traced.machines[0].program, traced.events[0]) {
+        let history = histories.entry(sighting.variable).or_insert_with(|| History {
+            first: sighting,
+            values: Some(Vec::new()),
+            narrowest: u32::MAX,
+            low_bits: FxHashMap::default(),
+        });
+        match (sighting.value, &mut history.values) {
+            (Some(value), Some(values)) => {
+                history.narrowest = history.narrowest.min(value.width);
+                values.push(value);
+            }
+            _ => history.values = None,
+        }
+    }
+    let sightings = tables.sightings(1, &traced.machines[1].program, traced.events[1]);
+    let wrong = sightings.into_iter().find(|sighting| {
+        let history = histories.get_mut(&sighting.variable);
+        history.zip(sighting.value).is_some_and(|(history, value)| !history.allows(value))
+    })?;
+    Some(format!("{}\n{}", traced.input, histories[&wrong.variable].contrast(wrong)))
+}
+
+impl History {
+    /// A value may live on in fewer bits or in more, and those beyond both widths are not judged.
+    fn allows(&mut self, value: Bits) -> bool {
+        let Some(values) = &self.values else { return true };
+        let width = value.width.min(self.narrowest);
+        let known = self.low_bits.entry(width);
+        let known = known.or_insert_with(|| values.iter().map(|it| it.low(width)).collect());
+        known.contains(&value.low(width))
+    }
+
+    fn contrast(&self, wrong: Sighting) -> String {
+        const MAX_VALUES: usize = 4;
+        let operand = self.first.binding.operands()[0];
+        let is_integer = operand.ty().is_int();
+        let mut seen = FxHashSet::default();
+        let values =
+            self.values.iter().flatten().filter(|value| seen.insert(value.low(value.width)));
+        let mut values: Vec<String> =
+            values.map(|it| it.spelt(is_integer)).take(MAX_VALUES + 1).collect();
+        if let Some(last) = values.get_mut(MAX_VALUES) {
+            *last = "others".to_owned();
+        }
+        // Synthetic variables are numbered.
+        let variable = match self.first.binding.name() {
+            name if name.parse::<u32>().is_ok() => {
+                format!("the variable for `{}`", operand.reference())
+            }
+            name => format!("`{name}`"),
+        };
+        let value = wrong.value.expect("only a value can be wrong").spelt(is_integer);
+        format!(
+            "  before: {variable} is {}\n  after:  it is {value}, from `{}`",
+            values.join(", "),
+            wrong.binding.operands()[0].reference()
+        )
+    }
+}
