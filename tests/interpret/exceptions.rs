@@ -121,3 +121,33 @@ fn classes_are_thrown_copied_and_destroyed_with_funclets(
     assert_eq!(notes, [1, 20, 107, 8, 208, 7, 207, 3, 4]);
     Ok(())
 }
+
+#[ir_test]
+fn an_exception_of_another_language_is_caught_only_by_a_catch_all(world: &IrWorld) -> Result {
+    world.parse(
+        "@_ZTIi = external constant ptr
+         @header = global [4 x i64] zeroinitializer
+         declare i32 @_Unwind_RaiseException(ptr)
+         declare i32 @__gxx_personality_v0(...)
+         define void @panics() personality ptr @__gxx_personality_v0 {
+           invoke i32 @_Unwind_RaiseException(ptr @header) to label %never unwind label %pad
+         pad:
+           landingpad { ptr, i32 } catch ptr @_ZTIi
+           br label %never
+         never:
+           unreachable
+         }
+         define ptr @f() personality ptr @__gxx_personality_v0 {
+           invoke void @panics() to label %done unwind label %pad
+         pad:
+           %pair = landingpad { ptr, i32 } catch ptr null
+           %header = extractvalue { ptr, i32 } %pair, 0
+           ret ptr %header
+         done:
+           ret ptr null
+         }",
+    )?;
+    assert_eq!(world.interpret("f").call(())?.to_string(), "ptr @header");
+    assert_contains(error_of(world.interpret("panics").call(())), "threw a `foreign exception`");
+    Ok(())
+}

@@ -93,5 +93,12 @@ rules! {
         "experimental.vector.compress.v4i8(<4 x i8> <i8 1, i8 2, i8 3, i8 4>, <4 x i1> <i1 0, i1 1, i1 0, i1 1>, <4 x i8> zeroinitializer)" => "<2, 4, 0, 0>";
     masked_loads since 22: "<2 x i8>: %r = call <2 x i8> @llvm.masked.$, <2 x i1> <i1 0, i1 1>, <2 x i8> <i8 7, i8 7>) || @g = global [2 x i8] [i8 1, i8 2]",
         "load.v2i8.p0(ptr @g" => "<7, 2>", "expandload.v2i8(ptr @g" => "<7, 1>", "gather.v2i8.v2p0(<2 x ptr> <ptr null, ptr @g>" => "<7, 1>";
+    constrained: "double: %r = call double @llvm.experimental.constrained.$, metadata !\"fpexcept.strict\")",
+        "fdiv.f64(double 1.0, double 4.0, metadata !\"round.dynamic\"" => "0.25",
+        "trunc.f64(double 2.5" => "2.0",
+        "fpext.f64.f32(float 0.5" => "0.5",
+        "sqrt.f64(double 2.0, metadata !\"round.upward\"" => "no model `round.upward`";
+    constrained_comparison: "i1: %r = call i1 @llvm.experimental.constrained.fcmp.f64(double 1.0, double 2.0, metadata !\"$\", metadata !\"fpexcept.strict\")", "ule" => "true", "oge" => "false";
+    calls_that_repeat: "i8: e: br label %l; l: %i = phi i8 [0, %e], [%r, %l]; %g = load ptr, ptr @p; %r = call i8 %g(i8 %i); %c = icmp eq i8 %r, $; br i1 %c, label %x, label %l; x: || @p = global ptr @g; define i8 @g(i8 noundef %x) { %y = add nsw i8 %x, 1; ret i8 %y }", "127" => "127", "-1" => "UB branch on poison";
     active_lanes: "<2 x i1>: %r = call <2 x i1> @llvm.get.active.lane.mask.v2i1.i8(i8 $, i8 255)", "253" => "<true, true>", "254" => "<true, false>";
 }

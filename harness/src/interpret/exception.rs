@@ -59,7 +59,9 @@ impl Machine {
     pub fn exception(&mut self, handle: Pointer) -> Step<Exception> {
         let name = self.thrown(handle).map(|thrown| thrown.type_name.clone()).unwrap_or_default();
         let Some(ty) = Fundamental::named(&name) else {
-            return Ok(Exception::Other(name.trim_start_matches("_ZTI").to_owned()));
+            let name =
+                if name.is_empty() { "foreign exception" } else { name.trim_start_matches("_ZTI") };
+            return Ok(Exception::Other(name.to_owned()));
         };
         let value = self.load(handle, &ty.layout())?;
         let Value::Int(int) = value else {

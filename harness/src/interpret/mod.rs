@@ -34,7 +34,7 @@ pub(crate) use self::explain::Explainer;
 pub(crate) use self::host::*;
 pub(crate) use self::instruction::*;
 pub use self::interpreter::Interpreter;
-pub(crate) use self::machine::{Machine, Thrown, throw_msvc};
+pub(crate) use self::machine::{Machine, Thrown, find_unwinder};
 pub(crate) use self::memory::*;
 pub(crate) use self::number::*;
 pub(crate) use self::program::*;

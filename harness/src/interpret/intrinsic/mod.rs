@@ -1,5 +1,6 @@
 //! LLVM's intrinsics. Each file has a `find` for its own, by the name without `llvm.` and types.
 
+mod constrained;
 mod float;
 mod hint;
 mod integer;
@@ -26,6 +27,7 @@ pub fn find(stem: &str) -> Option<Handler> {
         mathematics::find,
         vector::find,
         masked::find,
+        constrained::find,
     ];
     finders.iter().find_map(|find| find(name))
 }

@@ -6,7 +6,7 @@ use super::types::check_modelled;
 use super::{Lowering, Unmodelled};
 use crate::interpret::{
     Block, Body, Constant, Edge, Flags, Function, Instruction, Operation, Personality, Slot, Type,
-    intrinsic, library, throw_msvc,
+    find_unwinder, intrinsic, library,
 };
 use crate::llvm::{Func, Inst, Opcode, Val, eh};
 
@@ -75,10 +75,10 @@ impl Lowering {
                 }
                 Body::Intrinsic(stem.as_str().into(), intrinsic::find(&stem))
             }
-            None if function.is_declaration() && name == "_CxxThrowException" => {
-                Body::Declared(Some(throw_msvc))
+
+            None if function.is_declaration() => {
+                Body::Declared(find_unwinder(name).or_else(|| library::find(name)))
             }
-            None if function.is_declaration() => Body::Declared(library::find(name)),
             None => Body::Defined,
         }
     }

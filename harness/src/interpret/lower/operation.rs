@@ -83,8 +83,8 @@ impl Lowering {
                 Operation::Shuffle(vec![Some(0); lanes].into())
             }
             _ => (IntOp::named(name).map(Operation::Int))
-                .or_else(|| float_operation(name).map(Operation::Float))
-                .or_else(|| Some(Operation::Cast(cast(name)?, first)))
+                .or_else(|| FloatOp::named(name).map(Operation::Float))
+                .or_else(|| Some(Operation::Cast(Cast::named(name)?, first)))
                 .ok_or_else(|| format!("the opcode `{name}`"))?,
         })
     }
@@ -172,28 +172,32 @@ impl IntOp {
     }
 }
 
-fn float_operation(name: &str) -> Option<FloatOp> {
-    Some(match name {
-        "fadd" => FloatOp::Add,
-        "fsub" => FloatOp::Sub,
-        "fmul" => FloatOp::Mul,
-        "fdiv" => FloatOp::Div,
-        "frem" => FloatOp::Rem,
-        _ => return None,
-    })
+impl FloatOp {
+    pub fn named(name: &str) -> Option<FloatOp> {
+        Some(match name {
+            "fadd" => FloatOp::Add,
+            "fsub" => FloatOp::Sub,
+            "fmul" => FloatOp::Mul,
+            "fdiv" => FloatOp::Div,
+            "frem" => FloatOp::Rem,
+            _ => return None,
+        })
+    }
 }
 
-fn cast(name: &str) -> Option<Cast> {
-    Some(match name {
-        "trunc" => Cast::Trunc,
-        "zext" | "sext" => Cast::Extend { is_signed: name == "sext" },
-        "fptrunc" | "fpext" => Cast::FloatToFloat,
-        "fptoui" | "fptosi" => Cast::FloatToInt { is_signed: name == "fptosi" },
-        "uitofp" | "sitofp" => Cast::IntToFloat { is_signed: name == "sitofp" },
-        "ptrtoint" | "ptrtoaddr" => Cast::PointerToInt,
-        "inttoptr" => Cast::IntToPointer,
-        "bitcast" => Cast::Bits,
-        "addrspacecast" => Cast::AddressSpace,
-        _ => return None,
-    })
+impl Cast {
+    pub fn named(name: &str) -> Option<Cast> {
+        Some(match name {
+            "trunc" => Cast::Trunc,
+            "zext" | "sext" => Cast::Extend { is_signed: name == "sext" },
+            "fptrunc" | "fpext" => Cast::FloatToFloat,
+            "fptoui" | "fptosi" => Cast::FloatToInt { is_signed: name == "fptosi" },
+            "uitofp" | "sitofp" => Cast::IntToFloat { is_signed: name == "sitofp" },
+            "ptrtoint" | "ptrtoaddr" => Cast::PointerToInt,
+            "inttoptr" => Cast::IntToPointer,
+            "bitcast" => Cast::Bits,
+            "addrspacecast" => Cast::AddressSpace,
+            _ => return None,
+        })
+    }
 }

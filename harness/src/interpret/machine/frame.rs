@@ -109,7 +109,7 @@ impl Machine {
     }
 
     /// Makes room for a function's registers above the top frame, and fills in its constants.
-    #[inline]
+    #[inline(always)]
     pub(super) fn reserve_registers(
         &mut self,
         function: &Function,
@@ -172,7 +172,7 @@ impl Machine {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn pop_frame(&mut self, has_returned: bool) -> Frame {
         let frame = self.frames.pop().expect("a function is running");
         self.running[frame.function] -= 1;

@@ -13,6 +13,7 @@ mod msvc;
 mod promises;
 mod step;
 mod unwind;
+mod unwinder;
 mod variadic;
 
 use std::cell::OnceCell;
@@ -21,8 +22,9 @@ use std::rc::Rc;
 use self::fast::Prepared;
 use self::frame::{Frame, Word};
 use self::funclet::Funclet;
-pub use self::funclet::throw_msvc;
+
 pub use self::unwind::Thrown;
+pub use self::unwinder::find_unwinder;
 use super::{
     Choice, ChoiceKind, Choices, Domain, Event, Function, FunctionId, Host, Int, Kind, Layout,
     Limit, Limits, Memory, Observing, Pointer, Program, Reply, Site, Step, Stop, Value, library,

@@ -7,42 +7,18 @@ mod plan;
 mod scalar;
 mod shortcut;
 
-use std::cell::OnceCell;
-
 use self::scalar::{convert, widened};
 pub use self::shortcut::Prepared;
 use self::shortcut::{Jump, Shortcut, Table};
 use super::Machine;
 use super::frame::{BOXED, Word};
 use crate::interpret::{
-    Flags, FloatOp, Function, IntOp, ObjectKind, Operation, Program, Provenance, Slot, Verdict,
+    Flags, FloatOp, Function, IntOp, ObjectKind, Operation, Provenance, Slot, Verdict,
 };
 
 impl Machine {
-    /// Runs up to the first instruction that needs `step`.
-    pub(super) fn run_fast(&mut self, program: &Program, prepared: &[OnceCell<Prepared>]) {
-        let functions = &program.functions[..];
-        loop {
-            let id = self.frame().function;
-            let (function, Some(own)) = (&functions[id], prepared[id].get()) else { return };
-            let position = self.run_within_frame(function, &own.shortcuts);
-            let went_on = match own.shortcuts[position] {
-                Shortcut::Call(callee) => match prepared[callee].get() {
-                    Some(prepared) => {
-                        self.call_fast(function, position, callee, &functions[callee], prepared)
-                    }
-                    None => false,
-                },
-                Shortcut::Return(slot) => self.return_fast(functions, function, slot),
-                _ => false,
-            };
-            if !went_on {
-                return;
-            }
-        }
-    }
-
     /// Gives the position at which it stopped.
+    #[inline(always)]
     fn run_within_frame(&mut self, function: &Function, shortcuts: &[Shortcut]) -> usize {
         let frame = self.frames.last_mut().expect("a function is running");
         let registers = &mut self.registers[frame.base..frame.end];
@@ -169,7 +145,10 @@ impl Machine {
                 }};
             }
             registers[position] = match &shortcuts[position] {
-                Shortcut::None | Shortcut::Call(_) | Shortcut::Return(_) => break,
+                Shortcut::None
+                | Shortcut::Call(..)
+                | Shortcut::IndirectCall(_)
+                | Shortcut::Return(..) => break,
                 Shortcut::Add(pair) => {
                     arithmetic!(
                         pair,

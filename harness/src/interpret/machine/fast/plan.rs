@@ -1,7 +1,9 @@
 //! Picks the short cut for each instruction, when a function is first called.
 
+use std::rc::Rc;
+
 use super::scalar;
-use super::shortcut::{Index, Jump, Pair, Place, Prepared, Shortcut, Table};
+use super::shortcut::{Index, Jump, Landing, Pair, Place, Prepared, Shortcut, Table};
 use crate::interpret::machine::frame::{BOXED_CONSTANT, Word};
 use crate::interpret::{
     Atomicity, Body, CallSite, Cast, Flags, Format, Function, FunctionId, GepStep, Instruction,
@@ -30,7 +32,14 @@ impl Machine {
                 if is_traced { None } else { planner.shortcut(instruction, ty) }
                     .unwrap_or(Shortcut::None)
             });
-        Ok(Prepared { shortcuts: shortcuts.collect(), constants: constants.into(), is_traced })
+        let landings =
+            function.instructions.iter().map(|call| planner.landing(call).filter(|_| !is_traced));
+        Ok(Prepared {
+            shortcuts: shortcuts.collect(),
+            landings: landings.collect(),
+            constants: constants.into(),
+            is_traced,
+        })
     }
 }
 
@@ -38,6 +47,13 @@ struct Planner<'a> {
     machine: &'a Machine,
     function: &'a Function,
     constants: &'a [Word],
+}
+
+#[inline(always)]
+pub fn fits_exactly(site: &CallSite, callee: &Function) -> bool {
+    Rc::ptr_eq(&site.signature, &callee.signature)
+        && site.convention == callee.convention
+        && !callee.signature.is_variadic
 }
 
 /// The width of a type whose well-defined values fit a register.
@@ -142,7 +158,11 @@ impl Planner<'_> {
                 )
             }
             Operation::Call(site) => {
-                let id = site.callee?;
+                let Some(id) = site.callee else {
+                    let slot = operands[operands.len() - 1];
+                    return (!uses_funclets && self.function.constant(slot).is_none())
+                        .then_some(Shortcut::IndirectCall(slot));
+                };
                 let callee = &self.machine.program.functions[id];
                 let pointer = || operands[site.attributes.parameters.len() - 1];
                 match &callee.body {
@@ -153,10 +173,10 @@ impl Planner<'_> {
                         _ if name.starts_with("llvm.dbg.") => Shortcut::Skip,
                         _ => self.intrinsic(name, site, operands)?,
                     },
-                    Body::Defined if !uses_funclets => {
-                        let fits = site.signature == callee.signature
-                            && site.convention == callee.convention;
-                        (fits && !callee.signature.is_variadic).then_some(Shortcut::Call(id))?
+                    Body::Defined if !uses_funclets && fits_exactly(site, callee) => {
+                        let mut sets =
+                            site.attributes.parameters.iter().chain(&callee.attributes.parameters);
+                        Shortcut::Call(id, sets.any(|set| set.constrains_value))
                     }
                     _ => return None,
                 }
@@ -166,10 +186,28 @@ impl Planner<'_> {
                 let is_plain = !uses_funclets
                     && !attributes.function.noreturn
                     && !attributes.parameters.iter().any(|set| set.returned);
-                is_plain.then(|| Shortcut::Return(operands.first().copied()))?
+                is_plain.then(|| {
+                    Shortcut::Return(operands.first().copied(), attributes.result.constrains_value)
+                })?
             }
             _ => return None,
         })
+    }
+
+    fn landing(&self, call: &Instruction) -> Option<Landing> {
+        let Operation::Call(site) = &call.operation else { return None };
+        let result = &site.attributes.result;
+        // A pointer into the callee's frame is dereferenceable only until that is gone.
+        let is_plain = call.metadata.as_ref().is_none_or(|set| !set.constrains_value)
+            && !call.flags.has(Flags::FAST_MATH)
+            && !site.attributes.function.noreturn
+            && result.dereferenceable.max(result.dereferenceable_or_null) == 0;
+        let jump = match call.edges.first() {
+            Some(edge) if edge.moves.is_empty() => Some(Box::new(self.jump(call, 0)?)),
+            Some(_) => return None,
+            None => None,
+        };
+        is_plain.then_some(Landing { is_checked: result.constrains_value, jump })
     }
 
     fn intrinsic(&self, name: &str, site: &CallSite, operands: &[Slot]) -> Option<Shortcut> {

@@ -5,6 +5,8 @@ use crate::interpret::{Cast, Flags, FloatOp, FunctionId, IntOp, Predicate, Slot}
 pub struct Prepared {
     /// One for each instruction.
     pub shortcuts: Box<[Shortcut]>,
+    /// For each call that may be returned to by a short cut, what that takes.
+    pub landings: Box<[Option<Landing>]>,
     pub constants: Box<[Word]>,
     pub is_traced: bool,
 }
@@ -92,8 +94,11 @@ pub enum Shortcut {
     Branch(Slot, Box<[Jump; 2]>),
 
     Switch(Slot, Box<Table>),
-    Call(FunctionId),
-    Return(Option<Slot>),
+    /// With whether any attribute restricts a well-defined argument.
+    Call(FunctionId, bool),
+    IndirectCall(Slot),
+    /// With whether an attribute restricts a well-defined result.
+    Return(Option<Slot>, bool),
 }
 
 /// A constant offset, and then a variable one.
@@ -109,4 +114,11 @@ pub struct Table {
     pub cases: Box<[(u64, u32)]>,
     /// The first is the default.
     pub jumps: Box<[Jump]>,
+}
+
+pub struct Landing {
+    /// Whether an attribute restricts a well-defined result.
+    pub is_checked: bool,
+    /// To the normal destination of an `invoke`.
+    pub jump: Option<Box<Jump>>,
 }
