@@ -1,8 +1,10 @@
 //! The `ir-harness` program: a thin layer over the library's public API.
 
+mod check_flags;
 mod commands;
 mod pass_flags;
 mod summary;
+mod trial;
 
 use std::env;
 use std::process::ExitCode;

@@ -7,12 +7,12 @@ use std::time::Duration;
 use ir_harness::process::Settings;
 use ir_harness::{IrWorld, Result};
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Debug)]
 pub struct PassFlags {
     /// A C++ plugin whose passes the pipeline may name
     #[arg(long, value_name = "PATH")]
     load_pass_plugin: Vec<PathBuf>,
-    /// How long one run of the pipeline may take [default: 10]
+    /// How long one run of the pipeline may take [default: 10, and 2 on generated programs]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
     /// An option of LLVM or of a plugin. It may also stand alone, as in -inline-threshold=5
@@ -29,8 +29,15 @@ impl PassFlags {
         settings
     }
 
-    pub fn has_plugins(&self) -> bool {
-        !self.load_pass_plugin.is_empty()
+    pub fn plugins(&self) -> &[PathBuf] {
+        &self.load_pass_plugin
+    }
+
+    /// The same plugins and options, as `opt` takes them.
+    pub fn for_opt(&self) -> impl Iterator<Item = String> {
+        let plugins =
+            self.load_pass_plugin.iter().map(|it| format!("-load-pass-plugin={}", it.display()));
+        plugins.chain(self.llvm_option.iter().cloned())
     }
 
     /// In such a worker, lets a world's pipelines name the plugins' passes.

@@ -65,7 +65,9 @@ impl Summary {
                 )));
             }
             (0, 0, _) => {
-                return Err(Error::new(format!("the files have {NO_CALL}\nname one with --passes")));
+                return Err(Error::new(format!(
+                    "the files have {NO_CALL}\nname one with --passes"
+                )));
             }
             (0, ..) => return Ok(ExitCode::from(2)),
             (.., skipped) => skipped.iter().try_for_each(|path| {

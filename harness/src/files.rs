@@ -72,7 +72,6 @@ pub(crate) fn stamp(path: &Path) -> String {
 /// The `.ll` and `.bc` files under a folder, in the order of their names, or one file of any name.
 ///
 /// It is an error if there is none.
-#[cfg(feature = "lit")]
 pub fn ir_files_under(path: impl AsRef<Path>) -> crate::Result<Vec<PathBuf>> {
     let (path, mut files) = (path.as_ref(), Vec::new());
     for entry in walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name() {

@@ -35,9 +35,7 @@ pub mod world;
 pub use {inkwell, insta, proptest};
 
 pub use crate::error::{Error, ErrorKind, Outcome, Result};
-#[cfg(feature = "lit")]
-pub use crate::files::ir_files_under;
-pub use crate::files::write_file;
+pub use crate::files::{ir_files_under, write_file};
 pub use crate::llvm::{LLVM_MAJOR, llvm_bin_dir};
 pub use crate::world::IrWorld;
 

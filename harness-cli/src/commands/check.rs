@@ -12,6 +12,7 @@ use ir_harness::prelude::*;
 use ir_harness::process::Workers;
 use ir_harness::{ErrorKind, ir_files_under};
 
+use crate::check_flags::CheckFlags;
 use crate::pass_flags::PassFlags;
 use crate::summary::{Findings, Summary};
 
@@ -26,22 +27,13 @@ pub struct Args {
     /// The alias analyses to ask, as `opt` takes them
     #[arg(long, requires = "passes", value_name = "ANALYSES")]
     aa_pipeline: Option<String>,
-    /// A function, or a counter variable, that the pipeline may add uses of
-    #[arg(long, value_name = "NAME")]
-    hook: Vec<String>,
-    /// Let the pipeline off a promise: refinement, analyses, determinism, debug-invariance,
-    /// locations, variable-values or no-leaks
-    #[arg(long, value_name = "PROMISE", value_delimiter = ',', value_parser = promise)]
-    without: Vec<Promise>,
+    #[command(flatten)]
+    check_flags: CheckFlags,
     /// Say what each verdict rests on, as is done for a single file
     #[arg(long)]
     verbose: bool,
     #[command(flatten)]
     pass_flags: PassFlags,
-}
-
-fn promise(text: &str) -> Result<Promise, String> {
-    text.parse().map_err(|error: Error| error.to_string())
 }
 
 /// One pipeline on one file.
@@ -79,7 +71,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         match OptCall::all_in(&path) {
             Ok(calls) if calls.is_empty() => summary.skip(&path),
             Ok(calls) => calls.into_iter().for_each(|call| {
-                let options = call.llvm_options(args.pass_flags.has_plugins());
+                let options = call.llvm_options(!args.pass_flags.plugins().is_empty());
                 groups
                     .entry(options)
                     .or_default()
@@ -142,8 +134,7 @@ impl Args {
             Some(call) => call.load(&world)?,
             None => world.load(&task.path).map(|()| self.pipeline())?,
         };
-        let check = self.hook.iter().fold(PassCheck::new(), |check, hook| check.hook(hook));
-        let check = self.without.iter().copied().fold(check, PassCheck::without);
+        let check = self.check_flags.check();
         let report = if is_single { check } else { check.quick() }.report(&world, pipeline)?;
 
         let (mut lines, mut reasons) = (Vec::new(), Vec::new());

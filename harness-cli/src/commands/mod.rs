@@ -6,6 +6,7 @@ mod compare;
 mod fuzz;
 mod instrument;
 mod lit;
+mod reduce;
 mod scev;
 
 use std::process::ExitCode;
@@ -18,8 +19,10 @@ pub enum Command {
     Check(check::Args),
     /// Check that each function of one file refines its namesake in another
     Compare(compare::Args),
-    /// Check that a pipeline keeps generated programs valid, and does not change what they do
+    /// Check a pipeline on generated programs, or on mutants of your own files
     Fuzz(fuzz::Args),
+    /// Cut a file on which a pipeline fails down to a regression test
+    Reduce(reduce::Args),
     /// Run the RUN lines of the test files under a folder
     #[command(long_about = None, help_template = lit::HELP_TEMPLATE)]
     Lit(lit::Args),
@@ -38,6 +41,7 @@ impl Command {
             Command::Check(args) => return check::run(args),
             Command::Compare(args) => return compare::run(args),
             Command::Fuzz(args) => fuzz::run(args)?,
+            Command::Reduce(args) => reduce::run(args)?,
             Command::Lit(args) => lit::run(args)?,
             Command::Instrument(args) => instrument::run(args)?,
             Command::Balance(args) => balance::run(args)?,

@@ -19,19 +19,20 @@ fn a_right_pipeline_passes() {
         "--seed",
         "3",
     ];
-    assert_eq!(stdout_of(ir_harness("fuzz").args(arguments)), "20 cases from seed 3 passed\n");
+    let printed = stdout_of(ir_harness("fuzz").args(arguments));
+    assert_contains(printed, "20 cases from seed 3 passed: 20 changed, ");
 }
 
 #[test]
 fn flags_may_be_spelt_as_for_opt() {
     let printed = stdout_of(ir_harness("fuzz").args(["-passes=simplifycfg", "-cases", "3"]));
-    assert_eq!(printed, "3 cases from seed 0 passed\n");
+    assert_contains(printed, "3 cases from seed 0 passed");
 }
 
 #[test]
 fn calls_of_named_hooks_may_be_added() {
     let arguments = ["--passes", "tsan", "--hook", "__tsan_*", "--cases", "10"];
-    assert_eq!(stdout_of(ir_harness("fuzz").args(arguments)), "10 cases from seed 0 passed\n");
+    assert_contains(stdout_of(ir_harness("fuzz").args(arguments)), "10 cases from seed 0 passed");
 }
 
 #[rstest]

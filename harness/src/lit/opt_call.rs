@@ -88,6 +88,16 @@ impl OptCall {
         let opt = self.opt();
         opt.plugins.iter().try_for_each(|plugin| world.load_plugin(plugin))?;
         opt.load(world, &self.path)?;
-        Ok(opt.pipeline().expect("it has one"))
+        Ok(self.pipeline())
+    }
+
+    /// Its pipeline.
+    pub fn pipeline(&self) -> Pipeline {
+        self.opt().pipeline().expect("it has one")
+    }
+
+    /// The paths of its plugins.
+    pub fn plugins(&self) -> Vec<String> {
+        self.opt().plugins.into_iter().map(str::to_owned).collect()
     }
 }

@@ -47,22 +47,9 @@ struct Part {
 /// A file that does not parse or verify is left out, with a warning. It is an error if all are.
 pub fn corpus(path: impl AsRef<Path>) -> Corpus {
     let path = path.as_ref().to_owned();
-    Corpus { files: files_under(&path), path }
-}
-
-fn files_under(path: &Path) -> Result<Arc<[File]>, String> {
-    let mut files = Vec::new();
-    for entry in walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name() {
-        let entry = entry.map_err(|error| format!("cannot read the corpus: {error}"))?;
-        let is_ir = entry.path().extension().is_some_and(|it| it == "ll" || it == "bc");
-        if entry.file_type().is_file() && (is_ir || entry.depth() == 0) {
-            files.push(File { path: entry.into_path(), content: OnceLock::new() });
-        }
-    }
-    match files.is_empty() {
-        true => Err(format!("the corpus {} has no .ll or .bc file", path.display())),
-        false => Ok(files.into()),
-    }
+    let unread = |path| File { path, content: OnceLock::new() };
+    let files = files::ir_files_under(&path).map(|paths| paths.into_iter().map(unread).collect());
+    Corpus { files: files.map_err(|error| error.to_string()), path }
 }
 
 impl Corpus {
@@ -136,7 +123,7 @@ impl Content {
         let whole = current();
         // An internal function comes with its callers, which are all that can reach it.
         let is_root = |it: &Func| {
-            !it.is_declaration() && (!it.is_local_to_module() || it.users().next().is_none())
+            !it.is_declaration() && (!it.has_local_linkage() || it.users().next().is_none())
         };
         let mut roots: Vec<Func> = module.functions().filter(is_root).collect();
         if roots.is_empty() {

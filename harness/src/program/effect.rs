@@ -2,7 +2,6 @@
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::llvm::emit::Flags;
 use crate::llvm::{Func, Inst, Mod, Opcode, Ty, Val};
 
 #[derive(Clone, Default)]
@@ -73,7 +72,7 @@ fn describe(module: Mod) -> Vec<Description> {
 }
 
 fn description(inst: Inst, block: u64) -> Description {
-    let kind = mix(mix(operation(inst), inst.flags_digest().into()), class_of(inst.ty()));
+    let kind = mix(mix(operation(inst), inst.operator_flags().into()), class_of(inst.ty()));
     let (mut form, mut content) = (kind, mix(kind, inst.ty().lane_bits().into()));
     for index in 0..inst.operand_count() {
         let operand = inst.operand(index);
@@ -93,7 +92,6 @@ fn description(inst: Inst, block: u64) -> Description {
 fn operation(inst: Inst) -> u64 {
     let detail = match inst.opcode() {
         Opcode::LLVMICmp | Opcode::LLVMFCmp => inst.tested_predicate() as u32,
-        Opcode::LLVMLoad | Opcode::LLVMStore => inst.carries(Flags::VOLATILE).into(),
         _ => inst.callee().and_then(Val::as_func).map_or(0, Func::intrinsic_number),
     };
     mix(inst.opcode() as u64, detail.into())

@@ -16,7 +16,7 @@ pub(super) fn change_signature(function: Func, result: Ty, kept: &[u32], added: 
     }
     let mut calls: Vec<Inst> = Vec::new();
     for user in function.users().filter_map(Val::as_inst) {
-        let is_call = user.callee() == Some(*function) && user.called_signature() == old;
+        let is_call = user.callee() == Some(*function) && user.operator_type() == old;
         if is_call && user.opcode() != Opcode::LLVMCallBr && !calls.contains(&user) {
             calls.push(user);
         }

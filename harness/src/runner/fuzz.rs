@@ -132,7 +132,7 @@ impl<'a, T: Debug + 'static> Fuzz<'a, T> {
     /// Runs `test` on each case in a fresh world. The error describes the first failure, shrunk.
     ///
     /// `test` runs in workers, so this process does not see what it does to a variable.
-    pub fn run<R: Outcome<Value = ()>>(&self, test: impl Fn(&IrWorld, T) -> R + Sync) -> Result {
+    pub fn run<R: Outcome<Value = ()>>(&self, test: impl Fn(&IrWorld, T) -> R) -> Result {
         self.tally(test).map(drop)
     }
 
@@ -150,10 +150,7 @@ impl<'a, T: Debug + 'static> Fuzz<'a, T> {
     /// assert!(tally.count("has a loop") > 10);
     /// # Ok::<(), Error>(())
     /// ```
-    pub fn tally<R: Outcome<Value = ()>>(
-        &self,
-        test: impl Fn(&IrWorld, T) -> R + Sync,
-    ) -> Result<Tally> {
+    pub fn tally<R: Outcome<Value = ()>>(&self, test: impl Fn(&IrWorld, T) -> R) -> Result<Tally> {
         let mut body =
             |world: &IrWorld, mut arguments: Arguments| test(world, arguments.take()).into_result();
         let property =

@@ -13,12 +13,8 @@ shim! { Val:
     pub fn become_declaration(self);
     /// Of a global: gives it the defaults for linkage, visibility, section and the like.
     pub fn become_ordinary(self);
-    /// Of a global: whether other modules cannot name it.
-    pub fn is_local_to_module(self) -> bool;
     /// Of a global: what it stands for, if it is an alias.
     pub fn aliased(self) -> Option<Val>;
-    /// Of a global variable.
-    pub fn is_read_only_variable(self) -> bool;
 }
 
 shim! { Func:

@@ -2,22 +2,11 @@
 
 use crate::llvm::emit::{Flags, Predicate};
 use crate::llvm::sys::core::*;
-use crate::llvm::{Inst, Ty, Val};
+use crate::llvm::{Inst, Opcode, Val};
 
 c_api! { Inst:
     /// The copy is in no block.
     pub fn duplicate(self) -> Inst = LLVMInstructionClone;
-    /// Of a call site.
-    pub fn called_signature(self) -> Ty = LLVMGetCalledFunctionType;
-    fn given_argument_count(self) -> u32 = LLVMGetNumArgOperands;
-    fn says_nsw(self) -> bool = LLVMGetNSW;
-    fn says_nuw(self) -> bool = LLVMGetNUW;
-    fn says_exact(self) -> bool = LLVMGetExact;
-    fn says_disjoint(self) -> bool = LLVMGetIsDisjoint;
-    fn says_nneg(self) -> bool = LLVMGetNNeg;
-    fn says_volatile(self) -> bool = LLVMGetVolatile;
-    fn says_inbounds(self) -> bool = LLVMIsInBounds;
-    fn says_weak(self) -> bool = LLVMGetWeak;
 }
 
 c_api! { Val:
@@ -46,41 +35,27 @@ shim! { Inst:
     /// Whether records such as `#dbg_value` stand before it.
     pub fn follows_debug_records(self) -> bool;
     pub fn remove_debug_records(self);
-    /// Differs between two instructions of one opcode whose poison or fast-math flags differ.
-    pub fn flags_digest(self) -> u32;
     fn clear_flags(self);
-    fn says_gep_wrap(self, unsigned: bool) -> bool;
-    fn says_same_sign(self) -> bool;
 }
 
 impl Inst {
     /// Of a call site.
     pub fn call_arguments(self) -> Vec<Val> {
-        self.operands().take(self.given_argument_count() as usize).collect()
+        self.operands().take(self.argument_count() as usize).collect()
     }
 
-    /// Whether it has this one flag.
-    pub fn carries(self, flag: Flags) -> bool {
-        let is_gep = self.takes_flags(Flags::INBOUNDS);
-        self.takes_flags(flag)
-            && match flag {
-                Flags::NUW | Flags::NUSW if is_gep => self.says_gep_wrap(flag == Flags::NUW),
-                Flags::NSW => self.says_nsw(),
-                Flags::NUW => self.says_nuw(),
-                Flags::EXACT => self.says_exact(),
-                Flags::DISJOINT => self.says_disjoint(),
-                Flags::NNEG => self.says_nneg(),
-                Flags::SAMESIGN => self.says_same_sign(),
-                Flags::INBOUNDS => self.says_inbounds(),
-                Flags::VOLATILE => self.says_volatile(),
-                Flags::WEAK => self.says_weak(),
-                _ => self.fast_math_flags().has(flag),
-            }
-    }
-
-    /// Each flag that it has.
+    /// Each flag that it has. `inbounds` stands for the `nusw` that it implies.
     pub fn carried_flags(self) -> impl Iterator<Item = Flags> {
-        Flags::EACH.into_iter().filter(move |flag| self.carries(*flag))
+        let (bits, is_gep) = (self.operator_flags(), self.opcode() == Opcode::LLVMGetElementPtr);
+        let has = move |flag| {
+            Flags::EACH.iter().position(|it| *it == flag).is_some_and(|bit| bits >> bit & 1 == 1)
+        };
+        Flags::EACH.into_iter().filter(move |flag| match *flag {
+            _ if bits == 0 => false,
+            Flags::NUSW => is_gep && has(Flags::NSW) && !has(Flags::INBOUNDS),
+            Flags::NSW if is_gep => false,
+            flag => has(flag) && self.takes_flags(flag),
+        })
     }
 
     /// Sets or clears one flag, if the instruction can have it.
@@ -92,24 +67,25 @@ impl Inst {
 }
 
 impl Flags {
-    /// The flags that one word of LLVM's text stands for, except `fast`.
+    /// One for each word of LLVM's text. All but the last are in the order of the bits of
+    /// [`operator_flags`](Val::operator_flags).
     pub const EACH: [Flags; 17] = [
-        Flags::REASSOC,
+        Flags::NUW,
+        Flags::NSW,
+        Flags::EXACT,
+        Flags::DISJOINT,
+        Flags::NNEG,
+        Flags::SAMESIGN,
+        Flags::INBOUNDS,
         Flags::NNAN,
         Flags::NINF,
         Flags::NSZ,
         Flags::ARCP,
         Flags::CONTRACT,
         Flags::AFN,
-        Flags::NSW,
-        Flags::NUW,
-        Flags::EXACT,
-        Flags::DISJOINT,
-        Flags::NNEG,
-        Flags::SAMESIGN,
-        Flags::INBOUNDS,
-        Flags::NUSW,
+        Flags::REASSOC,
         Flags::VOLATILE,
         Flags::WEAK,
+        Flags::NUSW,
     ];
 }

@@ -105,8 +105,6 @@ SHIM void irh_Inst_remove_debug_records(Instruction *I) {
 #endif
 }
 
-SHIM uint32_t irh_Inst_flags_digest(Instruction *I) { return I->getRawSubclassOptionalData(); }
-
 SHIM void irh_Inst_clear_flags(Instruction *I) {
   I->clearSubclassOptionalData();
   if (auto *Load = dyn_cast<LoadInst>(I))
@@ -119,23 +117,6 @@ SHIM void irh_Inst_clear_flags(Instruction *I) {
     Exchange->setVolatile(false);
     Exchange->setWeak(false);
   }
-}
-
-SHIM bool irh_Inst_says_gep_wrap(Instruction *I, bool Unsigned) {
-#if LLVM_AT_LEAST(19)
-  auto *GEP = cast<GetElementPtrInst>(I);
-  return Unsigned ? GEP->hasNoUnsignedWrap() : GEP->hasNoUnsignedSignedWrap() && !GEP->isInBounds();
-#else
-  return false;
-#endif
-}
-
-SHIM bool irh_Inst_says_same_sign(Instruction *I) {
-#if LLVM_AT_LEAST(20)
-  return cast<ICmpInst>(I)->hasSameSign();
-#else
-  return false;
-#endif
 }
 
 SHIM BasicBlock *irh_Inst_start_new_block(Instruction *I) {
@@ -241,9 +222,6 @@ SHIM void irh_Val_become_ordinary(Value *V) {
     Object->setSection("");
   }
 }
-
-SHIM bool irh_Val_is_local_to_module(Value *V) { return cast<GlobalValue>(V)->hasLocalLinkage(); }
-SHIM bool irh_Val_is_read_only_variable(Value *V) { return cast<GlobalVariable>(V)->isConstant(); }
 
 SHIM Value *irh_Val_aliased(Value *V) {
   return isa<GlobalAlias>(V) ? cast<GlobalAlias>(V)->getAliasee() : nullptr;

@@ -27,7 +27,7 @@ impl Mutator {
         let functions: Vec<Func> =
             self.module.functions().filter(|it| !it.is_declaration()).collect();
         for function in functions {
-            for _ in 0..if function.is_local_to_module() { 1 } else { statements } {
+            for _ in 0..if function.has_local_linkage() { 1 } else { statements } {
                 if let Some(next) = self.pick_any(&ordinary_sites(function)) {
                     self.site = Site::at(next);
                     self.statement();

@@ -229,7 +229,7 @@ impl Mutator {
         globals.retain(|global| {
             global.is_global_variable()
                 && !global.is_declaration()
-                && !global.is_read_only_variable()
+                && !global.is_constant_variable()
                 && self.module.size_of(global.content_type()) >= bytes
         });
         self.pick_any(&globals).filter(|global| !global.name().starts_with("llvm."))

@@ -1,0 +1,25 @@
+//! The flags of every command that checks a pipeline.
+
+use ir_harness::prelude::*;
+
+#[derive(clap::Args, Debug)]
+pub struct CheckFlags {
+    /// A function, or a counter variable, that the pipeline may add uses of
+    #[arg(long, value_name = "NAME")]
+    hook: Vec<String>,
+    /// Let the pipeline off a promise: refinement, analyses, determinism, debug-invariance,
+    /// locations, variable-values or no-leaks
+    #[arg(long, value_name = "PROMISE", value_delimiter = ',', value_parser = promise)]
+    without: Vec<Promise>,
+}
+
+fn promise(text: &str) -> Result<Promise, String> {
+    text.parse().map_err(|error: Error| error.to_string())
+}
+
+impl CheckFlags {
+    pub fn check(&self) -> PassCheck {
+        let check = self.hook.iter().fold(PassCheck::new(), |check, hook| check.hook(hook));
+        self.without.iter().copied().fold(check, PassCheck::without)
+    }
+}

@@ -1,0 +1,40 @@
+//! Makes a regression test of a file on which a pipeline fails.
+
+use std::io::{Write, stdout};
+use std::path::PathBuf;
+
+use ir_harness::prelude::*;
+use ir_harness::write_file;
+
+use crate::trial::{Trial, TrialFlags};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Text IR or bitcode
+    file: PathBuf,
+    /// Where to write the regression test; - is standard output
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    #[command(flatten)]
+    trial: TrialFlags,
+}
+
+pub fn run(args: Args) -> Result {
+    let (program, settings) = (Program::load(&args.file)?, args.trial.pass_flags.settings());
+    let trial = Trial::new(&args.trial, &settings)?;
+    let reduced = program.reduce_with(&settings, |world| trial.check(world, program.file()))?;
+    let text = trial.regression_test(&reduced);
+    let written = match args.output == *"-" {
+        true => stdout().write_all(text.as_bytes()),
+        false => write_file(&args.output, text),
+    };
+    written
+        .map_err(|error| Error::new(format!("cannot write {}: {error}", args.output.display())))?;
+    let [before, after] = [&program, reduced.program()].map(|it| it.text().lines().count());
+    eprintln!(
+        "{}\n\nreduced from {before} lines to {after}, in {}",
+        reduced.message(),
+        args.output.display()
+    );
+    Ok(())
+}

@@ -1,0 +1,179 @@
+//! What `fuzz` and `reduce` do with one program.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use ir_harness::ErrorKind;
+use ir_harness::lit::OptCall;
+use ir_harness::prelude::*;
+use ir_harness::process::{Settings, Workers};
+use ir_harness::runner::{Reduced, label_case};
+
+use crate::check_flags::CheckFlags;
+use crate::pass_flags::PassFlags;
+
+pub const CALLS_A_HOOK: &str = "calls a hook";
+
+#[derive(clap::Args, Debug)]
+pub struct TrialFlags {
+    /// The pipeline, as `opt -passes` takes it. With --entry, it may name `eh-cleanup`
+    /// [default: those of a file's `RUN: opt` lines, and default<O2> for generated programs]
+    #[arg(long)]
+    pub passes: Option<String>,
+    /// With --exit: also check that the calls of the two hooks pair up
+    #[arg(long, requires = "exit", value_name = "NAME")]
+    entry: Option<String>,
+    #[arg(long, requires = "entry", value_name = "NAME")]
+    exit: Option<String>,
+    /// Let the pairs of hooks nest, as they do after inlining
+    #[arg(long, requires = "entry")]
+    nested: bool,
+    /// The target, for a pass that needs one
+    #[arg(long)]
+    pub triple: Option<String>,
+    /// Only look for crashes, hangs and invalid IR, which is quicker
+    #[arg(long)]
+    no_execution: bool,
+    #[command(flatten)]
+    check_flags: CheckFlags,
+    #[command(flatten)]
+    pub pass_flags: PassFlags,
+}
+
+pub struct Trial<'a> {
+    flags: &'a TrialFlags,
+    /// By the file whose `RUN:` lines they are from.
+    known_runs: RefCell<HashMap<PathBuf, Rc<[Run]>>>,
+}
+
+/// A pipeline, and the plugins that it needs besides those of the command line.
+#[derive(Clone)]
+struct Run {
+    pipeline: String,
+    plugins: Vec<String>,
+}
+
+impl TrialFlags {
+    pub fn hooks(&self) -> Option<(&str, &str)> {
+        let (entry, exit) = self.entry.as_deref().zip(self.exit.as_deref())?;
+        Some((entry.trim_start_matches('@'), exit.trim_start_matches('@')))
+    }
+
+    /// Tells the saved cases of one pipeline from those of another.
+    pub fn name(&self) -> String {
+        let passes = self.passes.as_deref().unwrap_or("RUN lines");
+        let hooks = self.entry.iter().chain(&self.exit).map(String::as_str);
+        [passes].into_iter().chain(hooks).collect::<Vec<_>>().join(" ")
+    }
+}
+
+impl<'a> Trial<'a> {
+    /// A bad pipeline, plugin, target or option is bad input, and no failure of a program.
+    pub fn new(flags: &'a TrialFlags, settings: &Settings) -> Result<Trial<'a>> {
+        let trial = Trial { flags, known_runs: RefCell::default() };
+        let try_on_nothing = |()| {
+            let (empty, pipeline) = (IrWorld::new(), flags.passes.as_deref().unwrap_or("verify"));
+            trial.prepare(&empty, pipeline, &[])?;
+            empty.run(pipeline).map(drop)
+        };
+        let tried = Workers::new(settings, try_on_nothing).quiet().run(());
+        match tried {
+            Err(error) if error.kind() == ErrorKind::Other => Err(error),
+            _ => Ok(trial),
+        }
+    }
+
+    /// `world` holds a program, which stems from `file`.
+    pub fn check(&self, world: &IrWorld, file: Option<&Path>) -> Result {
+        let runs = self.runs_for(file)?;
+        let (last, others) = runs.split_last().expect("there is a pipeline");
+        for run in others {
+            let copy = IrWorld::new();
+            copy.parse(world.to_string())?;
+            self.check_run(&copy, &run.pipeline, &run.plugins)?;
+        }
+        self.check_run(world, &last.pipeline, &last.plugins)
+    }
+
+    /// The text of a file that fails with the fewest passes.
+    pub fn regression_test(&self, reduced: &Reduced) -> String {
+        let runs =
+            self.runs_for(reduced.program().file()).expect("the program has failed under one");
+        let is_named = |run: &&Run| reduced.message().contains(&format!("`{}`", run.pipeline));
+        let Run { pipeline, plugins } = runs.iter().find(is_named).unwrap_or(&runs[0]);
+        let cut = reduced.cut_pipeline(pipeline, |world, cut| self.check_run(world, cut, plugins));
+        let mut flags: Vec<String> =
+            plugins.iter().map(|it| format!("-load-pass-plugin={it}")).collect();
+        flags.extend(self.flags.pass_flags.for_opt());
+        flags.extend(self.flags.triple.iter().map(|triple| format!("-mtriple={triple}")));
+        flags.push(format!("-passes={cut}"));
+        reduced.regression_test(&flags)
+    }
+
+    fn runs_for(&self, file: Option<&Path>) -> Result<Rc<[Run]>> {
+        let (None, Some(file)) = (&self.flags.passes, file) else {
+            let pipeline = self.flags.passes.clone().unwrap_or_default();
+            return Ok(Rc::new([Run { pipeline, plugins: Vec::new() }]));
+        };
+        let mut known = self.known_runs.borrow_mut();
+        let runs = known.entry(file.to_owned()).or_insert_with(|| runs_in(file));
+        match runs.is_empty() {
+            true => Err(Error::undecided(format!(
+                "{} has no `RUN: opt` line; name a pipeline with --passes",
+                file.display()
+            ))),
+            false => Ok(runs.clone()),
+        }
+    }
+
+    fn prepare(&self, world: &IrWorld, pipeline: &str, plugins: &[String]) -> Result {
+        self.flags.triple.iter().try_for_each(|triple| world.set_triple(triple))?;
+        self.flags.pass_flags.apply_to(world)?;
+        plugins.iter().try_for_each(|plugin| world.load_plugin(plugin))?;
+        if let Some((entry, exit)) = self.flags.hooks().filter(|_| pipeline.contains("eh-cleanup"))
+        {
+            world.register_pass("eh-cleanup", EhCleanup::new(entry, exit));
+        }
+        Ok(())
+    }
+
+    fn check_run(&self, world: &IrWorld, pipeline: &str, plugins: &[String]) -> Result {
+        let hooks = self.flags.hooks().into_iter().flat_map(<[&str; 2]>::from);
+        let check = hooks.fold(self.flags.check_flags.check().quick(), PassCheck::hook);
+        let checked =
+            self.prepare(world, pipeline, plugins).and_then(|()| match self.flags.no_execution {
+                true => world.run(pipeline).map(drop),
+                false => check.check(world, pipeline).map(drop),
+            });
+        let is_fault = checked.as_ref().is_err_and(|error| error.kind() == ErrorKind::Fault);
+        let checked = if is_fault { checked } else { self.check_balance(world).and(checked) };
+        // A new error has no place in this program's source. One that is no fault may come of a
+        // `RUN:` line whose pass this LLVM does not have.
+        checked.map_err(|error| match error.kind() {
+            ErrorKind::Fault => Error::fault(error.to_string()),
+            _ => Error::undecided(error.to_string()),
+        })
+    }
+
+    fn check_balance(&self, world: &IrWorld) -> Result {
+        let Some((entry, exit)) = self.flags.hooks() else { return Ok(()) };
+        // A pass may see no need to instrument a function.
+        let calls = |f: FunctionHandle, hook| f.calls_to(hook).is_ok_and(|calls| !calls.is_empty());
+        for f in world.functions().into_iter().filter(|f| calls(*f, entry) || calls(*f, exit)) {
+            label_case(CALLS_A_HOOK);
+            let balance = Balance::new(entry, exit);
+            if self.flags.nested { balance.allow_nesting() } else { balance }.check(world, f)?;
+        }
+        Ok(())
+    }
+}
+
+fn runs_in(file: &Path) -> Rc<[Run]> {
+    let calls = OptCall::all_in(file).unwrap_or_default();
+    calls
+        .iter()
+        .map(|call| Run { pipeline: call.pipeline().name(), plugins: call.plugins() })
+        .collect()
+}
