@@ -108,16 +108,20 @@ impl Outside {
         let mut cells = [0; CELLS];
         let object =
             machine.memory.object(self.memory.provenance).expect("it is older than the run");
-        for (cell, index) in cells.iter_mut().zip(0..) {
-            *cell = match object.plain_bits(object.base + 4 * index, 4) {
-                Some(bits) if !machine.program.is_big_endian => bits as i32,
-                _ => {
-                    let bytes: Vec<Byte> =
-                        object.bytes().skip(4 * index as usize).take(4).collect();
-                    number(&machine.memory.decode(&bytes, &Layout::int(32)), "a cell of `%memory`")?
-                        as i32
-                }
-            };
+        let mut index = 0;
+        while index < CELLS
+            && !machine.program.is_big_endian
+            && let Some(pair) = object.plain_bits(object.base + 4 * index as u64, 8)
+        {
+            (cells[index], cells[index + 1]) = (pair as i32, (pair >> 32) as i32);
+            index += 2;
+        }
+        while index < CELLS {
+            let bytes: Vec<Byte> = object.bytes().skip(4 * index).take(4).collect();
+            cells[index] =
+                number(&machine.memory.decode(&bytes, &Layout::int(32)), "a cell of `%memory`")?
+                    as i32;
+            index += 1;
         }
         Ok(cells)
     }

@@ -29,6 +29,9 @@ impl Lowering {
         first_block: usize,
     ) -> Function {
         let (mut locals, mut blocks, mut all) = (Locals::default(), Vec::new(), Vec::new());
+        let count = function.instruction_count() as usize;
+        // Most instructions bring no constant of their own.
+        locals.slots.reserve(count + count / 2);
         for (block, number) in function.blocks().zip(0..) {
             let start = all.len() as Slot;
             let mut after_phis = start;
@@ -43,8 +46,15 @@ impl Lowering {
         for argument in function.arguments() {
             self.add_slot(&mut locals, argument);
         }
-        let mut instructions: Vec<Instruction> =
-            all.iter().map(|&(inst, block)| self.instruction(&mut locals, inst, block)).collect();
+        let mut instructions: Vec<Instruction> = Vec::with_capacity(count);
+        for &(inst, block) in &all {
+            instructions.push(self.instruction(
+                &mut locals,
+                inst,
+                instructions.len() as Slot,
+                block,
+            ));
+        }
         for (block, from) in blocks.iter().zip(0..) {
             let last = block.end as usize - 1;
             instructions[last].edges = locals.edges(all[last].0, from);
@@ -99,9 +109,15 @@ impl Lowering {
         Ok(self.add_slot(locals, value))
     }
 
-    fn instruction(&mut self, locals: &mut Locals, inst: Inst, block: u32) -> Instruction {
+    fn instruction(
+        &mut self,
+        locals: &mut Locals,
+        inst: Inst,
+        own: Slot,
+        block: u32,
+    ) -> Instruction {
         let (operation, operands) = self
-            .operation_and_operands(locals, inst, block)
+            .operation_and_operands(locals, inst, own, block)
             .unwrap_or_else(|name| (Operation::Refuse(name.into()), Box::default()));
         let (flags, metadata) = (Flags(inst.operator_flags()), self.metadata(inst));
         Instruction { operation, flags, operands, edges: Box::default(), metadata }
@@ -111,9 +127,10 @@ impl Lowering {
         &mut self,
         locals: &mut Locals,
         inst: Inst,
+        own: Slot,
         block: u32,
     ) -> Result<(Operation, Box<[Slot]>), Unmodelled> {
-        let own = self.slot(locals, *inst)?;
+        check_modelled(&locals.types[own as usize])?;
         let mut values = inst.all_operands();
         if inst.is_terminator() {
             values.retain(|value| value.as_block().is_none());

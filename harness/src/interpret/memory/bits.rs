@@ -124,8 +124,11 @@ impl Memory {
             _ => None,
         };
         if let Some((bits, provenance)) = plain {
-            for (byte, bits) in bytes.iter_mut().zip(bits.to_le_bytes()) {
-                *byte = Byte { provenance, ..Byte::new(bits) };
+            let mut index = 0;
+            while index < bytes.len() {
+                bytes[index] =
+                    Byte { bits: (bits >> (8 * index)) as u8, undef: 0, poison: None, provenance };
+                index += 1;
             }
         } else {
             let bits = Bits::of(value, ty, self.is_big_endian);
@@ -136,6 +139,23 @@ impl Memory {
         }
     }
 
+    /// A short cut for a well-defined integer or float.
+    fn decode_plain(&self, bytes: &[Byte], ty: &Layout) -> Option<Value> {
+        if self.is_big_endian
+            || bytes.len() > 16
+            || !matches!(ty.kind, Kind::Int(_) | Kind::Float(_))
+        {
+            return None;
+        }
+        let (mut bits, mut index) = (0, 0);
+        while index < bytes.len() {
+            let Byte { bits: byte, undef: 0, poison: None, .. } = bytes[index] else { return None };
+            bits |= (byte as u128) << (8 * index);
+            index += 1;
+        }
+        Some(Value::Int(Int::new(ty.width(), bits)))
+    }
+
     /// The value that a load of these bytes gives.
     pub fn decode(&self, bytes: &[Byte], ty: &Layout) -> Value {
         if let Some(count) = ty.part_count().filter(|_| has_separate_parts(ty)) {
@@ -144,6 +164,9 @@ impl Memory {
                 self.decode(&bytes[offset as usize..][..ty.size as usize], ty)
             };
             return (0..count).map(part).collect();
+        }
+        if let Some(value) = self.decode_plain(bytes, ty) {
+            return value;
         }
         let bits = match self.is_big_endian {
             true => Bits::from_bytes(ty.width(), &bytes.iter().rev().copied().collect::<Vec<_>>()),
