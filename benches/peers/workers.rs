@@ -27,8 +27,11 @@ pub fn compare_tests() -> Result {
     let program = program.expect("nextest names the program");
 
     let mut ours = || {
-        time(1, || Ok(drop(stdout_of(Command::new(program).args(["--quiet", "contained::"])))))
-            .map(|total| total / TESTS)
+        let total = time(1, || {
+            stdout_of(Command::new(program).args(["--quiet", "contained::"]));
+            Ok(())
+        });
+        Ok(total? / TESTS)
     };
     // Its own figure, which leaves out cargo and the listing of the tests.
     let mut nextest = || {
