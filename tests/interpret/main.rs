@@ -8,6 +8,7 @@ mod exceptions;
 mod layouts;
 mod operations;
 mod poison;
+mod programs;
 mod runs;
 mod shapes;
 mod undefined;

@@ -1,4 +1,5 @@
 use std::cell::RefCell;
+use std::ffi::OsStr;
 use std::hash::BuildHasher;
 use std::rc::Rc;
 
@@ -7,8 +8,8 @@ use rustc_hash::FxBuildHasher;
 use super::recording::Recording;
 use super::run::{Ending, Run};
 use super::{
-    Call, Choice, Domain, Event, Explainer, Host, Int, Limit, Limits, Machine, Program, Reason,
-    Reply, Step, Stop, arguments,
+    Call, Choice, Domain, Event, Explainer, Host, Int, Layout, Limit, Limits, Machine, Program,
+    Reason, Reply, Step, Stop, arguments, library,
 };
 use crate::error::Blame;
 use crate::exec::{Arguments, Closure, External, Kind, Passed};
@@ -26,6 +27,14 @@ pub struct Interpreter<'a> {
     limits: Limits,
     seed: Option<u64>,
     vscale: Option<u32>,
+    inherits_output: bool,
+}
+
+/// What the function is called with.
+#[derive(Clone, Copy)]
+enum Start<'s> {
+    Arguments(&'s [Kind], &'s [Passed<'s>]),
+    CommandLine(&'s [Vec<u8>]),
 }
 
 impl IrWorld {
@@ -41,9 +50,18 @@ impl IrWorld {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn interpret(&self, function: impl AsFunction) -> Interpreter<'_> {
-        let (function, (watched, externals, limits, seed, vscale)) =
+        let (function, (watched, externals, limits, seed, vscale, inherits_output)) =
             (self.definition_of(&function), Default::default());
-        Interpreter { world: self, function, watched, externals, limits, seed, vscale }
+        Interpreter {
+            world: self,
+            function,
+            watched,
+            externals,
+            limits,
+            seed,
+            vscale,
+            inherits_output,
+        }
     }
 }
 
@@ -105,6 +123,13 @@ impl<'a> Interpreter<'a> {
         self
     }
 
+    /// Sends what the run prints to this process's own streams, rather than to [`Run::stdout`] and
+    /// [`Run::stderr`].
+    pub fn inherit_output(mut self) -> Self {
+        self.inherits_output = true;
+        self
+    }
+
     /// Verifies the module, runs its constructors, and runs the function.
     ///
     /// The run works on a copy of what a reference points to, and copies it back into a `&mut`.
@@ -125,10 +150,37 @@ impl<'a> Interpreter<'a> {
     #[track_caller]
     pub fn try_call(self, arguments: impl Arguments) -> Result<Run<'a>> {
         let (kinds, passed) = arguments.pass_all();
-        self.run(&kinds, &passed).at_caller()
+        self.run(Start::Arguments(&kinds, &passed)).at_caller()
     }
 
-    fn run(self, kinds: &[Kind], passed: &[Passed]) -> Result<Run<'a>> {
+    /// Runs the function as a program's `main`, and then what `exit` runs. The command line starts
+    /// with the program's name. The result is the exit status, as an `i32`.
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// world.parse(
+    ///     "declare i32 @puts(ptr)
+    ///      define i32 @main(i32 %count, ptr %words) {
+    ///        %name = load ptr, ptr %words
+    ///        call i32 @puts(ptr %name)
+    ///        ret i32 %count
+    ///      }",
+    /// )?;
+    /// let run = world.interpret("main").call_as_main(["greet", "you"])?;
+    /// assert_eq!((run.result::<i32>()?, run.stdout()), (2, &b"greet\n"[..]));
+    /// # Ok::<(), Error>(())
+    /// ```
+    #[track_caller]
+    pub fn call_as_main(
+        self,
+        command_line: impl IntoIterator<Item: AsRef<OsStr>>,
+    ) -> Result<Run<'a>> {
+        let words = command_line.into_iter().map(|word| word.as_ref().as_encoded_bytes().to_vec());
+        self.run(Start::CommandLine(&words.collect::<Vec<_>>())).at_caller()
+    }
+
+    fn run(self, start: Start) -> Result<Run<'a>> {
         let (world, function, module) = (self.world, self.function?, self.world.ir());
         let watched = self.watched.into_iter().collect::<Result<Vec<_>>>()?;
         world.verify()?;
@@ -136,10 +188,22 @@ impl<'a> Interpreter<'a> {
         let mut roots = vec![*function];
         Recording::add_owners(&watched, &mut roots)?;
         roots.extend(module.global(Machine::CONSTRUCTORS));
+        roots.extend(module.global(Machine::DESTRUCTORS));
         let program = Rc::new(Program::lower(module, &roots, self.vscale));
         let signature = &program.functions[0].signature;
-        if !arguments::fit(kinds, &signature.parameters) {
-            let given = kinds.iter().map(Kind::to_string).collect::<Vec<_>>().join(", ");
+        let (fits, passed) = match start {
+            Start::Arguments(kinds, passed) => {
+                (arguments::fit(kinds, &signature.parameters), passed)
+            }
+            Start::CommandLine(_) => (library::suits_main(signature), &[][..]),
+        };
+        if !fits {
+            let given = match start {
+                Start::Arguments(kinds, _) => {
+                    kinds.iter().map(Kind::to_string).collect::<Vec<_>>().join(", ")
+                }
+                Start::CommandLine(_) => "i32, ptr, ptr".to_owned(),
+            };
             bail!(
                 "{} has the type `{}`, but is called with ({given})",
                 label(*function),
@@ -150,6 +214,7 @@ impl<'a> Interpreter<'a> {
         let mut machine =
             Machine::new(program.clone(), observing, None).map_err(Stop::into_refusal)?;
         machine.limits = self.limits;
+        machine.library.output.is_inherited = self.inherits_output;
         if let Some(seed) = self.seed {
             machine.memory.placement = FxBuildHasher.hash_one(seed) | 1;
             machine.choices.steering =
@@ -157,6 +222,10 @@ impl<'a> Interpreter<'a> {
         }
         let mut host = Outside { externals: &self.externals, recording };
         let mut execute = || {
+            if let Start::CommandLine(words) = start {
+                let status = machine.run_main(&mut host, 0, words)?;
+                return Ok((Ending::Returned(Layout::int(32), status), Vec::new()));
+            }
             machine.construct(&mut host)?;
             let values = arguments::pass(&mut machine, passed, &signature.parameters)?;
             let ending = match machine.call(&mut host, 0, &values)? {

@@ -3,6 +3,7 @@ use std::fmt;
 use rustc_hash::FxHashMap;
 
 use super::datum::stands_for;
+use super::library::Output;
 use super::recording::{Recording, Watched};
 use super::{Datum, Explainer, Kind, Layout, Origin, Touch, Type, Value};
 use crate::error::Blame;
@@ -20,6 +21,7 @@ pub struct Run<'w> {
     /// The ending, and where each poison came from, put in words while the IR was as it ran.
     text: String,
     origins: FxHashMap<Origin, String>,
+    output: Output,
 }
 
 pub(super) enum Ending {
@@ -47,7 +49,8 @@ impl<'w> Run<'w> {
                 origins.entry(origin).or_insert_with(|| explainer.origin(origin));
             }
         }
-        Run { world, ending, recording, text, origins }
+        let output = explainer.machine.library.output.clone();
+        Run { world, ending, recording, text, origins, output }
     }
 
     /// What the function returned. Poison and `undef` are errors.
@@ -65,6 +68,16 @@ impl<'w> Run<'w> {
     /// The exception that left the function, after [`try_call`](super::Interpreter::try_call).
     pub fn exception(&self) -> Option<&Exception> {
         if let Ending::Threw(exception) = &self.ending { Some(exception) } else { None }
+    }
+
+    /// What the run wrote to standard output.
+    pub fn stdout(&self) -> &[u8] {
+        &self.output.stdout
+    }
+
+    /// What the run wrote to standard error.
+    pub fn stderr(&self) -> &[u8] {
+        &self.output.stderr
     }
 
     /// Each value that a watched instruction or parameter had, in order.

@@ -10,7 +10,10 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Attributes, Constant, FunctionId, Program, Signature, Symbol, Type, Variable};
+use super::{
+    Attributes, Body, CallAttributes, Constant, Function, FunctionId, Personality, Program,
+    Signature, Symbol, Type, Variable, library,
+};
 use crate::llvm::read::{Attr, ConstantKind};
 use crate::llvm::{Func, Mod, Ty, Val};
 
@@ -82,6 +85,12 @@ impl Lowering {
                 break;
             }
         }
+        let declared = functions.iter().filter(|it| !it.is_defined()).map(|it| &it.symbol);
+        let symbols = declared.chain(variables.iter().map(|variable| &variable.symbol));
+        for function in library::virtual_functions(symbols.map(|symbol| &*symbol.name)) {
+            functions.push(self.library_function(function, site_count, block_count));
+            site_count += 1;
+        }
         Program {
             functions,
             variables,
@@ -91,6 +100,46 @@ impl Lowering {
             address_width: self.address_width,
             vscale: self.vscale,
             block_count,
+        }
+    }
+
+    /// One that the module may call and does not declare.
+    fn library_function(
+        &mut self,
+        function: &library::VirtualFunction,
+        first_site: u32,
+        first_block: usize,
+    ) -> Function {
+        let (context, none) = (self.module.context(), Rc::<Attributes>::default);
+        let result =
+            if function.returns_pointer { context.ptr_type(0) } else { context.void_type() };
+        let signature = self.signature(result.returned_by(&[context.ptr_type(0)], false));
+        Function {
+            symbol: Symbol {
+                name: function.name.into(),
+                position: usize::MAX,
+                alignment: 1,
+                is_local: false,
+                is_interposable: false,
+                has_unnamed_address: false,
+            },
+            attributes: CallAttributes {
+                function: none(),
+                result: none(),
+                parameters: [none()].into(),
+                constrain_memory: false,
+            },
+            convention: 0,
+            body: Body::Declared(Some(function.handler)),
+            personality: Personality::Unmodelled,
+            has_addressed_blocks: false,
+            instructions: Box::default(),
+            blocks: Box::default(),
+            constants: Box::default(),
+            types: signature.parameters.clone(),
+            signature,
+            first_site,
+            first_block,
         }
     }
 

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Machine;
 use crate::interpret::{
     Byte, Cause, Constant, FunctionId, Host, Kind, Layout, ObjectKind, Origin, Pointer, Reason,
-    Reply, Site, Step, Stop, Symbol, Value,
+    Reply, Site, Step, Stop, Symbol, Value, Variable, library,
 };
 
 impl Machine {
@@ -126,6 +126,10 @@ impl Machine {
             self.memory.set_opaque(start.provenance);
             self.function_addresses.push(start);
         }
+        let size_in_library = |variable: &Variable| {
+            library::size_of_global(&program, &variable.symbol.name)
+                .filter(|_| variable.initializer.is_none())
+        };
         for (index, variable) in program.variables.iter().enumerate() {
             if let Some(start) = lowest.filter(|_| image_base == Some(index)) {
                 self.variable_addresses.push(start);
@@ -134,8 +138,8 @@ impl Machine {
             let is_known = variable.initializer.is_some();
             let kind =
                 if is_known { ObjectKind::Variable(index) } else { ObjectKind::External(index) };
-            let start =
-                place(self, kind, &variable.symbol, variable.ty.stride, variable.symbol.alignment)?;
+            let size = variable.ty.stride.max(size_in_library(variable).unwrap_or(0));
+            let start = place(self, kind, &variable.symbol, size, variable.symbol.alignment)?;
             self.variable_addresses.push(start);
         }
         for (index, variable) in program.variables.iter().enumerate() {
@@ -146,6 +150,9 @@ impl Machine {
             match &variable.initializer {
                 Some(_) if is_undef => {}
                 Some(value) if self.initialize(start, value, &variable.ty).is_ok() => {}
+                None if size_in_library(variable).is_some() => {
+                    library::initialize_global(self, &variable.symbol.name, start)
+                }
                 _ => self.memory.set_opaque(start.provenance),
             }
             self.memory.set_read_only(start.provenance, variable.is_constant);

@@ -21,6 +21,12 @@ pub struct Thrown {
     pub adjusted: Pointer,
 }
 
+impl Thrown {
+    fn is_foreign(&self) -> bool {
+        self.type_name.is_empty() && self.type_info.is_null()
+    }
+}
+
 pub(super) fn broke_nounwind() -> Stop {
     Stop::undefined("an exception leaves a `nounwind` function or call")
 }
@@ -90,11 +96,14 @@ impl Machine {
             match self.value(slot) {
                 Value::List(allowed) => {
                     filters += 1;
-                    let mut is_allowed = false;
+                    // Only an empty filter stops an exception that has no type.
+                    let is_foreign = self.thrown(exception).is_some_and(Thrown::is_foreign);
+                    let mut is_allowed = is_foreign && !allowed.is_empty();
                     for type_info in allowed.iter() {
                         is_allowed |= self.catches(type_info, exception)?;
                     }
                     if !is_allowed {
+                        self.library.exceptions.broken_filter = allowed.to_vec();
                         return Ok(Some(filters.wrapping_neg()));
                     }
                 }

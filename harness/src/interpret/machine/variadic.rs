@@ -60,6 +60,16 @@ impl Machine {
         self.copy(to, from, size, true)
     }
 
+    /// A pointer to the `va_list` that a function such as `vprintf` got as an argument.
+    pub fn received_variadic(&mut self, argument: Pointer) -> Step<Pointer> {
+        if self.list_kind(argument)? != List::Pointer {
+            return Ok(argument);
+        }
+        let pointer = self.program.pointer.clone();
+        let list = self.allocate_on_stack(pointer.size, pointer.alignment)?;
+        self.store(list, &pointer, &argument.into()).map(|()| list)
+    }
+
     /// `va_arg`. `list` points to the `va_list`.
     pub fn next_variadic(&mut self, list: Pointer, ty: &Layout) -> Step<Value> {
         let (pointer, cursor) = (self.program.pointer.clone(), cursor(list, self.list_kind(list)?));

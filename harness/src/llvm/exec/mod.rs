@@ -1,5 +1,6 @@
 //! Running machine code: the ORC JIT, calls in both directions, and C++ exceptions.
 
+pub mod c_library;
 mod call;
 mod data;
 mod edit;
