@@ -7,6 +7,7 @@ mod fuzz;
 mod instrument;
 mod lit;
 mod reduce;
+mod run;
 mod scev;
 
 use std::process::ExitCode;
@@ -23,6 +24,8 @@ pub enum Command {
     Fuzz(fuzz::Args),
     /// Cut a file on which a pipeline fails down to a regression test
     Reduce(reduce::Args),
+    /// Interpret the `main` of a file, with its output and its exit status
+    Run(run::Args),
     /// Run the RUN lines of the test files under a folder
     #[command(long_about = None, help_template = lit::HELP_TEMPLATE)]
     Lit(lit::Args),
@@ -42,6 +45,7 @@ impl Command {
             Command::Compare(args) => return compare::run(args),
             Command::Fuzz(args) => fuzz::run(args)?,
             Command::Reduce(args) => reduce::run(args)?,
+            Command::Run(args) => return run::run(args),
             Command::Lit(args) => lit::run(args)?,
             Command::Instrument(args) => instrument::run(args)?,
             Command::Balance(args) => balance::run(args)?,
