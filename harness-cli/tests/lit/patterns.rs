@@ -18,6 +18,7 @@ const RUN: &str = "opt -S %s | FileCheck %s --check-prefix=AA";
 #[case("; ZED: [[A:.*]]", "ZED")]
 #[case("; zed-NOT: anything", "zed")]
 #[case("; ZED: entry:", "ZED")]
+#[case("; aa-not: anything", "aa-not")]
 #[case("; aa: ret i32 99", "aa")]
 #[case("; CHECK-AFTER: anything", "CHECK-AFTER")]
 #[case("; CHECK: anything", "CHECK")]
@@ -26,6 +27,14 @@ const RUN: &str = "opt -S %s | FileCheck %s --check-prefix=AA";
 fn a_check_that_no_line_runs_is_reported(#[case] comment: &str, #[case] prefix: &str) {
     let message = format!("test.ll:3: no `RUN:` line gives FileCheck the prefix `{prefix}`");
     assert_fails(&mut file(RUN, comment).lit(), &message);
+}
+
+#[rstest]
+fn so_is_a_check_without_its_colon(
+    #[values("; AA-NOT ret i32 4", ";; AA-NOT : anything", "; AA; ret i32 99", "; AA-NEXT {{.}}")]
+    comment: &str,
+) {
+    assert_fails(&mut file(RUN, comment).lit(), "needs a colon right after it");
 }
 
 #[test]
@@ -64,6 +73,7 @@ fn the_patterns_of_another_file_are_read_too() {
     "",
     "; PR123: call foo\n; LICM: or so it should be\n; Result: ret i32 4\n; CHECKS: none"
 )]
+#[case::about_checks("", "; AA-NOT lines may well have a {{.*}}\n; AA call @g is not here")]
 #[case::remarks("", "; TODO: ret i32 0\n; FIXME-NEXT: ret\n; COM: ZED: ret i32 99")]
 #[case::other_branch("%if no %{ && FileCheck %s --check-prefix ZED %}", "; ZED: ret i32 99")]
 #[case::default_in_other_branch("%if no %{ && FileCheck %s %}", "; CHECK: ret i32 99")]
@@ -78,6 +88,7 @@ fn a_pattern_that_cannot_match_is_reported(
     #[values("opt -S %s | FileCheck", "opt -S %s | env REAL=1 FileCheck")] start: &str,
     #[values(
         ("", r"; AA-NOT: i{{\d+}}", "test.ll:3: in a POSIX expression, `\\d`"),
+        ("", "; AA-NOT: ret\u{a0}i32", "no-break space"),
         ("", "; AA-NOT: a ; AA-NOT: b", "give it a line of its own"),
         (r"--implicit-check-not='{{\bdefine}}'", "", "`\\b` is just")
     )]

@@ -13,7 +13,7 @@ pub(crate) use self::diff::difference;
 pub use self::filecheck::FileCheck;
 #[cfg(feature = "lit")]
 pub(crate) use self::filecheck::{
-    Label, first_bad_pattern, labels, review_implicit_not, with_excerpt,
+    Label, first_bad_pattern, labels, review_implicit_not, with_excerpt, without_suffix,
 };
 pub use self::normal::NormalForm;
 pub(crate) use self::normal::defined_function;

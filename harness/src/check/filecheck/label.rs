@@ -89,7 +89,7 @@ impl<'a> Label<'a> {
     }
 }
 
-pub(super) fn without_suffix(word: &str) -> &str {
+pub(crate) fn without_suffix(word: &str) -> &str {
     let counted = || word.split_once("-COUNT-").filter(|(_, count)| count.parse::<u32>().is_ok());
     let plain = SUFFIXES.iter().find_map(|suffix| word.strip_suffix(suffix));
     plain.or_else(|| Some(counted()?.0)).unwrap_or(word)

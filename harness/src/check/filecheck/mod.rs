@@ -5,7 +5,7 @@ mod pattern;
 use std::fmt::Display;
 
 #[cfg(feature = "lit")]
-pub(crate) use self::label::{Label, labels};
+pub(crate) use self::label::{Label, labels, without_suffix};
 #[cfg(feature = "lit")]
 pub(crate) use self::pattern::{first_bad_pattern, review_implicit_not};
 use crate::error::Blame;

@@ -190,6 +190,12 @@ fn regex_as_text(text: &str) -> Option<String> {
     if text.trim_end().ends_with(" \\") {
         return Some("a `\\` does not continue a pattern, and is read as a part of it".to_owned());
     }
+    if text.contains('\u{a0}') {
+        return Some(
+            "it has a no-break space, which matches no blank; type a plain one, or add `{LITERAL}` to the directive"
+                .to_owned(),
+        );
+    }
     let signs = [".*", ".+", "\\d+", "\\d*", "\\w+", "\\w*", "\\s+", "\\s*", "[0-9]", "[a-z]"];
     let sign = signs.into_iter().find(|sign| text.contains(sign))?;
     Some(format!(

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::{env, fs};
 
-use self::plain_check::is_plainly_a_check;
+use self::plain_check::{is_plainly_a_check, lacking_colon};
 use super::flags::{Argument, Flags};
 use super::script::Script;
 use crate::check::{Label, first_bad_pattern, labels, review_implicit_not};
@@ -23,10 +23,11 @@ pub fn review(
     calls.iter().try_for_each(|words| uses.add_call(words)).map_err(blame)?;
 
     let own_labels = labels(&script.bytes);
-    uses.review_patterns(&script.path, &own_labels)?;
+    uses.review_patterns(&script.path, &script.bytes, &own_labels)?;
     for path in uses.pattern_files.iter().filter(|path| **path != script.path) {
         if Path::new(path).is_absolute() && Path::new(path).is_file() {
-            uses.review_patterns(path, &labels(&fs::read(path)?))?;
+            let bytes = fs::read(path)?;
+            uses.review_patterns(path, &bytes, &labels(&bytes))?;
         }
     }
 
@@ -88,7 +89,14 @@ impl<'a> Uses<'a> {
         Ok(())
     }
 
-    fn review_patterns(&self, path: &str, labels: &[Label]) -> Result {
+    fn review_patterns(&self, path: &str, bytes: &[u8], labels: &[Label]) -> Result {
+        for (number, line) in (1..).zip(String::from_utf8_lossy(bytes).lines()) {
+            if let Some(word) = lacking_colon(line, &self.prefixes) {
+                let problem =
+                    format!("`{word}` needs a colon right after it, or it checks nothing");
+                return Err(mistake_in_line(path, number, line.trim(), &problem));
+            }
+        }
         first_bad_pattern(labels, &self.prefixes, &self.comments, true)
             .map_or(Ok(()), |(label, problem)| Err(mistake_at(path, label, &problem)))
     }
@@ -141,6 +149,9 @@ fn is_filecheck(word: &str) -> bool {
 }
 
 fn mistake_at(path: &str, label: &Label, problem: &str) -> Error {
-    let (number, line) = (label.line_number, label.line());
+    mistake_in_line(path, label.line_number, &label.line(), problem)
+}
+
+fn mistake_in_line(path: &str, number: usize, line: &str, problem: &str) -> Error {
     Error::new(format!("{path}:{number}: {problem}\n{number:>5} | {line}"))
 }

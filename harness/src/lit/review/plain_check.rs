@@ -1,6 +1,6 @@
-//! Tells a check from a remark, for a comment whose prefix is not in use.
+//! Tells a check from a remark, for a comment that FileCheck skips.
 
-use crate::check::Label;
+use crate::check::{Label, without_suffix};
 
 /// As in `FIXME-NEXT:`, these mark a check that was put by on purpose.
 const PUT_BY: [&str; 4] = ["COM", "DISABLED", "FIXME", "TODO"];
@@ -15,7 +15,11 @@ pub fn is_plainly_a_check(label: &Label, used_prefixes: &[String]) -> bool {
     }
     let is_default_kind =
         word.strip_prefix("CHECK").is_some_and(|rest| !rest.starts_with(char::is_alphabetic));
-    if is_default_kind || label.prefix != word {
+    let capitals = word.to_ascii_uppercase();
+    let stem = without_suffix(&capitals);
+    let is_in_other_case =
+        stem != capitals && used_prefixes.iter().any(|used| used.eq_ignore_ascii_case(stem));
+    if is_default_kind || is_in_other_case || label.prefix != word {
         return true;
     }
     let is_capitals = word.starts_with(char::is_uppercase) && !word.contains(char::is_lowercase);
@@ -24,6 +28,36 @@ pub fn is_plainly_a_check(label: &Label, used_prefixes: &[String]) -> bool {
         is_capitals && !is_bug_number && !REMARKS.split(' ').any(|it| it == word)
             || used_prefixes.iter().any(|used| used.eq_ignore_ascii_case(word));
     looks_like_a_prefix && reads_as_code(&label.pattern())
+}
+
+/// The directive that starts a comment and lacks its colon, as in `; CHECK-NOT ret`.
+pub fn lacking_colon<'a>(line: &'a str, used_prefixes: &[String]) -> Option<&'a str> {
+    // A plain loop, to be quick unoptimised.
+    let (mut bytes, mut is_comment) = (line.as_bytes(), false);
+    while let [mark @ (b';' | b'/' | b'#' | b' ' | b'\t'), rest @ ..] = bytes {
+        (bytes, is_comment) = (rest, is_comment || !matches!(mark, b' ' | b'\t'));
+    }
+    if !is_comment {
+        return None;
+    }
+    let end = bytes.iter().position(|it| matches!(it, b' ' | b'\t' | b';' | b':'))?;
+    if bytes[end] == b':' {
+        return None;
+    }
+    let (word, after) = line[line.len() - bytes.len()..].split_at(end);
+    let prefix = without_suffix(word);
+    let (has_suffix, after) = (prefix != word, after.trim_start());
+    let is_meant = || match after.strip_prefix([':', ';']) {
+        Some(pattern) => has_suffix || reads_as_code(pattern),
+        // A prefix such as `A` may start a sentence.
+        None => (has_suffix || word.starts_with("CHECK")) && starts_as_code(after),
+    };
+    (used_prefixes.iter().any(|used| used == prefix) && is_meant()).then_some(word)
+}
+
+/// A remark about a directive may quote brackets further on.
+fn starts_as_code(text: &str) -> bool {
+    reads_as_code(&text.split_whitespace().take(3).collect::<Vec<_>>().join(" "))
 }
 
 /// Whether it has FileCheck's brackets, or starts as a line of IR does and no sentence.
