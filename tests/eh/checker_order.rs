@@ -80,3 +80,14 @@ fn fails_even_as_nested(#[case] body: &str, #[case] reason: &str) {
 fn what_no_hook_can_see_may_lie_outside(#[case] body: &str) -> Result {
     world_with(body).check_balance("f", "enter", "leave")
 }
+
+#[rstest]
+#[case("byval(i32)", true)]
+#[case("noalias", false)]
+fn a_copied_argument_is_own_memory(#[case] attribute: &str, #[case] passes: bool) {
+    let world = parsed(&format!(
+        "define void @f(ptr {attribute} %p) {{
+           store i32 1, ptr %p  call void @enter()  call void @leave()  ret void }}"
+    ));
+    assert_eq!(world.check_balance("f", "enter", "leave").is_ok(), passes);
+}

@@ -68,6 +68,26 @@ fn each_limit_on_effects_goes() {
 }
 
 #[test]
+fn a_call_leaves_its_alias_scopes() -> Result {
+    let world = instrumented(
+        "@count = external global i32
+         declare void @opaque() nounwind
+         define i32 @f() nounwind {
+           store i32 0, ptr @count, !noalias !0
+           call void @opaque(), !alias.scope !0
+           %a = load i32, ptr @count, !noalias !0
+           store i32 0, ptr @count, !alias.scope !0
+           call void @opaque(), !noalias !0
+           %b = load i32, ptr @count, !alias.scope !0
+           %sum = add i32 %a, %b
+           ret i32 %sum }
+         !0 = !{!1}  !1 = distinct !{!1, !2}  !2 = distinct !{!2}",
+    );
+    world.run("gvn")?;
+    world.filecheck("CHECK: %sum = add i32 %a, %b")
+}
+
+#[test]
 fn what_reaches_no_hook_keeps_its_attributes() -> Result {
     instrumented(
         "declare i32 @abs(i32) memory(none)

@@ -53,6 +53,10 @@ fn both_reports_name_each_function_that_jumps() -> Result {
          declare i32 @own_setjmp(ptr) returns_twice
          declare void @__longjmp_chk(ptr, i32)
          declare void @llvm.eh.sjlj.longjmp(ptr)
+         declare void @\"\\01_siglongjmp\"(ptr, i32)
+         declare void @llvm.eh.return.i64(i64, ptr)
+         define void @labelled(ptr %p) { call void @\"\\01_siglongjmp\"(ptr %p, i32 1)  unreachable }
+         define void @unwinder(ptr %p) { call void @llvm.eh.return.i64(i64 0, ptr %p)  unreachable }
          define void @mark(ptr %p) { call i32 @_setjmp(ptr %p)  call i32 @_setjmp(ptr %p)  ret void }
          define ptr @plain() { ret ptr @_setjmp }
          define void @own(ptr %p) { call i32 @own_setjmp(ptr %p)  ret void }
@@ -61,7 +65,7 @@ fn both_reports_name_each_function_that_jumps() -> Result {
     );
     let report = world.run(cleanup())?.output;
     let names: Vec<&str> = report.jumps.iter().map(|jump| &*jump.function).collect();
-    assert_eq!(names, ["mark", "own", "jump", "builtin"]);
+    assert_eq!(names, ["labelled", "unwinder", "mark", "own", "jump", "builtin"]);
     let proof = Balance::new("enter", "leave").check_module(&world)?;
     assert_eq!(proof.jumps, report.jumps);
     for text in [report.to_string(), proof.to_string()] {

@@ -65,6 +65,37 @@ fn is_refused_unless_nothing_throws(
 }
 
 #[rstest]
+#[case::no_pointer(crate::CXX, "{i32, i32} catch ptr @_ZTIi", "", "cannot be resumed")]
+#[case::new_pad(crate::CXX, "{i64, i8} cleanup", "call void @g()", "cannot be resumed")]
+#[case::third_field(crate::CXX, "{ptr, i32, i32} catch ptr @_ZTIi", "", "cannot be resumed")]
+#[case::under_msvc(crate::MSVC, "{ptr, i32} catch ptr null", "", "only funclets")]
+#[case::null_in_filter(
+    crate::CXX,
+    "{ptr, i32} filter [2 x ptr] [ptr @_ZTIi, ptr null]",
+    "",
+    "lists `null`"
+)]
+fn a_pad_that_would_not_compile_is_refused(
+    #[case] personality: &str,
+    #[case] pad: &str,
+    #[case] rest: &str,
+    #[case] reason: &str,
+) {
+    let body = format!(
+        "invoke void @g() to label %ok unwind label %pad
+         pad: landingpad {pad}  unreachable
+         ok: {rest}"
+    );
+    assert_contains(error_of(parsed(&module(X86, personality, &body)).run(cleanup())), reason);
+}
+
+#[test]
+fn a_target_without_calls_is_refused() {
+    let world = parsed("target triple = \"r600--\"  define void @f() nounwind { ret void }");
+    assert_contains(error_of(world.run(cleanup())), "cannot compile a call");
+}
+
+#[rstest]
 fn other_collectors_compile(#[values("shadow-stack", "erlang", "ocaml")] name: &str) -> Result {
     let world = instrumented(&module(X86, &format!("gc \"{name}\""), "call void @g()"));
     Workshop::new()?.object(&world, "").map(drop)

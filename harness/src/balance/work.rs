@@ -46,7 +46,7 @@ fn accesses_outside(inst: Inst) -> bool {
 fn is_private(address: Val) -> bool {
     address.pointees().into_iter().all(|object| match object.as_inst() {
         Some(inst) => inst.opcode() == Opcode::LLVMAlloca,
-        None => object.is_global_variable() && object.is_read_only(),
+        None => object.is_own_copy() || object.is_global_variable() && object.is_read_only(),
     })
 }
 

@@ -101,9 +101,10 @@ impl<'a> Personalities<'a> {
             Platform::Ps5 => "__gxx_personality_v0",
             Platform::Aix => "__xlcxx_personality_v1",
             Platform::Zos => "__zos_cxx_personality_v2",
-            Platform::Unspecified | Platform::Other | Platform::NoLandingPads => {
-                "__gcc_personality_v0"
-            }
+            Platform::Unspecified
+            | Platform::Other
+            | Platform::NoLandingPads
+            | Platform::NoCalls => "__gcc_personality_v0",
         }
     }
 }

@@ -23,6 +23,7 @@ pub struct Plan {
     pub pinned: Vec<(Inst, CallSite)>,
     /// The type of the function's landing pads.
     pub exception_type: Option<Ty>,
+    pub has_null_in_filter: bool,
     /// Present if the function has funclets.
     pub funclets: Option<Funclets>,
 }
@@ -39,6 +40,7 @@ impl Plan {
             limited_calls: Vec::new(),
             pinned: Vec::new(),
             exception_type: None,
+            has_null_in_filter: false,
             funclets: None,
         };
         // LLVM would delete the pads of a function that no exception may leave.
@@ -135,6 +137,7 @@ impl Plan {
 
     fn read_landing_pad(&mut self, pad: LandingPad) {
         self.exception_type = Some(pad.inst().ty());
+        self.has_null_in_filter |= pad.has_null_in_filter();
         self.bypassed_pads.extend(bypass(pad, self.personality).map(|how| (pad, how)));
     }
 

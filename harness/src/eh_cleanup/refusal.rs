@@ -35,15 +35,30 @@ impl Refusals<'_> {
                     .into(),
             );
         }
+        if self.personalities.platform == Platform::NoCalls {
+            return Some(format!("LLVM cannot compile a call for `{}`", self.module.triple()));
+        }
         if self.lacks_return_address {
             return Some(format!(
                 "LLVM cannot read a return address on `{}`",
                 self.module.triple()
             ));
         }
+        if plan.has_null_in_filter {
+            return Some(
+                "LLVM cannot reliably compile a `filter` that lists `null` beside a type\n\
+                 such a filter lets everything pass, so remove it"
+                    .into(),
+            );
+        }
         let mut pads = plan.bypassed_pads.iter();
         if let Some(reason) = pads.find_map(|&(pad, how)| self.unmendable(pad, how)) {
             return Some(reason);
+        }
+        if !plan.bypassed_pads.is_empty()
+            && let Some(obstacle) = self.unresumable(plan)
+        {
+            return Some(format!("exceptions can skip one of its pads, and {obstacle}"));
         }
         if !plan.needs_pad() {
             return None;
@@ -78,12 +93,26 @@ impl Refusals<'_> {
         }
     }
 
+    /// Such landing pads compile for as long as nothing uses their value.
+    fn unresumable(&self, plan: &Plan) -> Option<String> {
+        let ty = plan.exception_type?;
+        if plan.personality.uses_funclets() {
+            let name = self.personalities.name_of(plan.function);
+            return Some(format!("under `@{name}` only funclets can resume, and no `landingpad`"));
+        }
+        // A type with fewer than two fields compiles neither before nor after.
+        let is_odd = ty.part_at(&[1]).is_some()
+            && (!ty.part_at(&[0]).is_some_and(Ty::is_ptr) || ty.part_at(&[2]).is_some());
+        (is_odd || ty.kind() == TypeKind::LLVMTokenTypeKind)
+            .then(|| format!("unwinding cannot be resumed from a `landingpad {ty}`"))
+    }
+
     fn no_room_for_pad(&self, plan: &Plan) -> Option<String> {
         if self.personalities.platform == Platform::NoLandingPads {
             return Some(format!("LLVM cannot compile a pad for `{}`", self.module.triple()));
         }
-        if plan.exception_type.is_some_and(|ty| ty.kind() == TypeKind::LLVMTokenTypeKind) {
-            return Some("unwinding cannot be resumed from a `landingpad token`".into());
+        if let obstacle @ Some(_) = self.unresumable(plan) {
+            return obstacle;
         }
         let has_pads = plan.exception_type.is_some() || plan.funclets.is_some();
         if !has_pads && !self.personalities.suits_target(plan.personality) {

@@ -1,7 +1,7 @@
 //! The attributes that limit what a call can do.
 //!
 //! The *limits on effects* are `memory`, `speculatable`, `nosync`, `nofree`, `norecurse`,
-//! `nocallback` and `willreturn`, and a call's `!tbaa`.
+//! `nocallback` and `willreturn`, and a call's `!tbaa`, `!alias.scope` and `!noalias`.
 
 use super::CallSite;
 use crate::llvm::{Func, Mod};

@@ -22,6 +22,7 @@ enum class Platform : u32 {
   Unspecified,
   Other,
   NoLandingPads,
+  NoCalls,
   Msvc,
   GnuOnSeh,
   SetJump,
@@ -99,13 +100,19 @@ static AttributeMask effectLimits() {
 SHIM bool irh_Func_limits_effects(Function *F) { return limitsEffects(F->getAttributes()); }
 SHIM void irh_Func_forget_effect_limits(Function *F) { F->removeFnAttrs(effectLimits()); }
 
+static constexpr unsigned AliasClaims[] = {LLVMContext::MD_tbaa, LLVMContext::MD_alias_scope,
+                                           LLVMContext::MD_noalias};
+
 SHIM bool irh_CallSite_limits_effects(CallBase *Call) {
-  return (!Call->getAttributes().isEmpty() && limitsEffects(Call->getAttributes())) || Call->hasMetadata(LLVMContext::MD_tbaa);
+  return (!Call->getAttributes().isEmpty() && limitsEffects(Call->getAttributes())) ||
+         (Call->hasMetadataOtherThanDebugLoc() &&
+          any_of(AliasClaims, [&](unsigned Kind) { return Call->hasMetadata(Kind); }));
 }
 
 SHIM void irh_CallSite_forget_effect_limits(CallBase *Call) {
   Call->removeFnAttrs(effectLimits());
-  Call->setMetadata(LLVMContext::MD_tbaa, nullptr);
+  for (unsigned Kind : AliasClaims)
+    Call->setMetadata(Kind, nullptr);
 }
 
 SHIM void irh_Func_forget_nounwind(Function *F) { F->removeFnAttr(Attribute::NoUnwind); }
@@ -120,6 +127,11 @@ SHIM rust::Vec<Function *> irh_Mod_library_functions(Module *M, rust::Slice<Func
 }
 
 SHIM bool irh_Inst_touches_memory(Instruction *I) { return I->mayReadOrWriteMemory(); }
+
+SHIM bool irh_Val_is_own_copy(Value *V) {
+  auto *Parameter = dyn_cast<Argument>(V);
+  return Parameter && Parameter->hasByValAttr();
+}
 
 SHIM rust::Vec<Value *> irh_Val_pointees(Value *V) {
   SmallVector<const Value *, 2> Objects;
@@ -217,9 +229,10 @@ SHIM bool irh_Mod_has_asynchronous_exceptions(Module *M) { return M->getModuleFl
 SHIM rust::Platform irh_Mod_platform(Module *M) {
   using P = rust::Platform;
   Triple T(M->getTargetTriple());
+  if (T.getArch() == Triple::r600)
+    return P::NoCalls;
   if (T.isBPF() || T.isSPIRV() || T.isDXIL() ||
-      is_contained({Triple::arc, Triple::avr, Triple::lanai, Triple::msp430, Triple::r600,
-                    Triple::xtensa},
+      is_contained({Triple::arc, Triple::avr, Triple::lanai, Triple::msp430, Triple::xtensa},
                    T.getArch()))
     return P::NoLandingPads;
   if (T.isOSBinFormatCOFF() && (T.isWindowsMSVCEnvironment() || T.getOSName() == "uefi"))

@@ -48,6 +48,8 @@ shim! { Mod:
 shim! { Val:
     /// Also behind pointer casts.
     pub fn behind_aliases(self) -> Val;
+    /// Whether it is a `byval` parameter.
+    pub fn is_own_copy(self) -> bool;
 }
 
 impl Func {

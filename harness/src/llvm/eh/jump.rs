@@ -21,6 +21,8 @@ const JUMPS: &[&str] = &[
     "__mingw_longjmp",
     "emscripten_longjmp",
     "llvm.eh.sjlj.longjmp",
+    "llvm.eh.return.i32",
+    "llvm.eh.return.i64",
     "setcontext",
     "swapcontext",
     "llvm.experimental.guard",
@@ -31,7 +33,9 @@ impl Mod {
     ///
     /// They come in the module's order. Any of the `declarations` that returns twice counts.
     pub fn non_local_jumps(self, declarations: &[Func]) -> Vec<(Func, Func)> {
-        let named = JUMPS.iter().filter_map(|name| self.function(name));
+        // An `asm` label starts with `\x01`, and has any `_` that the target puts before a name.
+        let spellings = JUMPS.iter().flat_map(|name| ["", "\x01", "\x01_"].map(|it| [it, *name]));
+        let named = spellings.filter_map(|parts| self.function(&parts.concat()));
         let mut callees = FxHashMap::<Func, Vec<Func>>::default();
         for jump in named.chain(declarations.iter().copied().filter(|it| it.returns_twice())) {
             for caller in jump.call_sites().into_iter().filter_map(|call| call.caller()) {

@@ -54,6 +54,14 @@ impl LandingPad {
         self.inst().ty().part_at(&[1])
     }
 
+    /// The code generator takes each element for a global, and reads past the end of a `null`.
+    /// A list of nothing but those has no elements in memory.
+    pub fn has_null_in_filter(self) -> bool {
+        let clauses = (0..self.clause_count()).map(|index| self.clause_value(index));
+        let mut filters = clauses.filter(|it| !it.ty().is_ptr() && !it.is_zero_constant());
+        filters.any(|list| list.constituents().into_iter().any(Val::is_zero_constant))
+    }
+
     pub fn clauses(self) -> impl Iterator<Item = Clause> {
         (0..self.clause_count()).map(move |index| {
             let value = self.clause_value(index);

@@ -10,6 +10,8 @@ pub enum Platform {
     Other,
     /// Its code generator fails on an `invoke`.
     NoLandingPads,
+    /// Its code generator fails on any call.
+    NoCalls,
     /// Also UEFI.
     Msvc,
     /// MinGW and Cygwin, except on 32-bit x86.
