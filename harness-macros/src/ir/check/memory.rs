@@ -49,6 +49,15 @@ impl Checker<'_> {
         let ty = match self.types.head(&pointer.ty).clone() {
             Type::Ptr(_, Some(pointee)) => (*pointee).clone(),
             _ if self.errors.len() > errors_before => self.types.known_at_run_time(),
+            whole @ (Type::Row(..) | Type::Struct(_)) => {
+                let form = match whole {
+                    Type::Row(Row::Vector | Row::Scalable, ..) => {
+                        "`extractelement(v, i)` or `insertelement(v, x, i)`"
+                    }
+                    _ => "`extractvalue(s, 0)` or `insertvalue(s, x, 0)`",
+                };
+                self.fail(pointer.span, format!("`{whole}` is not in memory\nwrite {form}")).ty
+            }
             other => {
                 let found =
                     if other.is_unknown() { "this".to_owned() } else { format!("`{other}`") };

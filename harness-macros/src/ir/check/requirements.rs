@@ -61,9 +61,15 @@ impl Checker<'_> {
     pub(super) fn expect(&mut self, value: &Value, ty: &Type) {
         if !self.types.unify(&value.ty, ty) {
             let (expected, found) = (self.types.resolved(ty), self.types.resolved(&value.ty));
+            let hint = match (&expected, &found) {
+                (Type::Ptr(..), Type::Row(Row::Array, ..)) => {
+                    format!("\nput it in memory with `static S: {found} = ..;`, and write `@S`")
+                }
+                _ => String::new(),
+            };
             self.error(
                 value.span,
-                format!("type mismatch: expected `{expected}`, found `{found}`"),
+                format!("type mismatch: expected `{expected}`, found `{found}`{hint}"),
             );
         }
     }
@@ -82,9 +88,15 @@ impl Checker<'_> {
         self.once_typed(move |this| {
             let ty = this.types.resolved(&ty);
             if !class.admits(&ty) {
+                let hint = match (class, &ty) {
+                    (Class::Numbers, Type::Ptr(..)) => {
+                        "\na pointer has no arithmetic: write `p[i]`, `&p[i]` or `gep(T, p, i)`"
+                    }
+                    _ => "",
+                };
                 this.error(
                     span,
-                    format!("type mismatch: expected {}, found `{ty}`", class.description()),
+                    format!("type mismatch: expected {}, found `{ty}`{hint}", class.description()),
                 );
             }
         });

@@ -92,6 +92,13 @@ impl Parser {
             let (span, index) = (expr.span, self.group(Delimiter::Bracket, Parser::expr)?);
             expr = Expr { kind: ExprKind::Place(Box::new(expr), Some(Box::new(index))), span };
         }
+        if self.sees(".") && !self.sees("..") {
+            return Err(Error::new(
+                self.span(),
+                "a value has no fields or methods\n\
+                 write `extractvalue(s, 1)`, or `*gep(T, p, 0, 1)` through a pointer",
+            ));
+        }
         Ok(expr)
     }
 
@@ -104,6 +111,13 @@ impl Parser {
         let kind = match self.kind_at(0) {
             Some(Kind::Word(word)) if word == "if" => {
                 ExprKind::If(Box::new(self.nested(Parser::if_else)?))
+            }
+            Some(Kind::Word(word)) if word == "match" => {
+                return Err(Error::new(
+                    span,
+                    "there is no `match`\n\
+                     write `if` and `else if`, or `switch(x, 'default, 0: 'zero)` with labelled blocks",
+                ));
             }
             Some(Kind::Word(_)) if is_applied => self.instruction()?,
             Some(Kind::Group(Delimiter::Brace)) => {
@@ -128,10 +142,21 @@ impl Parser {
         self.expect(">").map(|()| lanes)
     }
 
+    fn in_parentheses(&mut self) -> Result<Expr> {
+        let inner = self.expr()?;
+        if self.sees("..") {
+            return Err(Error::new(
+                self.span(),
+                "a range is no value\nwrite `for i in a..b step 2`, or `step -1` to count down",
+            ));
+        }
+        Ok(inner)
+    }
+
     /// An expression that no argument list belongs to.
     pub fn atom(&mut self) -> Result<Expr> {
         if self.sees_group(Delimiter::Parenthesis) {
-            return self.group(Delimiter::Parenthesis, Parser::expr);
+            return self.group(Delimiter::Parenthesis, Parser::in_parentheses);
         }
         if self.eat("@") {
             let name = self.global_name()?;

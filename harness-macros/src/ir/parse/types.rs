@@ -56,6 +56,11 @@ impl Parser {
             return Ok(Type::Ptr(self.group(Delimiter::Parenthesis, space)? as u32, None));
         }
         Type::named(&name.text).ok_or_else(|| {
+            let signless = name.text.strip_prefix('u').map(|bits| format!("i{bits}"));
+            if let Some(meant) = signless.filter(|it| Type::named(it).is_some()) {
+                let hint = format!("write `{meant}`, with `udiv`, `icmp.ult` and the like");
+                return Error::new(name.span, format!("an integer type has no sign\n{hint}"));
+            }
             let meant = match name.text.as_str() {
                 "void" => return Error::new(name.span, "only a function's result can be `void`"),
                 "bool" => "i1",

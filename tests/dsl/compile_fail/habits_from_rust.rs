@@ -1,0 +1,12 @@
+use ir_harness::prelude::*;
+
+fn main() {
+    let world = IrWorld::new();
+    ir!(world, fn f(x: u32) -> u32 { x });
+    ir!(world, fn f(v: <4 x i32>) -> i32 { v[0] });
+    ir!(world, fn f(x: i32) -> i32 { match x { 0 => 1, _ => 7 } });
+    ir!(world, fn f(p: *{i32, i64}) -> i64 { (*p).1 });
+    ir!(world, fn f(p: *i32) -> i32 { *(p + 1) });
+    ir!(world, fn printf(_: ptr, ...) -> i32; fn f(x: i32) { @printf(c"%d\n", x); });
+    ir!(world, fn f(n: i32) { for i in (0..n).step_by(2) { keep(i); } });
+}
