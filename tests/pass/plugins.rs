@@ -4,11 +4,9 @@ use std::sync::LazyLock;
 
 use ir_harness::prelude::*;
 
+use crate::build_plugin;
 use crate::common::{assert_contains, error_of};
 use crate::running::ADDS_ZERO;
-
-#[path = "../../examples/plugin_pass/build_plugin.rs"]
-mod build_plugin;
 
 static FAULTY: LazyLock<PathBuf> =
     LazyLock::new(|| build_plugin::build("tests/pass/faulty_plugin.cpp"));

@@ -3,6 +3,7 @@
 #[path = "../../../tests/common/mod.rs"]
 mod common;
 
+mod check;
 mod fuzz;
 mod hooks;
 mod scev;

@@ -128,7 +128,7 @@ impl Examination<'_> {
         let (before, after) = (self.subject.parse(&self.subject.input)?, self.subject.world.ir());
         let mut comparison = refinement.compare_modules(before.ir(), after);
         if !self.options.is_quick
-            && !tally::is_in_case()
+            && (self.options.is_alone || !tally::is_in_case())
             && comparison.failed() == 0
             && comparison.functions.len() <= MAX_FUNCTIONS_CHECKED_THOROUGHLY
         {

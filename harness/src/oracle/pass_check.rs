@@ -49,6 +49,7 @@ pub struct PassCheck {
     pub(super) promises: Promises,
     pub(super) reruns: Option<u32>,
     pub(super) is_quick: bool,
+    pub(super) is_alone: bool,
 }
 
 /// What is known of a pass without running it.
@@ -89,6 +90,13 @@ impl PassCheck {
     /// Tries fewer inputs, as a property does, for a check that is one of many.
     pub fn quick(mut self) -> PassCheck {
         self.is_quick = true;
+        self
+    }
+
+    /// Judges a case of a property as a check on its own would be judged, which a reduction needs
+    /// in order to find that check's failure again.
+    pub fn as_if_alone(mut self) -> PassCheck {
+        self.is_alone = true;
         self
     }
 

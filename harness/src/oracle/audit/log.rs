@@ -8,7 +8,8 @@ pub struct Log {
     pub last_pass: String,
     /// The passes that say that they changed something, each once.
     pub changers: Vec<String>,
-    pub has_users_pass: bool,
+    /// Those that ran and are not LLVM's own, each once.
+    pub users_passes: Vec<String>,
     /// Promises that LLVM's own passes are not held to, and broke.
     pub notes: Vec<String>,
     pub breach: Option<Breach>,
@@ -27,12 +28,17 @@ pub struct Breach {
 }
 
 impl Log {
+    /// Whether a pass is one of the user's. With no name, whether any is.
+    pub fn is_users(&self, pass: Option<&str>) -> bool {
+        self.users_passes.iter().any(|known| pass.is_none_or(|pass| known == pass))
+    }
+
     pub fn only_changer(&self) -> Option<String> {
         self.changers.first().filter(|_| self.changers.len() == 1).cloned()
     }
 }
 
-message_of_fields!(Log: steps, last_pass, changers, has_users_pass, notes, breach);
+message_of_fields!(Log: steps, last_pass, changers, users_passes, notes, breach);
 message_of_fields!(Breach: pass, complaint, function, steps_before, steps_after);
 
 pub fn add_once(list: &mut Vec<String>, item: &str) {

@@ -86,7 +86,9 @@ impl Audit {
     fn count_step(&self, name: &str, step: &Step, claims_change: bool) {
         let mut log = self.log.borrow_mut();
         log.steps += 1;
-        log.has_users_pass |= !step.is_llvms;
+        if !step.is_llvms {
+            add_once(&mut log.users_passes, name);
+        }
         name.clone_into(&mut log.last_pass);
         if claims_change {
             add_once(&mut log.changers, name);
