@@ -9,8 +9,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::llvm::audit::Roster;
 use crate::llvm::{Block, Func, Inst, Opcode, Ty, Val};
 
-/// The operation and the type, which a copy shares with its original.
-type Likeness = (u32, Ty);
+/// What a copy shares with its original: the operation, the type, and the operands if the original
+/// is still there.
+type Likeness = (u32, Ty, Option<Vec<Val>>);
 
 /// What there was before the pass.
 #[derive(Default)]
@@ -36,7 +37,14 @@ pub fn first_without_location(roster: Roster, functions: &[Func]) -> Option<Inst
 
 /// Front ends give these none either.
 fn needs_location(instruction: Inst) -> bool {
-    !matches!(instruction.opcode(), Opcode::LLVMPHI | Opcode::LLVMAlloca)
+    let is_jump = instruction.opcode() == Opcode::LLVMBr && instruction.successor_count() == 1;
+    !is_jump && !matches!(instruction.opcode(), Opcode::LLVMPHI | Opcode::LLVMAlloca)
+}
+
+/// No terminator is hoisted or sunk, and `dropLocation` leaves a real call with line 0.
+fn may_be_dropped(instruction: Inst) -> bool {
+    let is_intrinsic = |callee: Val| callee.name().starts_with("llvm.");
+    !instruction.is_terminator() && instruction.callee().is_none_or(is_intrinsic)
 }
 
 impl Past {
@@ -45,7 +53,9 @@ impl Past {
         for member in roster.members() {
             let (block, survivor) = (member.former_block(), member.survivor());
             past.survivors.extend(survivor);
-            let likeness = (member.operation(), member.result_type());
+            let original = survivor.filter(|_| member.replacement().is_none());
+            let operands = original.map(|original| original.operands().collect());
+            let likeness = (member.operation(), member.result_type(), operands);
             past.blocks.entry(likeness).or_default().insert(block);
             if member.had_location() {
                 past.heirs.extend(member.replacement().map(|heir| (heir, block)));
@@ -59,9 +69,15 @@ impl Past {
 
     fn excuses(&self, instruction: Inst) -> bool {
         let block = instruction.block().expect("it was found in a function");
-        let may_be_a_copy = || {
-            let homes = self.blocks.get(&(instruction.operation_number(), instruction.ty()));
+        let is_from_elsewhere = |operands| {
+            let homes =
+                self.blocks.get(&(instruction.operation_number(), instruction.ty(), operands));
             homes.is_some_and(|homes| homes.iter().any(|home| *home != block))
+        };
+        let may_be_a_copy = || {
+            may_be_dropped(instruction)
+                && (is_from_elsewhere(None)
+                    || is_from_elsewhere(Some(instruction.operands().collect())))
         };
         self.survivors.contains(&instruction)
             || !self.heirs.contains(&(*instruction, block))
