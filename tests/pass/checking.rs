@@ -147,8 +147,13 @@ fn an_order_of_addresses_is_found_out(world: &IrWorld) -> Result {
 }
 
 #[ir_test(verify = false)]
-fn an_instruction_that_is_only_detached_is_a_leak(world: &IrWorld) -> Result {
-    world.parse("define void @f(i8 %x) {\n %dead = add i8 %x, 1\n ret void\n}")?;
+#[rstest]
+fn an_instruction_that_is_only_detached_is_a_leak(
+    world: &IrWorld,
+    #[values("%x")] operand: &str,
+) -> Result {
+    world
+        .parse(format!("define void @f(i8 %x) {{\n %dead = add i8 {operand}, 1\n ret void\n}}"))?;
     let detach = function_pass(|f| f.with_opcode("add")[0].remove_from_basic_block());
     assert_contains(error_of(world.check_pass(detach)), "`function_pass` leaked an instruction");
     Ok(())

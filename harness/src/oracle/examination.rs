@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::audit::{Audit, Breach, Depth, Log, add_once};
 use super::blame::Guilty;
 use super::replay::{Replay, Replayer};
-use super::subject::Subject;
+use super::subject::{Subject, first_stray};
 use super::{PassCheck, Promise, Refinement, Report, Verdict};
 use crate::pass::{Run, wants_reproducers};
 use crate::process::Reproducer;
@@ -86,15 +86,17 @@ impl Examination<'_> {
     fn judge(&mut self, report: &mut Report, faults: Faults) -> Result {
         let promises = self.options.promises;
         if promises.has(Promise::NoLeaks)
-            && let Err(error) = self.subject.world.check_no_strays()
+            && let Some(stray) = first_stray(self.subject.world.ir())
+            && !self.subject.had_stray
         {
             self.reproduce_with_check();
-            let complaint =
-                format!("leaked an instruction\n{error}\n{}", Promise::NoLeaks.advice());
-            report.add_fault(
-                None,
-                self.fault(self.log.only_changer().as_deref(), &complaint, None, "").error,
+            let complaint = format!(
+                "leaked an instruction\nit left a `{}` in no function, and did not delete it\n{}",
+                stray.opcode_name(),
+                Promise::NoLeaks.advice()
             );
+            let fault = self.fault(self.log.only_changer().as_deref(), &complaint, None, "");
+            report.add_fault(None, fault.error);
             return Ok(());
         }
         // Debug information may be all that has kept the pass from its work.

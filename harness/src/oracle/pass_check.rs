@@ -2,7 +2,7 @@ use std::cell::RefCell;
 
 use super::examination::{Faults, examine};
 use super::promise::Promises;
-use super::subject::Subject;
+use super::subject::{Subject, first_stray};
 use super::{Checked, Promise, Report};
 use crate::error::Blame;
 use crate::pass::{Pass, Run};
@@ -143,6 +143,7 @@ impl PassCheck {
             may_hold_ir: pass.has_state && !pass.is_pipeline,
             input: world.to_string(),
             data_layout: world.ir().data_layout(),
+            had_stray: world.revision().is_none() && first_stray(world.ir()).is_some(),
             has_debug_info: world.ir().has_compile_unit(),
         };
         let (run, report) = examine(self, &subject, hooks, faults)?;

@@ -2,7 +2,7 @@ use std::rc::Rc;
 
 use super::audit::Audit;
 use crate::llvm::pass::{Level, PassStart};
-use crate::llvm::{Source, TargetOverride};
+use crate::llvm::{Func, Inst, Mod, Source, TargetOverride, Val};
 use crate::pass::{Inspector, Run, step_in};
 use crate::process::Reproducer;
 use crate::{IrWorld, Result};
@@ -21,6 +21,8 @@ pub struct Subject<'a> {
     pub input: String,
     pub data_layout: String,
     pub has_debug_info: bool,
+    /// Whether the test itself has left an instruction outside the functions.
+    pub had_stray: bool,
 }
 
 impl Subject<'_> {
@@ -70,4 +72,13 @@ impl Subject<'_> {
 pub fn code(text: &str) -> &str {
     let rest = text.strip_prefix("; ModuleID").and_then(|rest| rest.split_once('\n'));
     rest.map_or(text, |(_, rest)| rest).trim_start()
+}
+
+/// An instruction that is in no function, and uses a global, an argument or a block. The verifier
+/// finds one that uses an instruction.
+pub fn first_stray(module: Mod) -> Option<Inst> {
+    let locals =
+        |function: Func| function.arguments().into_iter().chain(function.blocks().map(|it| *it));
+    let used = module.globals().into_iter().chain(module.functions().flat_map(locals));
+    used.flat_map(Val::users).filter_map(Val::as_inst).find(|user| user.function().is_none())
 }

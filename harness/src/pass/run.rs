@@ -163,11 +163,6 @@ impl IrWorld {
 
     pub(super) fn verify_for_passes(&self) -> Result {
         self.verify()?;
-        self.check_no_strays()
-    }
-
-    /// Fails if an instruction that is in no function uses an argument or a block.
-    pub(crate) fn check_no_strays(&self) -> Result {
         self.ir().functions().try_for_each(|function| self.check_no_stray_user(function))
     }
 
