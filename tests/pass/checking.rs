@@ -150,7 +150,7 @@ fn an_order_of_addresses_is_found_out(world: &IrWorld) -> Result {
 #[rstest]
 fn an_instruction_that_is_only_detached_is_a_leak(
     world: &IrWorld,
-    #[values("%x")] operand: &str,
+    #[values("%x", "2")] operand: &str,
 ) -> Result {
     world
         .parse(format!("define void @f(i8 %x) {{\n %dead = add i8 {operand}, 1\n ret void\n}}"))?;

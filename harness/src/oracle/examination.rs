@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::audit::{Audit, Breach, Depth, Log, add_once};
+use super::audit::{Audit, Breach, Depth, Log, add_once, leak_of};
 use super::blame::Guilty;
 use super::replay::{Replay, Replayer};
 use super::subject::{Subject, first_stray};
@@ -90,11 +90,7 @@ impl Examination<'_> {
             && !self.subject.had_stray
         {
             self.reproduce_with_check();
-            let complaint = format!(
-                "leaked an instruction\nit left a `{}` in no function, and did not delete it\n{}",
-                stray.opcode_name(),
-                Promise::NoLeaks.advice()
-            );
+            let complaint = format!("{}\n{}", leak_of(stray), Promise::NoLeaks.advice());
             let fault = self.fault(self.log.only_changer().as_deref(), &complaint, None, "");
             report.add_fault(None, fault.error);
             return Ok(());

@@ -168,6 +168,9 @@ fn perform(
     let depth = if replay.is_audited { Depth::Thorough } else { Depth::None };
     let audit = Rc::new(Audit::new(world.ir(), promises, depth, replay.stop_after));
     let ended = subject.apply(world, &audit, None);
+    if ended.is_err() && world.check_usable().is_ok() {
+        audit.look_for_leak();
+    }
     let (log, snapshot) = audit.finish();
     if world.check_usable().is_err() {
         world.keep_unfreed(before);

@@ -74,11 +74,11 @@ pub fn code(text: &str) -> &str {
     rest.map_or(text, |(_, rest)| rest).trim_start()
 }
 
-/// An instruction that is in no function, and uses a global, an argument or a block. The verifier
-/// finds one that uses an instruction.
+/// An instruction that is in no function, and uses an argument or a block. The verifier finds one
+/// that uses an instruction or a global.
 pub fn first_stray(module: Mod) -> Option<Inst> {
     let locals =
         |function: Func| function.arguments().into_iter().chain(function.blocks().map(|it| *it));
-    let used = module.globals().into_iter().chain(module.functions().flat_map(locals));
+    let used = module.functions().flat_map(locals);
     used.flat_map(Val::users).filter_map(Val::as_inst).find(|user| user.function().is_none())
 }

@@ -10,6 +10,7 @@ mod step;
 use std::cell::{Cell, RefCell};
 
 pub use self::log::{Breach, Log, add_once};
+pub use self::step::leak_of;
 use self::step::{Baseline, Step};
 use super::promise::{Promise, Promises};
 use crate::llvm::Mod;
@@ -44,6 +45,7 @@ pub struct Audit {
 }
 
 struct Running {
+    name: String,
     step: Step,
     /// A pass manager or an adaptor.
     is_container: bool,
@@ -75,6 +77,21 @@ impl Audit {
     /// What is left is not touched, as it may watch a world that has been abandoned.
     pub fn finish(&self) -> (Log, Option<String>) {
         (self.log.take(), self.snapshot.take())
+    }
+
+    /// After a run that failed in a world that can still be read. The variable of a leaked
+    /// instruction does not verify, and then the leak is the better explanation.
+    pub fn look_for_leak(&self) {
+        let Some(Running { name, step, baseline, .. }) = self.running.borrow_mut().pop() else {
+            return;
+        };
+        if let Some(roster) = baseline.and_then(|baseline| baseline.roster)
+            && self.log.borrow().breach.is_none()
+            && let Err(breach) = self.check_leaks(&step, *roster)
+        {
+            self.count_step(&name, &step, true);
+            self.record(&name, &step, breach);
+        }
     }
 
     fn record(&self, name: &str, step: &Step, breach: Breach) {
@@ -139,8 +156,14 @@ impl Inspector for Audit {
             && !is_container
             && (pass.level != Level::Loop || checks_each_loop);
         let baseline = is_checked.then(|| self.baseline(&step, self.spare.take()));
-        let running =
-            Running { step, is_container, baseline, checks_each_loop, changers: Vec::new() };
+        let running = Running {
+            name: name.into_owned(),
+            step,
+            is_container,
+            baseline,
+            checks_each_loop,
+            changers: Vec::new(),
+        };
         self.running.borrow_mut().push(running);
     }
 

@@ -7,7 +7,7 @@ use super::memory_ssa::stale_memory_ssa;
 use super::{Audit, Breach, Depth, add_once};
 use crate::llvm::audit::{CachedAnalyses, Relation, Roster};
 use crate::llvm::pass::Level;
-use crate::llvm::{Func, Owned, Watch};
+use crate::llvm::{Func, Inst, Owned, Watch};
 use crate::oracle::Promise;
 
 /// A pass that has started.
@@ -23,7 +23,7 @@ pub struct Step {
 pub struct Baseline {
     subject: (Level, bool, Vec<Func>),
     digest: Option<Digest>,
-    roster: Option<Owned<Roster>>,
+    pub roster: Option<Owned<Roster>>,
 }
 
 impl Audit {
@@ -117,23 +117,21 @@ impl Audit {
             self.check_analyses(name, step, function)?;
         }
         let Some(roster) = baseline.and_then(|it| it.roster.as_deref()) else { return Ok(()) };
-        if let Some(leaked) = roster.first_detached().filter(|_| self.checks_leaks()) {
-            let complaint = format!(
-                "leaked an instruction\n\
-                 it took a `{}` out of its function, and neither put it back nor deleted it",
-                leaked.opcode_name()
-            );
-            return Err(breach(
-                Promise::NoLeaks,
-                functions.first().copied().filter(|_| step.level != Level::Module),
-                complaint,
-            ));
-        }
+        self.check_leaks(step, *roster)?;
         if self.checks_locations {
             self.check_locations(name, step, *roster, &functions)
         } else {
             Ok(())
         }
+    }
+
+    /// Reads no IR, so it may follow a pass whose output does not verify.
+    pub(super) fn check_leaks(&self, step: &Step, roster: Roster) -> Result<(), Breach> {
+        let Some(leaked) = roster.first_detached().filter(|_| self.checks_leaks()) else {
+            return Ok(());
+        };
+        let function = step.functions.first().and_then(|watch| watch.get()?.as_func());
+        Err(breach(Promise::NoLeaks, function, leak_of(leaked)))
     }
 
     fn check_analyses(&self, name: &str, step: &Step, function: Func) -> Result<(), Breach> {
@@ -199,4 +197,10 @@ fn breach(promise: Promise, function: Option<Func>, complaint: String) -> Breach
         function: function.map(|function| function.reference()),
         ..Breach::default()
     }
+}
+
+/// The rest of a sentence about the pass that has left this instruction in no function.
+pub fn leak_of(instruction: Inst) -> String {
+    let opcode = instruction.opcode_name();
+    format!("leaked an instruction\nit left one `{opcode}` in no function, and did not delete it")
 }
