@@ -49,6 +49,10 @@ fuzz *arguments:
 compare-scev folder:
     scripts/compare-scev "$1"
 
+# Compare the interpreter with native code on Csmith's programs: just compare-csmith 500
+compare-csmith count *folder:
+    scripts/compare-csmith "$@"
+
 # Instrument each file under a folder, and check that it verifies and balances
 instrument-folder folder:
     scripts/instrument-folder "$1"

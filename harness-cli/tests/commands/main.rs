@@ -6,6 +6,7 @@ mod common;
 mod check;
 mod fuzz;
 mod hooks;
+mod run;
 mod scev;
 
 use std::process::Command;
