@@ -2,10 +2,12 @@
 
 #[macro_use]
 mod boundary;
+mod analyses;
 #[path = "../common/mod.rs"]
 mod common;
 mod exceptions;
 mod layouts;
+mod library;
 mod operations;
 mod poison;
 mod programs;

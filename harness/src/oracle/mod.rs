@@ -2,6 +2,7 @@
 //!
 //! [`IrWorld::check_pass`](crate::IrWorld::check_pass) is the way in.
 
+mod analyses;
 mod audit;
 mod blame;
 mod examination;
@@ -15,6 +16,7 @@ mod subject;
 mod synthetic;
 mod variables;
 
+pub use self::analyses::Claims;
 pub use self::pass_check::PassCheck;
 pub use self::promise::Promise;
 pub use self::refine::{Comparison, Evidence, Refinement, Verdict};
