@@ -29,8 +29,7 @@ pub fn find(name: &str) -> Option<Handler> {
         | "fake.use"
         | "pseudoprobe"
         | "invariant.start"
-        | "invariant.end"
-        | "va_end" => |_, call| Ok(Value::zero(call.result_type())),
+        | "invariant.end" => |_, call| Ok(Value::zero(call.result_type())),
         "trap" | "ubsantrap" => {
             |_, call| Err(Stop::new(Reason::Abort).with_detail(format_args!("`{}`", call.name())))
         }
@@ -92,6 +91,8 @@ fn assume_bundle(machine: &mut Machine, call: &Call, bundle: &Bundle) -> Step {
             pointer.address.wrapping_sub(offset).trailing_zeros()
                 >= alignment.trailing_zeros().min(64)
         }
+        // Only null is a multiple of a number that is no alignment.
+        ("align", [Value::Pointer(pointer), Value::Int(_)]) => pointer.is_null(),
         ("dereferenceable", [Value::Pointer(pointer), Value::Int(size)]) => {
             let ty = &call.caller.types[bundle.operands[0] as usize];
             machine.check_dereferenceable(*pointer, ty, size.saturated()).is_ok()

@@ -31,6 +31,7 @@ pub fn find(name: &str) -> Option<Handler> {
         "va_start" => {
             |machine, call| machine.start_variadic(call.pointer(0)?).map(|()| Value::Void)
         }
+        "va_end" => |machine, call| machine.end_variadic(call.pointer(0)?).map(|()| Value::Void),
         "va_copy" => |machine, call| {
             machine.copy_variadic(call.pointer(0)?, call.pointer(1)?).map(|()| Value::Void)
         },

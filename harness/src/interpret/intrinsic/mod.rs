@@ -8,6 +8,7 @@ mod masked;
 mod mathematics;
 mod memory;
 mod vector;
+mod x86;
 
 pub use self::float::update_float;
 use super::{Call, Machine, Step, Value};
@@ -27,6 +28,7 @@ pub fn find(stem: &str) -> Option<Handler> {
         mathematics::find,
         vector::find,
         masked::find,
+        x86::find,
         constrained::find,
     ];
     finders.iter().find_map(|find| find(name))

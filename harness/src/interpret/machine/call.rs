@@ -17,6 +17,13 @@ impl Machine {
         let callee = &program.functions[id];
         let mut frame = self.new_frame(id, callee)?;
         frame.is_outermost = true;
+        let (arguments, rest) = arguments.split_at(callee.signature.parameters.len());
+        let word = |value: &Value| VariadicArgument {
+            ty: Layout::int(64),
+            value: value.clone(),
+            byval: None,
+        };
+        frame.variadic_arguments = (!rest.is_empty()).then(|| rest.iter().map(word).collect());
         for (index, argument) in arguments.iter().enumerate() {
             let sets = [&*callee.attributes.parameters[index]];
             let value = self.pass(&sets, &callee.signature.parameters[index], argument.clone())?;
@@ -248,9 +255,13 @@ impl Machine {
             let word = &mut self.registers[frame.base + callee.first_parameter() + index];
             if ty.is_pointer() && word.tag < BOXED {
                 let (own, site) = (&own.parameters[index], &site.parameters[index]);
-                // Of a `byval` argument, the attributes describe the original and not the copy.
+
                 let is_copy = own.byval.is_some() || site.byval.is_some();
                 let has_terms = (own.constrains_memory || site.constrains_memory) && !is_copy;
+                // The copy belongs to the caller, so a callee that only reads may not write to it.
+                if is_copy && !(own.access & callee.attributes.function.effects.argument).write {
+                    self.memory.set_read_only(word.pointer().provenance, true);
+                }
                 let terms = has_terms.then_some([&**own, &**site]);
                 word.tag = self.memory.loans.add_argument(word.pointer(), terms).0;
             } else if ty.part_count().is_some() {

@@ -115,7 +115,8 @@ impl Machine {
         self.steps = 0;
     }
 
-    /// Runs a function to its end, on a value of the right type for each parameter.
+    /// Runs a function to its end, on a value of the right type for each parameter. A variadic one
+    /// may get more, each an `i64`.
     ///
     /// A library function or a host may use it to call back. After a [`Stop`] the memory can still
     /// be read, and the machine needs a reset before it runs again.
@@ -127,7 +128,12 @@ impl Machine {
     ) -> Step<Reply> {
         let program = self.program.clone();
         let callee = &program.functions[function];
-        if !callee.is_defined() || callee.signature.parameters.len() != arguments.len() {
+        let (fixed, is_variadic) =
+            (callee.signature.parameters.len(), callee.signature.is_variadic);
+        if !callee.is_defined()
+            || arguments.len() < fixed
+            || arguments.len() > fixed && !is_variadic
+        {
             return Err(Stop::refused(format_args!(
                 "a call of `@{}` from outside the module",
                 callee.symbol.name

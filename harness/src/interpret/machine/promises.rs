@@ -57,7 +57,7 @@ impl Machine {
         let class = ty.format().map_or(0, |format| format.with_bits(bits.low128()).class_bit());
         if set.nonnull && bits.is_zero() {
             self.poison(Cause::Null)
-        } else if set.byval.is_none() && !bits.low().is_multiple_of(set.alignment.max(1)) {
+        } else if !bits.low().is_multiple_of(set.alignment.max(1)) {
             self.poison(Cause::Misaligned)
         } else if !set.is_in_range(&bits) {
             self.poison(Cause::OutOfRange)

@@ -2,7 +2,7 @@
 //! clang writes for `va_arg` finds them.
 
 use super::Machine;
-use crate::interpret::{Layout, Pointer, Step, Stop, Value};
+use crate::interpret::{Cause, Layout, Pointer, Step, Stop, Value};
 
 /// What a `va_list` is on a target.
 #[derive(Clone, Copy, PartialEq)]
@@ -48,6 +48,13 @@ impl Machine {
             List::Pointer => {}
         }
         self.store(cursor(list, kind), &pointer, &area.into())
+    }
+
+    /// `llvm.va_end`, after which the list leads nowhere.
+    pub fn end_variadic(&mut self, list: Pointer) -> Step {
+        let Ok(kind) = self.list_kind(list) else { return Ok(()) };
+        let (pointer, dead) = (self.program.pointer.clone(), self.poison(Cause::DeadMemory));
+        self.store(cursor(list, kind), &pointer, &dead)
     }
 
     /// `llvm.va_copy`.

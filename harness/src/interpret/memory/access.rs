@@ -39,7 +39,10 @@ impl Memory {
             State::Dormant if is_write => {
                 return Err(Stop::undefined("write to an object outside its lifetime"));
             }
-            State::Dormant => return Ok(Err(Cause::DeadObject)),
+            State::Dormant => {
+                self.has_forbidden_read = true;
+                return Ok(Err(Cause::DeadObject));
+            }
             State::Opaque => {
                 return Err(Stop::refused(match object.kind {
                     ObjectKind::External(_) => "the contents of a global that is only declared",
@@ -55,7 +58,10 @@ impl Memory {
         let slot = object.provenance.slot();
         match self.loans.check(&self.objects[slot], pointer, size, is_write) {
             Verdict::Allowed => Ok(Ok(slot)),
-            Verdict::Poison => Ok(Err(Cause::Unreadable)),
+            Verdict::Poison => {
+                self.has_forbidden_read = true;
+                Ok(Err(Cause::Unreadable))
+            }
             Verdict::Undefined(rule) => Err(Stop::undefined(rule)),
         }
     }

@@ -150,11 +150,6 @@ impl Loans {
         (number, access)
     }
 
-    /// What may still be done through a pointer that a call promised not to capture.
-    pub fn remaining_access(&self, provenance: Provenance) -> Access {
-        self.nearest_open(provenance.loan()).1
-    }
-
     /// What may be done through a pointer once all open calls have ended.
     pub fn lasting_access(&self, provenance: Provenance) -> Access {
         let (mut through, mut access) = self.nearest_open(provenance.loan());

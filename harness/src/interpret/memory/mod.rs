@@ -17,6 +17,7 @@ use self::object::{Chunk, State};
 pub use self::pointer::{Pointer, Provenance};
 pub use self::supply::Supplier;
 use super::{Limit, Step, Stop};
+use crate::random::Random;
 
 /// The slots of [`Provenance::NONE`] and [`Provenance::ANY`].
 const RESERVED_SLOTS: usize = 2;
@@ -36,6 +37,10 @@ pub struct Memory {
     /// With zero, each object has the lowest free address with exactly its alignment.
     /// Other values put gaps between the objects that a run makes.
     pub placement: u64,
+    /// If not zero, it seeds addresses from all over a 64-bit space, in any order.
+    pub scattering: u64,
+    /// Whether a read gave poison for a promise that it broke, or for a lifetime that it missed.
+    pub has_forbidden_read: bool,
     pub supplier: Option<Rc<dyn Supplier>>,
     pub(super) loans: Loans,
     pub(super) is_big_endian: bool,
@@ -81,6 +86,8 @@ impl Memory {
             limit: u64::MAX,
             births: 0,
             placement: 0,
+            scattering: 0,
+            has_forbidden_read: false,
             supplier: None,
             loans: Loans::default(),
             is_big_endian,
@@ -108,6 +115,11 @@ impl Memory {
         // The gap keeps the end of one object from being the start of the next.
         region.next = base + size + 1;
         self.used += size;
+        if self.scattering != 0 && kind.region() > GIVEN {
+            let mut random = Random(self.scattering ^ self.births << 32);
+            let anywhere = (random.next() >> random.below(16)).clamp(1 << 20, u64::MAX << 40);
+            return self.create(kind, anywhere & !(alignment - 1), size);
+        }
         self.create(kind, base, size)
     }
 
@@ -290,6 +302,7 @@ impl Memory {
         self.free_slots.clear();
         self.exposed.clear();
         self.loans.clear();
+        self.has_forbidden_read = false;
         self.used = 0;
     }
 

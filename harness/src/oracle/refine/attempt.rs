@@ -2,6 +2,7 @@
 
 use super::choices::{self, Answer};
 use super::describe::{self, Contrast};
+use super::draw::is_argument_memory;
 use super::input::{Input, Owner, Source};
 use super::matcher::{Image, Matcher};
 use super::mismatch::Mismatch;
@@ -11,12 +12,15 @@ use super::reach::enclosing;
 use super::record::Record;
 use super::subject::Subject;
 use super::{AFTER, BEFORE, Side};
-use crate::interpret::{Event, Limit, Pointer, Provenance, Reason, Reply, Step, Stop, Value};
+use crate::interpret::{
+    Event, Layout, Limit, Pointer, Provenance, Reason, Reply, Step, Stop, Value,
+};
 
 /// The later run may take this many times the steps of the earlier one, and a few more.
 const SLOWDOWN: u64 = 16;
 const SPARE_STEPS: u64 = 4000;
-const MEMORY_LIMIT: u64 = 64 << 20;
+const MAX_VARIADIC: usize = 6;
+pub const MEMORY_LIMIT: u64 = 64 << 20;
 
 #[derive(Clone, Copy, Default)]
 pub struct Conditions<'a> {
@@ -27,6 +31,8 @@ pub struct Conditions<'a> {
     /// For the earlier run's choices, in place of the input's steering.
     pub answers: Option<&'a [Answer]>,
     pub is_widening: bool,
+    /// Seeds the addresses of the earlier run's own objects.
+    pub scattering: u64,
     pub is_explaining: bool,
     pub observes_comparisons: bool,
 }
@@ -104,6 +110,7 @@ impl Pair<'_> {
         let (machine, knowledge) = self.split(side);
         (machine.limits.steps, machine.limits.memory) = (steps, MEMORY_LIMIT);
         machine.reset();
+        machine.memory.scattering = if side == BEFORE { conditions.scattering } else { 0 };
         machine.observe_comparisons(conditions.observes_comparisons);
         let mut scene = shared.borrow_mut();
         machine.choices.is_widening = conditions.is_widening && side == BEFORE;
@@ -133,6 +140,18 @@ impl Pair<'_> {
         for ((ty, set), index) in parameters.zip(0..) {
             arguments.push(scene.value(&mut machine.memory, Source::Argument(index), ty, &[set]));
         }
+        if function.signature.is_variadic {
+            let count = scene
+                .decision(Source::Variadic, |scene| scene.random.below(MAX_VARIADIC + 1) as u64);
+            for index in (arguments.len() as u32..).take(MAX_VARIADIC.min(count as usize)) {
+                arguments.push(scene.value(
+                    &mut machine.memory,
+                    Source::Argument(index),
+                    &Layout::int(64),
+                    &[],
+                ));
+            }
+        }
         drop(scene);
         let (is_explaining, progress) = (conditions.is_explaining, Progress::default());
         let mut outside =
@@ -144,6 +163,16 @@ impl Pair<'_> {
             && enclosing(&program, stop.0.stack.iter().copied()).any(|set| set.has("willreturn"))
         {
             stop.0.reason = Reason::Undefined("a `willreturn` function does not return");
+        }
+        // The function's own stack is gone by the time that its caller has the result.
+        if let Ok(Reply::Return(result @ Value::Pointer(_))) = &ending
+            && let Err(stop) = machine.hold_to(
+                &[&function.attributes.result],
+                &function.signature.result,
+                result.clone(),
+            )
+        {
+            ending = Err(stop);
         }
         let (progress, steps) = (outside.progress, machine.steps());
         self.work += steps;
@@ -157,11 +186,28 @@ impl Pair<'_> {
         [before, mut after]: [Ended; 2],
         is_explaining: bool,
     ) -> Option<Mismatch> {
-        let done = after.progress.actions;
+        let (done, printed) = (after.progress.actions, self.compare_output(&after.ending));
+        let is_visible = |owner| match owner {
+            Owner::Global(index) => {
+                self.globals[index as usize].is_visible && !self.globals[index as usize].is_constant
+            }
+            Owner::Given(number) => {
+                !self.scene.borrow().input.objects[number as usize].is_exclusive
+            }
+        };
+        let weakened =
+            before.progress.weakened_in(&after.progress, is_visible).map(|access| Contrast {
+                before: Some(format!("runs {}", self.explainer(BEFORE).instruction(access.site))),
+                after: "has nothing there with so strong an ordering".to_owned(),
+            });
         let mut mismatch = match after.progress.mismatch.take() {
             Some(mismatch) => mismatch,
             None if done < record.actions.len() => Mismatch::at(done),
+            None if printed.is_some() => Mismatch { contrast: printed, ..Mismatch::at(done) },
             None => match (&before.ending, &after.ending) {
+                (Ok(_), Ok(_)) if weakened.is_some() => {
+                    Mismatch { contrast: weakened, ..Mismatch::at(done) }
+                }
                 (Ok(earlier), Ok(later)) => {
                     self.compare_replies(subject, [earlier, later], [&before, &after], done)?
                 }
@@ -174,9 +220,23 @@ impl Pair<'_> {
                 _ => Mismatch::at(done),
             },
         };
-        mismatch.doubt = before.progress.doubt.or(after.progress.doubt);
+        let unlikely =
+            "they differ only where a callee throws that promises to return or to change nothing";
+        mismatch.doubt = before.progress.doubt.or(after.progress.doubt).or(mismatch.doubt);
+        let breaks_nounwind = after.ending.as_ref().is_err_and(
+            |stop| matches!(stop.reason(), Reason::Undefined(rule) if rule.contains("`nounwind`")),
+        );
+        if before.progress.has_unlikely_throw && !breaks_nounwind {
+            mismatch.doubt.get_or_insert_with(|| unlikely.to_owned());
+        }
         match after.ending.as_ref().err().map(|stop| (stop.reason(), &stop.0.detail)) {
+            Some((Reason::Undefined(_), _)) if self.machines[BEFORE].memory.has_forbidden_read => {
+                mismatch.doubt =
+                    Some("the earlier function reads memory that it may not".to_owned());
+            }
             Some((Reason::Undefined(_), _)) => mismatch.is_less_defined = true,
+            // The global may well be no larger than it is declared.
+            Some((Reason::Refused, what)) if what.starts_with("memory beyond") => {}
             Some((Reason::Limit(Limit::Steps), _)) => mismatch.is_runaway = true,
             Some((Reason::Limit(_), _)) => {
                 mismatch.doubt = Some("the later function needs too much memory".to_owned())
@@ -212,6 +272,16 @@ impl Pair<'_> {
             mismatch.contrast = Some(contrast.after_actions(&record.actions[..done]));
         }
         Some(mismatch)
+    }
+
+    /// What the runs printed, unless the later one went wrong first.
+    fn compare_output(&self, later: &Step<Reply>) -> Option<Contrast> {
+        if later.as_ref().is_err_and(|stop| {
+            matches!(stop.reason(), Reason::Undefined(_) | Reason::Limit(_) | Reason::Refused)
+        }) {
+            return None;
+        }
+        describe::output(self.machines.each_ref().map(|machine| &machine.library.output))
     }
 
     /// The result or the exception, and the memory that outlives the call.
@@ -277,7 +347,7 @@ impl Pair<'_> {
         let sets = &earlier.program.functions[subject.functions[BEFORE]].attributes.parameters;
         let mut seen = Vec::new();
         for (argument, set) in before.arguments.iter().zip(sets) {
-            if set.dead_on_return || set.dead_on_unwind && has_thrown || set.has("inalloca") {
+            if set.dead_on_return || set.dead_on_unwind && has_thrown || is_argument_memory(set) {
                 pointers_in(argument, &mut seen);
             }
         }

@@ -7,8 +7,8 @@ use super::input::{Content, HALTS, Numbers, Owner, Place, RETURNS, Source, THROW
 use super::matcher::{Bindings, Matcher};
 use super::mismatch::Mismatch;
 use super::outside::Outside;
-use super::reach::{Survey, Terms, attributes_of, may_capture};
-use super::record::{Action, Callee, Discord, OutsideCall};
+use super::reach::{Survey, Terms, attributes_of, copied_size, may_capture};
+use super::record::{Action, Callee, Discord, OutsideCall, printed};
 use super::scene::Scene;
 use super::{AFTER, BEFORE};
 use crate::interpret::{
@@ -16,7 +16,7 @@ use crate::interpret::{
 };
 
 /// The instructions that a call counts as, besides the memory that it reaches.
-const CALL_COST: u64 = 12;
+const CALL_COST: u64 = 30;
 const EXCEPTION_BITS: u32 = 8 * 64;
 
 /// A recorded call that the running one matches, and where that one has each reached object.
@@ -26,10 +26,16 @@ struct Match {
     bindings: Bindings,
 }
 
-type Refusal = (Discord, Mismatch);
+type Refusal = (Discord, Box<Mismatch>);
 
 impl Outside<'_> {
     pub fn answer(&mut self, machine: &mut Machine, call: &Call) -> Step<Reply> {
+        for (index, argument) in call.arguments.iter().enumerate() {
+            if let Some(size) = copied_size(call, index) {
+                let pointer = machine.dereference(argument, call.argument_type(index), 1)?;
+                machine.check_dereferenceable(pointer, call.argument_type(index), size)?;
+            }
+        }
         let (terms, callee) = (Terms::of(machine, call), Callee::of(machine, call));
         let found = match self.side {
             BEFORE => self.find_or_record(machine, call, callee, terms),
@@ -39,7 +45,8 @@ impl Outside<'_> {
             },
         };
         let images = found.recorded.reach.iter().filter_map(|reach| reach.image.as_ref());
-        let size: usize = images.map(|image| 2 + image.bytes.len() / 4).sum();
+        let size = images.map(|image| 8 + image.bytes.len()).sum::<usize>()
+            + self.scene.borrow().moment(self.side) / 8;
         machine.spend(
             CALL_COST + (size + self.record.queries.len() + machine.stack().count()) as u64,
         )?;
@@ -62,7 +69,7 @@ impl Outside<'_> {
         let mut matcher =
             Matcher::new(&mut scene, &machine.memory, self.side, &self.progress.bindings);
         if let Err(discord) = recorded.compare(&mut matcher, callee, call) {
-            return Err((discord, Mismatch::of(&matcher, self.progress.actions)));
+            return Err((discord, Mismatch::of(&matcher, self.progress.actions).into()));
         }
         let starts =
             recorded.reach.iter().map(|reach| recorded.locate(reach, &matcher, call)).collect();
@@ -95,13 +102,13 @@ impl Outside<'_> {
         Err(nearest)
     }
 
-    /// A call that reads nothing, and repeats the one before it, adds nothing to that one.
+    /// A call that reads nothing that it may write, and repeats the one before it, adds nothing to that one.
     fn find_repeated(&self, machine: &mut Machine, callee: &Callee, call: &Call) -> Option<Match> {
         let Action::Call(last) = &self.record.actions[self.progress.actions.checked_sub(1)?] else {
             return None;
         };
         let effects = last.terms.effects;
-        if effects.argument.read || effects.other.read || effects.inaccessible.read {
+        if effects.argument | effects.other == Access::ALL || effects.inaccessible == Access::ALL {
             return None;
         }
         self.compare(machine, last, callee, call).ok()
@@ -148,6 +155,7 @@ impl Outside<'_> {
                 .into_iter()
                 .find(|&at| attributes_of(call, at).iter().any(|set| set.returned)),
             versions: self.progress.versions,
+            printed: printed(machine),
             text: if self.is_explaining {
                 describe::call(self.explainer(machine), call)
             } else {
@@ -232,7 +240,7 @@ impl Outside<'_> {
                     return Ok(Some(found));
                 }
                 Err(discord) => {
-                    Some((found.recorded, (discord, Mismatch::at(self.progress.actions))))
+                    Some((found.recorded, (discord, Mismatch::at(self.progress.actions).into())))
                 }
             },
             Err(_)
@@ -243,6 +251,11 @@ impl Outside<'_> {
             }
             Err(query) => query.or(nearest),
         };
+        if self.may_pass_others(callee, terms) {
+            self.progress.doubt = Some(
+                "calls changed places that may or may not share inaccessible memory".to_owned(),
+            );
+        }
         let Some((recorded, (discord, mismatch))) = nearest else {
             let text = || describe::new_call(self.explainer(machine), call, self.knowledge.before);
             let contrast =
@@ -259,7 +272,22 @@ impl Outside<'_> {
                 self.knowledge.before,
             )
         });
-        Err(self.diverge(mismatch, contrast))
+        Err(self.diverge(*mismatch, contrast))
+    }
+
+    /// Whether the call is early, and it or the one that is due has only inaccessible memory.
+    fn may_pass_others(&self, callee: &Callee, terms: &Terms) -> bool {
+        let is_apart = |terms: &Terms| {
+            terms.will_return && terms.effects.other | terms.effects.argument == Access::NONE
+        };
+        let [Action::Call(due), rest @ ..] = &self.record.actions[self.progress.actions..] else {
+            return false;
+        };
+        (is_apart(terms) || is_apart(&due.terms))
+            && due.callee != *callee
+            && rest
+                .iter()
+                .any(|action| matches!(action, Action::Call(later) if later.callee == *callee))
     }
 
     /// Counts an ordered call as done.
@@ -311,6 +339,8 @@ impl Outside<'_> {
             }
         }
         if let Some(nth) = recorded.ending.checked_sub(THROWS) {
+            self.progress.has_unlikely_throw |= !self.knowledge.handles_exceptions
+                && (recorded.terms.will_return || !recorded.is_ordered);
             let types = self.knowledge.exception_types;
             let ty = Layout::int(EXCEPTION_BITS);
             let handle = machine.new_exception(

@@ -9,13 +9,17 @@ use super::pair::Pair;
 use super::palette::{any_bits, boundary};
 use super::subject::Subject;
 use super::{AFTER, BEFORE};
-use crate::interpret::{Choice, ChoiceKind, Domain, Event, Format, Int, Steering, Value};
+use crate::interpret::{
+    Cast, Choice, ChoiceKind, Domain, Event, Format, Int, IntOp, Operation, Program, Site,
+    Steering, Value,
+};
 use crate::random::Random;
 
 /// The most runs of a search through all answers, and of one by trial.
 const MAX_LISTED: usize = 520;
 const MAX_TRIED: usize = 160;
 const MAX_CANDIDATES: usize = 40;
+const SCATTERINGS: u64 = 48;
 
 #[derive(Clone)]
 pub enum Answer {
@@ -56,7 +60,14 @@ pub fn steer(seed: u64) -> Option<Steering> {
     let answer = move |index: usize, choice: &Choice| {
         let mut random = Random(seed.wrapping_add(index as u64));
         match &choice.domain {
-            Domain::OneOf(_) if choice.kind == ChoiceKind::SpuriousFailure && index > 0 => None,
+            // A machine makes these alike each time, so a pass that repeats an operation is harmless.
+            _ if matches!(
+                choice.kind,
+                ChoiceKind::Nan | ChoiceKind::Fusion | ChoiceKind::Unspecified
+            ) =>
+            {
+                None
+            }
             Domain::OneOf(options) => Some(options[random.below(options.len())].clone()),
             Domain::Bits(mask) if random.one_in(3) => Some(any_bits(&mut random, mask.width())),
             Domain::Bits(mask) => Some(boundary(&mut random, mask.width())),
@@ -85,6 +96,8 @@ struct Inquiry<'a, 'p> {
     kinds: Vec<ChoiceKind>,
     is_complete: bool,
     is_always_less_defined: bool,
+    /// Whether an answer for `undef` stands for all that may come of it.
+    is_undef_exact: bool,
 }
 
 /// An answer explains the later run.
@@ -102,6 +115,7 @@ impl Pair<'_> {
         if !self.machines[BEFORE].choices.is_unwidened {
             return Explanation::Impossible;
         }
+        let is_later_fixed = !self.machines[AFTER].choices.is_unwidened;
         let (kinds, is_always_less_defined) = (Vec::new(), mismatch.is_less_defined);
         let mut inquiry = Inquiry {
             pair: self,
@@ -112,6 +126,7 @@ impl Pair<'_> {
             kinds,
             is_complete: true,
             is_always_less_defined,
+            is_undef_exact: !mismatch.has_undef,
         };
         let made = inquiry.made();
         let count = made
@@ -127,10 +142,17 @@ impl Pair<'_> {
         };
         use ChoiceKind::*;
         // After one use of `undef`, LLVM lets each later use choose again, which no answer shows.
-        if is_listed && only(&inquiry, &[Freeze, Nan, ZeroSign, Fusion, SpuriousFailure])
-            || inquiry.differs_when_widened()
-        {
+        let listable = [Freeze, Nan, ZeroSign, Fusion, SpuriousFailure, Undef];
+        let listable = &listable[..listable.len() - usize::from(!inquiry.is_undef_exact)];
+        if is_listed && only(&inquiry, listable) || inquiry.differs_when_widened() {
             return Explanation::Impossible;
+        }
+        if is_later_fixed && only(&inquiry, &[Address]) {
+            match inquiry.is_alike_at_any_address(mismatch) {
+                Ok(true) => return Explanation::Impossible,
+                Ok(false) => {}
+                Err(Explained) => return Explanation::Found,
+            }
         }
         if !is_listed && inquiry.try_likely(made, mismatch).is_err() {
             return Explanation::Found;
@@ -154,7 +176,11 @@ impl Inquiry<'_, '_> {
     /// The choices of the last run that had an answer.
     fn made(&mut self) -> Vec<(Choice, Int)> {
         let made = &self.pair.machines[BEFORE].choices.made;
+        let program = &self.pair.programs[BEFORE];
         for (choice, _) in made {
+            self.is_undef_exact = self.is_undef_exact
+                && self.subject.callees[BEFORE].len() == 1
+                && (choice.kind != ChoiceKind::Undef || is_used_once(program, choice.site));
             if !self.kinds.contains(&choice.kind) {
                 self.kinds.push(choice.kind);
             }
@@ -169,6 +195,7 @@ impl Inquiry<'_, '_> {
             Outcome::Agrees | Outcome::Undefined(_) => Err(Explained),
             Outcome::Differs(mismatch) if mismatch.doubt.is_none() => {
                 self.is_always_less_defined &= mismatch.is_less_defined;
+                self.is_undef_exact &= !mismatch.has_undef;
                 Ok(Some(mismatch))
             }
             Outcome::Differs(mismatch) => {
@@ -203,6 +230,29 @@ impl Inquiry<'_, '_> {
         let outcome = self.pair.attempt(self.subject, self.input, conditions).outcome;
         matches!(outcome, Outcome::Differs(mismatch) if mismatch.doubt.is_none())
             && !self.pair.machines[BEFORE].choices.is_unwidened
+    }
+
+    /// Whether the runs differ in the same way wherever the earlier one's objects are.
+    fn is_alike_at_any_address(&mut self, first: &Mismatch) -> Result<bool, Explained> {
+        let program = self.pair.programs[BEFORE].clone();
+        let mut instructions =
+            self.subject.callees[BEFORE].iter().flat_map(|&id| &program.functions[id].instructions);
+        if program.address_width < 64
+            || instructions.any(|it| matches!(it.operation, Operation::Cast(Cast::AddressSpace, _)))
+        {
+            return Ok(false);
+        }
+        for scattering in 1..=SCATTERINGS {
+            let conditions = Conditions { scattering, ..self.conditions };
+            match self.pair.attempt(self.subject, self.input, conditions).outcome {
+                Outcome::Agrees | Outcome::Undefined(_) => return Err(Explained),
+                Outcome::Differs(other)
+                    if !first.hints.is_empty()
+                        && (other.progress, &other.hints) == (first.progress, &first.hints) => {}
+                _ => return Ok(false),
+            }
+        }
+        Ok(true)
     }
 
     /// Changes one answer at a time, and keeps each change that brings the runs nearer.
@@ -261,6 +311,34 @@ impl Inquiry<'_, '_> {
             }
         }
         values
+    }
+}
+
+/// Whether a result goes to the `ret` of a function that is one block, by one chain of arithmetic.
+fn is_used_once(program: &Program, site: Site) -> bool {
+    let Some((function, mut slot)) = program.locate(site).filter(|(it, _)| it.blocks.len() == 1)
+    else {
+        return false;
+    };
+    loop {
+        let uses = function.instructions.iter().zip(0..).flat_map(|(user, at)| {
+            user.operands.iter().filter(move |it| **it == slot).map(move |_| (user, at))
+        });
+        match uses.collect::<Vec<_>>()[..] {
+            [(user, _)] if matches!(user.operation, Operation::Return) => return true,
+            [(user, at)]
+                if matches!(
+                    user.operation,
+                    Operation::Int(
+                        IntOp::Add | IntOp::Sub | IntOp::Mul | IntOp::And | IntOp::Or | IntOp::Xor
+                    ) | Operation::ICmp(..)
+                        | Operation::Cast(..)
+                ) =>
+            {
+                slot = at
+            }
+            _ => return false,
+        }
     }
 }
 

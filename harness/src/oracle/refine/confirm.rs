@@ -68,6 +68,12 @@ impl Pair<'_> {
             true => Explanation::Unknown(ChoiceKind::Unspecified),
             false => self.explain_by_choice(subject, input, *conditions, &mismatch),
         };
+        if explanation == Explanation::Unknown(ChoiceKind::Undef)
+            && mismatch.has_undef
+            && input.later_undef.is_none()
+        {
+            return self.confirm_instances(subject, input, conditions);
+        }
         if explanation == Explanation::Found {
             return Finding::Explained;
         }
@@ -77,7 +83,7 @@ impl Pair<'_> {
             );
         }
         let (reason, is_excused) =
-            match (mismatch.doubt.or(subject.doubt.map(str::to_owned)), explanation) {
+            match (mismatch.doubt.or(self.doubt_of(subject).map(str::to_owned)), explanation) {
                 (Some(reason), _) => (reason, false),
                 (None, Explanation::Unknown(kind)) => {
                     let is_float = matches!(
@@ -99,6 +105,23 @@ impl Pair<'_> {
         } else {
             Finding::Doubt(reason)
         }
+    }
+
+    /// No one choice of the earlier run gives `undef`, but each of its values may have one.
+    fn confirm_instances(
+        &mut self,
+        subject: &Subject,
+        input: &mut Input,
+        conditions: &mut Conditions,
+    ) -> Finding {
+        for bit in [true, false] {
+            input.later_undef = Some(bit);
+            match self.confirm(subject, input, conditions) {
+                Finding::Explained => input.later_undef = None,
+                finding => return finding,
+            }
+        }
+        Finding::Explained
     }
 
     /// The interpreter does not check them, so the earlier run may have had undefined behaviour.

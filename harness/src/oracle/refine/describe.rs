@@ -2,7 +2,8 @@
 
 use super::matcher::Miss;
 use super::mismatch::Mismatch;
-use super::record::{Action, Discord, OutsideCall};
+use super::record::{Action, Discord, OutsideCall, printed};
+use crate::interpret::library::Output;
 use crate::interpret::{
     AccessKind, Byte, Call, Explainer, FunctionId, Kind, Layout, MemoryAccess, Program, Reason,
     Reply, Step, Value,
@@ -10,6 +11,7 @@ use crate::interpret::{
 
 pub const CAPTURED: &str = ", a pointer that an attribute promises not to capture";
 const MAX_SHOWN_BYTES: usize = 16;
+const MAX_SHOWN_TEXT: usize = 100;
 
 /// What the two runs do where they part.
 pub struct Contrast {
@@ -102,6 +104,10 @@ pub fn discord(
     let (earlier, text) = (&recorded.text, new_call(explainer, later, before));
     let (before, after) = match discord {
         Discord::Call => (earlier.clone(), text),
+        Discord::Output => (
+            format!("{earlier}, having printed {} bytes", recorded.printed),
+            format!("{text}, having printed {}", printed(explainer.machine)),
+        ),
         Discord::Memory => {
             let [own, twin] = bytes(explainer, &mismatch.bytes);
             (format!("{earlier}, which can read {own}"), format!("{text}, which can read {twin}"))
@@ -125,6 +131,27 @@ pub fn volatile(explainer: Explainer, access: &MemoryAccess) -> String {
         AccessKind::Write => format!("stores{stored} to {size} volatile bytes at {place}"),
         _ => format!("loads {size} volatile bytes at {place}"),
     }
+}
+
+/// The first line that differs, in standard output or else in standard error.
+pub fn output([before, after]: [&Output; 2]) -> Option<Contrast> {
+    let streams = [
+        ([&before.stdout, &after.stdout], ""),
+        ([&before.stderr, &after.stderr], " to standard error"),
+    ];
+    let (texts, stream) = streams.into_iter().find(|([own, twin], _)| own != twin)?;
+    let common = texts[0].iter().zip(texts[1]).take_while(|(own, twin)| own == twin).count();
+    let start = texts[0][..common].iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1);
+    let start = start.max(common.saturating_sub(MAX_SHOWN_TEXT / 2));
+    let [before, after] =
+        texts.map(|text| match text[start..].split_inclusive(|&byte| byte == b'\n').next() {
+            Some(line) => format!(
+                "prints \"{}\"{stream}",
+                line[..line.len().min(MAX_SHOWN_TEXT)].escape_ascii()
+            ),
+            None => format!("prints no more{stream}"),
+        });
+    Some(Contrast { before: Some(before), after })
 }
 
 /// The first bytes in a row that differ, as each side has them. The explainer is the later run's.

@@ -258,3 +258,27 @@ impl Twins {
         }
     }
 }
+
+/// For each function, whether it is used other than as the callee of a call.
+pub fn address_taken(program: &Program) -> Vec<bool> {
+    let mut is_taken = vec![false; program.functions.len()];
+    let mut mark = |item| {
+        if let Item::Function(id) = item {
+            is_taken[id] = true;
+        }
+    };
+    program.variables.iter().flat_map(|it| &it.initializer).for_each(|it| items_in(it, &mut mark));
+    for function in &program.functions {
+        for instruction in &function.instructions {
+            let is_call = matches!(instruction.operation, Operation::Call(_));
+            let operands =
+                instruction.operands[..instruction.operands.len() - usize::from(is_call)].iter();
+            let moved = instruction.edges.iter().flat_map(|edge| &edge.moves).map(|(_, from)| from);
+            let constants = operands.chain(moved).filter_map(|&slot| function.constant(slot));
+            constants
+                .filter(|it| !matches!(it, Constant::BlockAddress(..)))
+                .for_each(|it| items_in(it, &mut mark));
+        }
+    }
+    is_taken
+}

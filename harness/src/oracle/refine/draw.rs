@@ -13,6 +13,9 @@ const RETRIES: usize = 6;
 impl Style {
     /// The first inputs are the tamest, since those are the likeliest to be free of undefined behaviour.
     pub fn draw(random: &mut Random, nth: usize) -> Style {
+        if nth == 4 {
+            return Style::default();
+        }
         if nth < 4 {
             return Style {
                 numbers: Numbers::Small,
@@ -30,6 +33,12 @@ impl Style {
             has_large_objects: random.one_in(12),
         }
     }
+}
+
+/// Whether a parameter points to memory that the caller gives up for the call.
+pub fn is_argument_memory(set: &Attributes) -> bool {
+    set.pointee.is_some()
+        && set.arguments_of("inalloca").or(set.arguments_of("preallocated")).is_some()
 }
 
 impl Scene {
@@ -70,7 +79,7 @@ impl Scene {
         let null = Content::Number(Int::zero(ty.width()));
         let any = |test: fn(&Attributes) -> bool| promises.iter().any(|set| test(set));
         let is_exclusive = any(|set| {
-            set.noalias || set.dead_on_return || set.dead_on_unwind || set.has("inalloca")
+            set.noalias || set.dead_on_return || set.dead_on_unwind || is_argument_memory(set)
         });
         let may_be_null = !any(|set| set.dereferenceable > 0 || set.nonnull && set.noundef);
         // Lists and trees must end.
@@ -123,6 +132,9 @@ impl Scene {
 
     /// An object that some pointer from outside may lead to already.
     fn known_object(&mut self) -> Option<Owner> {
+        if !self.targets.is_empty() && self.random.one_in(3) {
+            return Some(Owner::Global(self.targets[self.random.below(self.targets.len())]));
+        }
         let (objects, globals) = (&self.input.objects, &self.visible);
         if !globals.is_empty() && (objects.is_empty() || self.random.one_in(3)) {
             return Some(Owner::Global(globals[self.random.below(globals.len())]));

@@ -16,6 +16,8 @@ pub struct Input {
     pub keeps_initializers: bool,
     /// Seeds the answers to free choices. With zero, each takes its default.
     pub steering: u64,
+    /// What each `undef` bit of the later run's results is taken for. With `None`, for both.
+    pub later_undef: Option<bool>,
     /// Whether its objects were cut down to what the earlier function accesses.
     pub is_tight: bool,
 }
@@ -40,6 +42,8 @@ pub enum Source {
     Reply(u32),
     /// What an outside call writes to the object that it reaches at this position.
     Written(u32, u32),
+    /// How many more arguments a variadic function gets.
+    Variadic,
     /// Whether `malloc` and its kin fail.
     Exhaustion,
 }
@@ -126,7 +130,10 @@ impl Place {
 impl Source {
     /// Whether its cells are values of the program, and not decisions about what happens.
     pub fn holds_values(self) -> bool {
-        !matches!(self, Source::Ending(_) | Source::Writes(_) | Source::Exhaustion)
+        !matches!(
+            self,
+            Source::Ending(_) | Source::Writes(_) | Source::Variadic | Source::Exhaustion
+        )
     }
 }
 

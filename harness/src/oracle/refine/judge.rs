@@ -3,12 +3,12 @@
 //! A pass that sees all the callers of an internal function may rely on what they pass, and change
 //! its signature. So a difference in such a function counts only if a caller shows it.
 
-use super::difference::{Item, items_in};
+use super::difference::Item;
 use super::pair::Pair;
 use super::search::{Findings, Search};
 use super::subject::Subject;
 use super::{AFTER, BEFORE, Evidence, Verdict};
-use crate::interpret::{Constant, FunctionId, Operation, Program};
+use crate::interpret::{FunctionId, Operation};
 
 const MAX_NAMED_BLOCKS: usize = 12;
 const MAX_SCALARS: u64 = 1 << 12;
@@ -25,7 +25,7 @@ impl Pair<'_> {
     pub fn verdicts(&mut self) -> Vec<(String, Verdict)> {
         let programs = self.programs.clone();
         let (before, after) = (&*programs[BEFORE], &*programs[AFTER]);
-        let escapes = [before, after].map(address_taken);
+        let escapes = &self.is_address_taken;
         let twins = self.difference.twins.functions[BEFORE].clone();
         let twin_of = |id: FunctionId| twins[id].filter(|&twin| after.functions[twin].is_defined());
         let is_open = |id: FunctionId| {
@@ -144,8 +144,9 @@ impl Pair<'_> {
             );
         }
         let obstacle = findings.obstacles.iter().max_by_key(|(reason, count)| (**count, *reason));
-        let is_complete =
-            findings.is_exhaustive || findings.is_always_undefined && findings.agreed == 0;
+        let is_complete = findings.is_exhaustive
+            || findings.is_always_undefined
+                && findings.agreed + findings.set_aside + findings.unfinished == 0;
         let blocks_not_run = self.blocks_not_run(
             subject.functions.map(Some),
             [&findings.coverage[BEFORE], &findings.coverage[AFTER]],
@@ -256,28 +257,4 @@ impl Pair<'_> {
         names.extend((more > 0).then(|| format!("and {more} more")));
         names
     }
-}
-
-/// For each function, whether it is used other than as the callee of a call.
-fn address_taken(program: &Program) -> Vec<bool> {
-    let mut is_taken = vec![false; program.functions.len()];
-    let mut mark = |item| {
-        if let Item::Function(id) = item {
-            is_taken[id] = true;
-        }
-    };
-    program.variables.iter().flat_map(|it| &it.initializer).for_each(|it| items_in(it, &mut mark));
-    for function in &program.functions {
-        for instruction in &function.instructions {
-            let is_call = matches!(instruction.operation, Operation::Call(_));
-            let operands =
-                instruction.operands[..instruction.operands.len() - usize::from(is_call)].iter();
-            let moved = instruction.edges.iter().flat_map(|edge| &edge.moves).map(|(_, from)| from);
-            let constants = operands.chain(moved).filter_map(|&slot| function.constant(slot));
-            constants
-                .filter(|it| !matches!(it, Constant::BlockAddress(..)))
-                .for_each(|it| items_in(it, &mut mark));
-        }
-    }
-    is_taken
 }

@@ -56,6 +56,8 @@ pub struct Matcher<'a> {
     /// Given once the earlier run has ended. The pointers that outlive it must then be as usable.
     pub earlier_memory: Option<&'a Memory>,
     pub captures: bool,
+    /// Whether the later side has `undef` where they differ.
+    pub has_undef: bool,
 }
 
 impl Image {
@@ -84,8 +86,16 @@ impl<'a> Matcher<'a> {
         side: Side,
         settled: &'a Bindings,
     ) -> Matcher<'a> {
-        let (bindings, misses, missed_bytes, adds_poison, hints, earlier_memory, captures) =
-            Default::default();
+        let (
+            bindings,
+            misses,
+            missed_bytes,
+            adds_poison,
+            hints,
+            earlier_memory,
+            captures,
+            has_undef,
+        ) = Default::default();
         Matcher {
             scene,
             memory,
@@ -98,6 +108,7 @@ impl<'a> Matcher<'a> {
             hints,
             earlier_memory,
             captures,
+            has_undef,
         }
     }
 
@@ -140,6 +151,12 @@ impl<'a> Matcher<'a> {
 
     /// With `is_lent`, the pointer is used only for a while, so that any memory may stand in.
     pub fn value(&mut self, earlier: &Value, later: &Value, is_lent: bool) {
+        if let (Value::Undef(undef), Some(bit)) = (later, self.scene.input.later_undef) {
+            let instance = if bit { undef.known.or(&undef.free) } else { undef.known.clone() };
+            if !matches!(earlier, Value::Pointer(_)) {
+                return self.value(earlier, &instance.into(), is_lent);
+            }
+        }
         let refines = match (earlier, later) {
             (Value::List(earlier), Value::List(later)) if earlier.len() == later.len() => {
                 let parts = earlier.iter().zip(later.iter());
@@ -173,11 +190,18 @@ impl<'a> Matcher<'a> {
             _ => false,
         };
         self.misses += usize::from(!refines);
+        self.has_undef |= !refines && matches!(later, Value::Undef(_));
     }
 
     pub fn pointer(&mut self, earlier: Pointer, later: Pointer, is_lent: bool) -> bool {
         if !self.is_private(earlier.provenance) {
+            let owners = [
+                self.scene.owner(BEFORE, earlier.provenance),
+                self.scene.owner(self.side, later.provenance),
+            ];
+            let is_rebased = matches!(owners, [Some(own), Some(twin)] if own != twin);
             return earlier.address == later.address
+                && !is_rebased
                 && !self.is_spent(earlier.provenance, later.provenance);
         }
         let object = self.memory.object_of(later);
@@ -318,6 +342,7 @@ impl<'a> Matcher<'a> {
         if !refines || self.is_spent(earlier.provenance, later.provenance) {
             self.misses += 1;
             self.adds_poison |= later.poison.is_some();
+            self.has_undef |= later.undef != 0;
             self.missed_bytes.push(Miss { at, bytes: [earlier, later] });
         }
     }

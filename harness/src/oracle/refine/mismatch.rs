@@ -17,6 +17,8 @@ pub struct Mismatch {
     pub hints: Vec<Int>,
     /// The later run has poison or undefined behaviour, where the earlier one has a value.
     pub is_less_defined: bool,
+    /// The later run has `undef` there.
+    pub has_undef: bool,
     /// The later run lets a pointer out that it promises not to capture.
     pub captures: bool,
     /// The later run did not end.
@@ -42,6 +44,7 @@ impl Mismatch {
             hints: matcher.hints.clone(),
             is_less_defined: matcher.adds_poison,
             captures: matcher.captures,
+            has_undef: matcher.has_undef,
             ..Mismatch::default()
         }
     }

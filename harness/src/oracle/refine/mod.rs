@@ -11,6 +11,7 @@ mod choices;
 mod confirm;
 mod describe;
 mod difference;
+mod doubt;
 mod draw;
 mod input;
 mod judge;
@@ -38,7 +39,7 @@ use crate::error::Blame;
 use crate::interpret::Stop;
 use crate::llvm::Mod;
 use crate::world::AsFunction;
-use crate::{IrWorld, Result};
+use crate::{IrWorld, Result, tally};
 
 /// An index into whatever there is one of for each module.
 type Side = usize;
@@ -77,6 +78,7 @@ impl Refinement {
     /// Names a function that the change may add calls of, or a variable that it may count in.
     ///
     /// Such a call does nothing and returns zero, and the variable's contents are not compared.
+    /// A `*` at the end of the name stands for any rest.
     pub fn hook(mut self, name: &str) -> Refinement {
         self.hooks.push(name.trim_start_matches('@').to_owned());
         self
@@ -87,7 +89,7 @@ impl Refinement {
         Refinement { only: Some(function.trim_start_matches('@').to_owned()), ..self }
     }
 
-    /// Tries about twenty times as many inputs and much longer runs, and exhausts 16 bits.
+    /// Tries about ten times as many inputs and much longer runs, and exhausts 16 bits.
     pub fn thorough(self) -> Refinement {
         Refinement { is_thorough: true, ..self }
     }
@@ -131,7 +133,8 @@ impl Refinement {
         let ids = functions.map(|function| {
             module.functions().position(|it| it == function).expect("it is in the module")
         });
-        let verdict = match Pair::new(self, [module; 2], false) {
+        let options = self.clone().function_by_function();
+        let verdict = match Pair::new(&options, [module; 2], false) {
             Ok(pair) => pair.expect("no difference was asked for").verdict(ids),
             Err(stop) => unplaced(&stop),
         };
@@ -151,11 +154,18 @@ impl Refinement {
     }
 
     fn is_hook(&self, name: &str) -> bool {
-        self.hooks.iter().any(|hook| hook == name)
+        let matches = |hook: &String| {
+            hook.strip_suffix('*').map_or(hook == name, |start| name.starts_with(start))
+        };
+        self.hooks.iter().any(matches)
     }
 
     fn effort(&self) -> Effort {
-        if self.is_thorough { Effort::THOROUGH } else { Effort::USUAL }
+        match self.is_thorough {
+            true => Effort::THOROUGH,
+            false if tally::is_in_case() => Effort::BRIEF,
+            false => Effort::USUAL,
+        }
     }
 }
 

@@ -42,6 +42,10 @@ impl Pair<'_> {
                 cells_of(input, Source::Argument(index)).map(|(_, cell)| self.content(input, cell));
             arguments.push(format!("{name} = {ty} {}", nested(ty, &mut scalars)));
         }
+        let rest = (arguments.len() as u32..)
+            .map_while(|index| cells_of(input, Source::Argument(index)).next());
+        arguments
+            .extend(rest.map(|(_, cell)| format!("{} {}", cell.ty, self.content(input, cell))));
         let mut text = match arguments.is_empty() {
             true => "with no arguments".to_owned(),
             false => format!("with {}", arguments.join(", ")),

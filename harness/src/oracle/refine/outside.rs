@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use super::describe::{self, Contrast};
-use super::input::Source;
+use super::input::{Owner, Source};
 use super::matcher::{Bindings, Matcher};
 use super::mismatch::Mismatch;
 use super::pair::Knowledge;
@@ -19,6 +19,10 @@ const FALLIBLE_ALLOCATORS: [&str; 4] = ["malloc", "calloc", "realloc", "aligned_
 /// How many of one run's comparisons are kept for each instruction.
 const COMPARISONS_PER_SITE: u8 = 3;
 const MAX_COMPARISONS: usize = 256;
+const MAX_SYNCHRONISATIONS: usize = 64;
+/// As in [`Atomicity`](crate::interpret::Atomicity). Each higher ordering is both.
+const ACQUIRE: u32 = 4;
+const RELEASE: u32 = 5;
 
 pub struct Outside<'a> {
     pub side: Side,
@@ -43,8 +47,12 @@ pub struct Progress {
     pub mismatch: Option<Mismatch>,
     /// Why a difference would prove nothing.
     pub doubt: Option<String>,
+    /// Whether a callee threw that few people expect it of, in a module that handles no exception.
+    pub has_unlikely_throw: bool,
     pub comparisons: Vec<Operands>,
     comparison_counts: Vec<u8>,
+    /// The fences and the atomic accesses that acquire or release.
+    synchronisations: Vec<(MemoryAccess, Option<Owner>)>,
     /// Of a traced run.
     pub events: Vec<Event>,
 }
@@ -63,11 +71,27 @@ impl Host for Outside<'_> {
         if self.knowledge.options.is_hook(call.name()) {
             return Ok(Some(Reply::Return(Value::zero(call.result_type()))));
         }
-        if matches!(call.callee.body, Body::Declared(Some(_))) {
-            let fails = FALLIBLE_ALLOCATORS.contains(&call.name()) && self.is_exhausted(machine);
-            return Ok(fails.then(|| Reply::Return(Value::zero(call.result_type()))));
+        if self.side == AFTER && self.knowledge.was_defined(&machine.program, call.callee) {
+            self.progress.doubt = Some("the body of a callee was dropped".to_owned());
         }
-        self.note_doubts(machine, call);
+        if let Body::Declared(Some(handler)) = call.callee.body {
+            if FALLIBLE_ALLOCATORS.contains(&call.name())
+                && (overflows(call) || self.is_exhausted(machine))
+            {
+                return Ok(Some(Reply::Return(Value::zero(call.result_type()))));
+            }
+            match handler(machine, self, call) {
+                // A call that the library cannot make, such as one on a stream from outside.
+                Err(stop) if stop.reason() == Reason::Refused && stop.0.stack.is_empty() => {
+                    self.progress.doubt =
+                        Some(format!("the interpreter has no model of {}", stop.0.detail));
+                }
+                reply => return reply.map(Some),
+            }
+        }
+        if self.progress.doubt.is_none() {
+            self.progress.doubt = self.doubt_of(machine, call);
+        }
         self.answer(machine, call).map(Some)
     }
 
@@ -80,13 +104,58 @@ impl Host for Outside<'_> {
                 self.progress.events.push(Event::Access(access.clone()));
                 return self.volatile(machine, access);
             }
+            Event::Access(access) if access.atomicity.ordering >= ACQUIRE => {
+                let owner = self.scene.borrow().owner(self.side, access.pointer.provenance);
+                self.progress.add_synchronisation(&access, owner);
+                self.progress.events.push(Event::Access(access));
+            }
             event => self.progress.events.push(event),
         }
         Ok(())
     }
 }
 
+/// Whether a `calloc` asks for more bytes than there are addresses.
+fn overflows(call: &Call) -> bool {
+    matches!(call.arguments, [Value::Int(count), Value::Int(size)]
+        if call.name() == "calloc" && count.width() == size.width() && count.overflows(Int::mul, size, false))
+}
+
 impl Progress {
+    fn add_synchronisation(&mut self, access: &MemoryAccess, owner: Option<Owner>) {
+        let is_known = |known: &(MemoryAccess, _)| {
+            (known.0.site, known.0.pointer) == (access.site, access.pointer)
+        };
+        if self.synchronisations.len() < MAX_SYNCHRONISATIONS
+            && !self.synchronisations.iter().any(is_known)
+        {
+            self.synchronisations.push((access.clone(), owner));
+        }
+    }
+
+    /// An access of this run that other threads can rely on, and that the later run has weakened.
+    pub fn weakened_in(
+        &self,
+        later: &Progress,
+        is_visible: impl Fn(Owner) -> bool,
+    ) -> Option<&MemoryAccess> {
+        let is_kept = |access: &MemoryAccess| {
+            let covers = |other: u32| {
+                other == access.atomicity.ordering || other > access.atomicity.ordering.max(RELEASE)
+            };
+            let mut others = later.synchronisations.iter().map(|(other, _)| other);
+            later.synchronisations.len() == MAX_SYNCHRONISATIONS
+                || others.any(|other| {
+                    other.pointer.address == access.pointer.address
+                        && covers(other.atomicity.ordering)
+                })
+        };
+        let shared = self.synchronisations.iter().filter(|(access, owner)| {
+            access.kind == AccessKind::Fence || owner.is_some_and(&is_visible)
+        });
+        shared.map(|(access, _)| access).find(|access| !is_kept(access))
+    }
+
     fn add_comparison(&mut self, operands: Operands) {
         self.comparison_counts.resize(MAX_COMPARISONS, 0);
         let count = &mut self.comparison_counts[operands.site.0 as usize % MAX_COMPARISONS];
@@ -112,27 +181,6 @@ impl Outside<'_> {
             |scene: &mut Scene| (scene.input.style.has_failures && scene.random.one_in(4)).into();
         scene.decision(Source::Exhaustion, draw) != 0
             && machine.choose_among(ChoiceKind::SpuriousFailure, [true.into(), false.into()]).bit(0)
-    }
-
-    fn note_doubts(&mut self, machine: &Machine, call: &Call) {
-        if self.progress.doubt.is_some() {
-            return;
-        }
-        let name = call.name();
-        let has_variants =
-            |spelling: &String| spelling.starts_with("\"vector-function-abi-variant\"");
-        let sets = [&call.site.attributes.function, &call.callee.attributes.function];
-        self.progress.doubt = if let Body::Intrinsic(stem, _) = &call.callee.body {
-            Some(format!("the interpreter has no model of the intrinsic `{stem}`"))
-        } else if self.knowledge.llvm_knows(&machine.program, call.callee) {
-            Some(format!("LLVM knows what `@{name}` does, and the interpreter has no model of it"))
-        } else if self.side == AFTER && self.knowledge.was_defined(&machine.program, call.callee) {
-            Some("the body of a callee was dropped".to_owned())
-        } else if sets.iter().any(|set| set.spellings.iter().any(has_variants)) {
-            Some("a callee has vector variants".to_owned())
-        } else {
-            None
-        };
     }
 
     pub fn explainer<'m>(&self, machine: &'m Machine) -> Explainer<'m> {

@@ -3,12 +3,13 @@
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
-use super::difference::{Difference, Twins};
+use super::attempt::MEMORY_LIMIT;
+use super::difference::{Difference, Twins, address_taken};
 use super::scene::Scene;
 use super::{AFTER, BEFORE, Refinement, Side};
 use crate::interpret::{
     Body, Explainer, Function, FunctionId, Layout, Machine, Observing, Pointer, Program, Step,
-    Symbol, Variable,
+    Symbol, Variable, library,
 };
 use crate::llvm::Mod;
 use crate::llvm::analysis::Library;
@@ -30,6 +31,10 @@ pub struct Pair<'a> {
     pub shared_variables: [Vec<Option<u32>>; 2],
     /// For each variable of the later module, whether anything loads it.
     pub loaded: OnceCell<Vec<bool>>,
+    /// For each side and function, whether it is used other than by a call.
+    pub is_address_taken: [Vec<bool>; 2],
+    /// Whether the earlier module has a personality anywhere.
+    handles_exceptions: bool,
     /// The callees of the last explained run's outside calls.
     pub callees: Vec<String>,
     /// The instructions that have run, and what other work counts as.
@@ -75,6 +80,9 @@ impl<'a> Pair<'a> {
             {
                 variable.ty = Layout::int(8 * UNSIZED_BYTES);
             }
+            for variable in program.variables.iter_mut().filter(|it| it.ty.stride > MEMORY_LIMIT) {
+                variable.initializer = None;
+            }
         }
         declare_missing_variables(&mut programs);
         let difference = Difference::of(&programs);
@@ -102,6 +110,10 @@ impl<'a> Pair<'a> {
         Ok(Some(Pair {
             shared_variables,
             loaded: OnceCell::new(),
+            is_address_taken: programs.each_ref().map(|it| address_taken(it)),
+            handles_exceptions: modules[BEFORE]
+                .functions()
+                .any(|it| it.personality_used().is_some()),
             callees: Vec::new(),
             work: 0,
             exception_types: ["_ZTI7Unknown".into()].into_iter().chain(types).collect(),
@@ -143,6 +155,7 @@ impl<'a> Pair<'a> {
         let knowledge = Knowledge {
             options: self.options,
             module: self.modules[side],
+            handles_exceptions: self.handles_exceptions,
             before: &self.programs[BEFORE],
             exception_types: &self.exception_types,
             known: &self.known[side],
@@ -157,6 +170,7 @@ pub struct Knowledge<'a> {
     pub options: &'a Refinement,
     pub module: Mod,
     pub before: &'a Program,
+    pub handles_exceptions: bool,
     pub exception_types: &'a [Rc<str>],
     known: &'a [OnceCell<bool>],
     earlier_twins: &'a [Option<FunctionId>],
@@ -165,10 +179,8 @@ pub struct Knowledge<'a> {
 impl Knowledge<'_> {
     /// Whether LLVM may use more than the attributes of a function that has no body.
     pub fn llvm_knows(&self, program: &Program, function: &Function) -> bool {
-        *self.known[id_of(program, function)].get_or_init(|| {
-            function.attributes.function.arguments_of("allockind").is_some()
-                || self.module.function(&function.symbol.name).is_some_and(Library::has)
-        })
+        *self.known[id_of(program, function)]
+            .get_or_init(|| self.module.function(&function.symbol.name).is_some_and(Library::has))
     }
 
     /// Of a function of the later module.
@@ -255,12 +267,15 @@ fn shared_globals(
         let start = [before.variable_address(index), after.variable_address(twin)];
         let is_mergeable =
             is_constant && variable.initializer.is_some() && symbol.has_unnamed_address;
+        let is_librarys = variable.initializer.is_none()
+            && library::size_of_global(&before.program, &symbol.name).is_some();
         let is_private = symbol.is_local && (is_constant || symbol.name.is_empty());
         let is_reshaped = variable.ty.stride != later.ty.stride && symbol.is_local;
         if start[BEFORE].address != start[AFTER].address
             || is_mergeable
             || is_private
             || is_reshaped
+            || variable.ty.stride.max(later.ty.stride) > MEMORY_LIMIT
         {
             continue;
         }
@@ -270,8 +285,8 @@ fn shared_globals(
             is_visible: !symbol.is_local
                 && !later.symbol.is_local
                 && !options.is_hook(&symbol.name),
-            is_constant,
-            is_unknown: variable.initializer.is_none() || symbol.is_interposable,
+            is_constant: is_constant || is_librarys,
+            is_unknown: !is_librarys && (variable.initializer.is_none() || symbol.is_interposable),
         });
     }
     for (id, twin) in twins.functions[BEFORE].iter().enumerate() {

@@ -50,6 +50,8 @@ pub struct OutsideCall {
     /// The value of its [`Source::Ending`](super::input::Source::Ending) that its terms allow.
     pub ending: u64,
     pub returned: Option<usize>,
+    /// How many bytes the run had printed.
+    pub printed: usize,
     /// Only if the run is explained.
     pub text: String,
 }
@@ -60,8 +62,13 @@ pub enum Discord {
     /// Another callee, or other arguments.
     Call,
     Memory,
+    Output,
     /// With what the later attributes rule out.
     Promise(&'static str),
+}
+
+pub fn printed(machine: &Machine) -> usize {
+    machine.library.output.stdout.len() + machine.library.output.stderr.len()
 }
 
 impl Action {
@@ -148,6 +155,9 @@ impl OutsideCall {
         terms: &Terms,
     ) -> Result<(), Discord> {
         let covers = |allowed: Access, wanted: Access| allowed & wanted == wanted;
+        if self.is_ordered && self.terms.effects.other.write && self.printed != printed(machine) {
+            return Err(Discord::Output);
+        }
         let broken = |what| Err(Discord::Promise(what));
         for reach in &self.reach {
             let Some(index) = reach.argument else { continue };

@@ -24,6 +24,8 @@ pub struct Scene {
     pub globals: Rc<[Global]>,
     /// The globals that the function under test uses, and that other modules can name.
     pub visible: Vec<u32>,
+    /// The declared functions whose addresses it uses.
+    pub targets: Vec<u32>,
     /// The machine that is running.
     pub side: Side,
     /// The distance between the origins of given objects, and how many there is room for.
@@ -67,6 +69,7 @@ impl Scene {
             random: Random(0),
             palette: Palette::default(),
             visible: Vec::new(),
+            targets: Vec::new(),
             side: BEFORE,
             spacing,
             capacity: (room / spacing).min(512) as usize,

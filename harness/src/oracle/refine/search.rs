@@ -15,7 +15,7 @@ use crate::random::Random;
 
 /// The work of an attempt, besides its instructions, and of each of its cells.
 const ATTEMPT_COST: u64 = 40;
-const CELL_COST: u64 = 12;
+const CELL_COST: u64 = 20;
 /// After this many inputs in doubt, more of them would not help.
 const MAX_DOUBTS: usize = 12;
 
@@ -31,10 +31,13 @@ pub struct Effort {
 }
 
 impl Effort {
+    /// For one case of many, where more programs find more than more inputs do.
+    pub const BRIEF: Effort =
+        Effort { inputs: 48, domain: 300, work: 30_000, longest_run: 1 << 17 };
     pub const USUAL: Effort =
         Effort { inputs: 160, domain: 600, work: 120_000, longest_run: 1 << 20 };
     pub const THOROUGH: Effort =
-        Effort { inputs: 3000, domain: 70_000, work: 8_000_000, longest_run: 1 << 27 };
+        Effort { inputs: 2000, domain: 70_000, work: 2_500_000, longest_run: 1 << 27 };
 }
 
 /// What a search found.
@@ -48,7 +51,7 @@ pub struct Findings {
     pub set_aside: usize,
     pub doubts: usize,
     pub is_exhaustive: bool,
-    /// The earlier function has undefined behaviour before it looks at any input.
+    /// The undefined behaviour of the earlier function does not depend on any value of the input.
     pub is_always_undefined: bool,
     pub doubt: Option<String>,
     /// Why inputs were set aside, and how many for each reason.
@@ -75,6 +78,8 @@ pub struct Search<'a, 'p> {
     last_work: u64,
     /// Whether any run drew more than its arguments, and whether a later one made a choice.
     needs_more: bool,
+    /// Whether any input had a value, and not only decisions.
+    has_values: bool,
     pub has_choices: bool,
 }
 
@@ -96,6 +101,7 @@ impl<'a, 'p> Search<'a, 'p> {
             long_steps: effort.longest_run,
             last_work: pair.work + effort.work + 100 * size.min(2000) as u64,
             needs_more: false,
+            has_values: false,
             has_choices: false,
             pair,
             subject,
@@ -105,6 +111,8 @@ impl<'a, 'p> Search<'a, 'p> {
         if !search.findings.is_exhaustive || search.has_choices {
             search.explore();
         }
+        search.findings.is_always_undefined |=
+            !search.has_values && search.attempts >= effort.inputs;
         search.findings.is_exhaustive &=
             search.findings.set_aside + search.findings.unfinished == 0;
         search.findings
@@ -141,7 +149,7 @@ impl<'a, 'p> Search<'a, 'p> {
         if count > self.effort.domain || function.signature.is_variadic {
             return;
         }
-        self.last_work += count * 2 * ATTEMPT_COST;
+        self.last_work += count * 3 * ATTEMPT_COST;
         for mut rest in 0..count {
             let mut input = Input { keeps_initializers: true, ..Input::default() };
             for (place, ty) in &scalars {
@@ -226,6 +234,7 @@ impl<'a, 'p> Search<'a, 'p> {
         }
         self.pair.work += ATTEMPT_COST + CELL_COST * input.cells.len() as u64;
         input.cells.retain(|_, cell| cell.is_used);
+        self.has_values = self.has_values || input.cells.keys().any(|it| it.source.holds_values());
         let is_new = self.frontier.add(input, &comparisons);
         match outcome {
             Outcome::Agrees => self.agree(input, is_new),
@@ -261,7 +270,9 @@ impl<'a, 'p> Search<'a, 'p> {
         // A run with no input has no shorter sibling, so it may take all.
         let is_alone = input.cells.is_empty()
             || input.keeps_initializers && self.findings.agreed == 0 && haltable.is_none();
-        let steps = if is_alone {
+        let steps = if haltable.is_some() {
+            4 * conditions.steps
+        } else if is_alone {
             self.long_steps
         } else {
             (self.effort.longest_run / 64).min(self.long_steps)
@@ -314,7 +325,13 @@ impl<'a, 'p> Search<'a, 'p> {
         if (is_new || self.random.one_in(8))
             && let Some(mut tight) = self.pair.tightened(input)
         {
+            let undefined = self.findings.undefined;
             self.try_input(&mut tight, false);
+            if self.findings.undefined > undefined && tight.objects.iter().any(|it| it.is_read_only)
+            {
+                tight.objects.iter_mut().for_each(|object| object.is_read_only = false);
+                self.try_input(&mut tight, false);
+            }
         }
     }
 
@@ -323,6 +340,9 @@ impl<'a, 'p> Search<'a, 'p> {
         let program = &self.pair.programs[BEFORE];
         let &[site] = &stop.0.stack[..] else { return false };
         let Some((function, slot)) = program.locate(site) else { return false };
+        if function.signature.is_variadic {
+            return false;
+        }
         let mut is_fixed = vec![false; function.types.len()];
         is_fixed[function.first_constant()..].fill(true);
         for (index, instruction) in function.instructions[..=slot as usize].iter().enumerate() {

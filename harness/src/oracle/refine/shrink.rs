@@ -2,7 +2,7 @@
 
 use super::attempt::Conditions;
 use super::confirm::Finding;
-use super::input::{Cell, Content, Input, Owner, Place, Source, Style};
+use super::input::{Cell, Content, HALTS, Input, Owner, Place, Source, Style};
 use super::pair::Pair;
 use super::subject::Subject;
 use crate::interpret::Int;
@@ -30,6 +30,18 @@ impl Pair<'_> {
         let mut shrinker = Shrinker { pair: self, subject, conditions, input, tries: 0, last_work };
         shrinker.input.style = Style::default();
         shrinker.try_change(|input| input.steering = 0);
+        for number in [0, 1, 3, 7, 15] {
+            let place = Place::of(Source::Ending(number));
+            if shrinker.input.cells.contains_key(&Place::of(Source::Ending(2 * number + 16))) {
+                shrinker.try_content(
+                    place,
+                    Content::Number(Int::new(
+                        shrinker.input.cells[&place].ty.width(),
+                        HALTS.into(),
+                    )),
+                );
+            }
+        }
         shrinker.try_change(|input| {
             input.cells.retain(|place, _| matches!(place.source, Source::Argument(_)))
         });
@@ -42,6 +54,7 @@ impl Pair<'_> {
         });
         shrinker
             .try_change(|input| input.objects.iter_mut().for_each(|it| it.is_read_only = false));
+        shrinker.try_change(Input::renumber_objects);
         shrinker.pair.attempt(subject, &mut shrinker.input, conditions);
         if let Some(mut tight) = shrinker.pair.tightened(&shrinker.input) {
             tight
@@ -52,6 +65,29 @@ impl Pair<'_> {
             shrinker.try_change(|input| *input = tight);
         }
         shrinker.input
+    }
+}
+
+impl Input {
+    /// Drops the objects that no cell points to.
+    fn renumber_objects(&mut self) {
+        let mut kept = Vec::new();
+        for cell in self.cells.values_mut() {
+            if let Content::Into(Owner::Given(number), _) = &mut cell.content {
+                if !kept.contains(number) {
+                    kept.push(*number);
+                }
+                *number = kept.iter().take_while(|other| *other != number).count() as u32;
+            }
+        }
+        self.objects = kept.iter().map(|&number| self.objects[number as usize]).collect();
+        let renumbered = |(mut place, cell): (Place, Cell)| {
+            if let Source::Initial(Owner::Given(number)) = &mut place.source {
+                *number = kept.iter().position(|other| other == number)? as u32;
+            }
+            Some((place, cell))
+        };
+        self.cells = std::mem::take(&mut self.cells).into_iter().filter_map(renumbered).collect();
     }
 }
 
@@ -70,6 +106,7 @@ impl Shrinker<'_, '_> {
             Finding::Fault
         ) && conditions.later_steps == self.conditions.later_steps;
         if is_fault {
+            candidate.cells.retain(|_, cell| cell.is_used);
             self.input = candidate;
         }
         is_fault

@@ -232,7 +232,7 @@ fn inverse(odd: &Int) -> Int {
 
 impl Pair<'_> {
     /// The input that has just run, with each object cut down to what the earlier run accessed, and
-    /// read-only if it wrote nothing. An access that the later function adds is then undefined.
+    /// read-only if it read all of that. An access that the later function adds is then undefined.
     pub fn tightened(&self, input: &Input) -> Option<Input> {
         let (scene, memory) = (self.scene.borrow(), &self.machines[BEFORE].memory);
         if input.is_tight || scene.given(BEFORE).next().is_none() {
@@ -257,8 +257,8 @@ impl Pair<'_> {
                     }
                     _ => {}
                 }
-                if place.source == Source::Initial(owner) && cell.is_used {
-                    extent.extend([place.offset, place.offset + cell.ty.size as i64]);
+                let address = scene.origin_address(owner).wrapping_add_signed(place.offset);
+                if place.source == Source::Initial(owner) && !object.byte_at(address).is_unset() {
                     read += cell.ty.size as usize;
                 }
             }

@@ -4,10 +4,8 @@ use super::difference::{Item, items_in};
 use super::pair::Pair;
 use super::palette::Palette;
 use super::{AFTER, BEFORE};
-use crate::interpret::{Body, Function, FunctionId, Operation, Program};
+use crate::interpret::{Body, FunctionId, Operation, Program};
 
-/// Function attributes that act as fast-math flags on each instruction.
-const LOOSE_FLOATS: [&str; 5] = ["unsafe", "no-nans", "no-infs", "no-signed-zeros", "approx-func"];
 /// The metadata that makes some overlaps of accesses undefined.
 pub const ALIAS_CLAIMS: [&str; 6] = [
     "!tbaa",
@@ -26,8 +24,6 @@ pub struct Subject {
     pub variables: Vec<(u32, bool)>,
     /// Whether the earlier code has any of [`ALIAS_CLAIMS`].
     pub has_alias_claims: bool,
-    /// Why no difference could be trusted.
-    pub doubt: Option<&'static str>,
 }
 
 impl Pair<'_> {
@@ -65,13 +61,21 @@ impl Pair<'_> {
             self.globals[*index as usize].is_visible && !self.globals[*index as usize].is_constant
         };
         scene.visible = shared.iter().copied().filter(is_visible).collect();
-        let bodies = || callees[BEFORE].iter().map(|&id| &before.functions[id]);
-        let is_reinitialized = |item: &Item| matches!(item, Item::Variable(index) if self.difference.is_reinitialized(*index) && !before.variables[*index].is_constant);
-        let has_constructors = || before.variable_named("llvm.global_ctors").is_some();
-        let doubt = match closures[BEFORE].iter().any(is_reinitialized) && has_constructors() {
-            true => Some("a pass may have run the module's constructors ahead of time"),
-            false => bodies().find_map(|function| unchecked_promise(before, function)),
+        let is_target = |item: &Item| match *item {
+            Item::Function(id) if self.is_address_taken[AFTER][id] => {
+                let is_unknown =
+                    matches!(self.programs[AFTER].functions[id].body, Body::Declared(None));
+                let start = self.machines[AFTER].function_address(id);
+                self.globals
+                    .iter()
+                    .position(|global| global.start[AFTER] == start)
+                    .filter(|_| is_unknown)
+            }
+            _ => None,
         };
+        scene.targets =
+            closures[AFTER].iter().filter_map(is_target).map(|index| index as u32).collect();
+        let bodies = || callees[BEFORE].iter().map(|&id| &before.functions[id]);
         Subject {
             variables: shared
                 .into_iter()
@@ -86,7 +90,6 @@ impl Pair<'_> {
             }),
             functions,
             callees,
-            doubt,
         }
     }
 
@@ -127,31 +130,4 @@ fn loaded_variables(program: &Program) -> Vec<bool> {
         }
     }
     is_loaded
-}
-
-/// Something that LLVM may rely on, and that no run checks.
-fn unchecked_promise(program: &Program, function: &Function) -> Option<&'static str> {
-    let is_loose = |spelling: &String| {
-        let kind = spelling.strip_suffix("-fp-math\"=\"true\"").and_then(|it| it.strip_prefix('"'));
-        kind.is_some_and(|kind| LOOSE_FLOATS.contains(&kind))
-    };
-    if function.attributes.function.spellings.iter().any(is_loose)
-        && function.types.iter().any(|ty| ty.format().is_some())
-    {
-        return Some("a function attribute allows fast-math rewrites");
-    }
-    function.instructions.iter().find_map(|instruction| {
-        let Operation::Call(site) = &instruction.operation else { return None };
-        match site.callee.map(|id| &program.functions[id].body) {
-            Some(Body::Intrinsic(stem, _)) => (**stem == *"llvm.invariant.start")
-                .then_some("`llvm.invariant.start` is not checked"),
-            _ => {
-                let metadata = instruction.metadata.as_ref()?;
-                ALIAS_CLAIMS
-                    .iter()
-                    .any(|kind| metadata.has(kind))
-                    .then_some("the alias metadata of a call is not checked")
-            }
-        }
-    })
 }

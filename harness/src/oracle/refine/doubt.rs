@@ -1,0 +1,125 @@
+//! What LLVM may rely on, and no run checks. A difference that may come from it is no fault.
+
+use super::difference::Item;
+use super::outside::Outside;
+use super::pair::Pair;
+use super::reach::argument_access;
+use super::subject::{ALIAS_CLAIMS, Subject};
+use super::{AFTER, BEFORE};
+use crate::interpret::{
+    Access, Body, Call, Cast, Constant, Flags, Function, Machine, ObjectKind, Operation, Program,
+    Value,
+};
+
+/// Function attributes that act as fast-math flags on each instruction.
+const LOOSE_FLOATS: [&str; 5] = ["unsafe", "no-nans", "no-infs", "no-signed-zeros", "approx-func"];
+/// The names of the runtimes that some passes know.
+const RESERVED_PREFIXES: [&str; 5] = ["llvm.", "__llvm_", "objc_", "__kmpc_", "omp_"];
+/// The operand bundles that do not change what a call does.
+const INERT_BUNDLES: [&str; 4] = ["funclet", "deopt", "kcfi", "convergencectrl"];
+
+impl Pair<'_> {
+    /// Why no difference between the two functions could be trusted.
+    pub fn doubt_of(&self, subject: &Subject) -> Option<&'static str> {
+        let before = &*self.programs[BEFORE];
+        let is_reinitialized = |item: &Item| matches!(*item, Item::Variable(index) if self.difference.is_reinitialized(index) && !before.variables[index].is_constant);
+        if before.variable_named("llvm.global_ctors").is_some()
+            && self
+                .difference
+                .closure(BEFORE, subject.functions[BEFORE])
+                .iter()
+                .any(is_reinitialized)
+        {
+            return Some("a pass may have run the module's constructors ahead of time");
+        }
+        subject.callees[BEFORE].iter().map(|&id| &before.functions[id]).find_map(|function| {
+            let original = self.modules[BEFORE].function(&function.symbol.name);
+            let mut instructions = original.into_iter().flat_map(|it| it.instructions());
+            let lists_callees = instructions.any(|it| it.metadata_of_kind("callees").is_some());
+            unchecked_promise(before, function)
+                .or(lists_callees.then_some("`!callees` is not checked"))
+        })
+    }
+}
+
+fn unchecked_promise(program: &Program, function: &Function) -> Option<&'static str> {
+    let is_loose = |spelling: &String| {
+        let kind = spelling.strip_suffix("-fp-math\"=\"true\"").and_then(|it| it.strip_prefix('"'));
+        kind.is_some_and(|kind| LOOSE_FLOATS.contains(&kind))
+    };
+    if function.attributes.function.spellings.iter().any(is_loose)
+        && function.types.iter().any(|ty| ty.format().is_some())
+    {
+        return Some("a function attribute allows fast-math rewrites");
+    }
+    if function.constants.iter().any(changes_address_space) {
+        return Some("the target decides what an `addrspacecast` gives");
+    }
+    function.instructions.iter().find_map(|instruction| {
+        let Operation::Call(site) = &instruction.operation else { return None };
+        match site.callee.map(|id| &program.functions[id].body) {
+            Some(Body::Intrinsic(stem, _)) => (**stem == *"llvm.invariant.start")
+                .then_some("`llvm.invariant.start` is not checked"),
+            _ => {
+                let metadata = instruction.metadata.as_ref()?;
+                ALIAS_CLAIMS
+                    .iter()
+                    .any(|kind| metadata.has(kind))
+                    .then_some("the alias metadata of a call is not checked")
+            }
+        }
+    })
+}
+
+fn changes_address_space(constant: &Constant) -> bool {
+    match constant {
+        Constant::Expression(expression) => {
+            matches!(expression.operation, Operation::Cast(Cast::AddressSpace, _))
+                || expression.operands.iter().any(|(_, operand)| changes_address_space(operand))
+        }
+        Constant::Aggregate(parts) => parts.iter().any(changes_address_space),
+        _ => false,
+    }
+}
+
+impl Outside<'_> {
+    /// Why a run that treats this callee as unknown could not be trusted.
+    pub fn doubt_of(&self, machine: &Machine, call: &Call) -> Option<String> {
+        let (name, sets) =
+            (call.name(), [&call.site.attributes.function, &call.callee.attributes.function]);
+        let has =
+            |prefix| sets.iter().flat_map(|set| &set.spellings).any(|it| it.starts_with(prefix));
+        let reaches_stack = |(index, argument): (usize, &Value)| {
+            let Value::Pointer(pointer) = argument else { return false };
+            machine
+                .memory
+                .object(pointer.provenance)
+                .is_some_and(|it| matches!(it.kind, ObjectKind::Stack(_)))
+                && argument_access(call, index) != Access::NONE
+                && super::reach::copied_size(call, index).is_none()
+        };
+        Some(if let Body::Intrinsic(stem, _) = &call.callee.body {
+            format!("the interpreter has no model of the intrinsic `{stem}`")
+        } else if self.knowledge.llvm_knows(&machine.program, call.callee)
+            || RESERVED_PREFIXES.iter().any(|it| name.starts_with(it))
+        {
+            format!("LLVM knows what `@{name}` does, and the interpreter has no model of this call")
+        } else if has("allockind") || has("allocsize") {
+            "an attribute says that a callee allocates, and the interpreter has no model of it"
+                .to_owned()
+        } else if has("\"vector-function-abi-variant\"") {
+            "a callee has vector variants".to_owned()
+        } else if let Some(bundle) =
+            call.site.bundles.iter().find(|it| !INERT_BUNDLES.contains(&&*it.tag))
+        {
+            format!("the interpreter has no model of the operand bundle `{}`", bundle.tag)
+        } else if self.side != AFTER
+            && call.flags.has(Flags::TAIL | Flags::MUSTTAIL)
+            && call.arguments.iter().enumerate().any(reaches_stack)
+        {
+            "a `tail` call is given a pointer to the stack".to_owned()
+        } else {
+            return None;
+        })
+    }
+}

@@ -1,0 +1,119 @@
+use super::*;
+
+const CALL: &str = "call void @g(ptr %p)";
+
+#[test]
+fn a_callee_sees_memory_as_it_is_at_the_call() {
+    let before =
+        format!("void @(ptr %p) {{ store i8 1, ptr %p  {CALL}  store i8 2, ptr %p  ret void }}");
+    let after = format!("void @(ptr %p) {{ {CALL}  store i8 2, ptr %p  ret void }}");
+    fails("declare void @g(ptr) nounwind", &before, &after, "which can read the byte 0x01");
+    refines("declare void @g(ptr) nounwind memory(write)", &before, &after);
+    let pure = "declare void @g(ptr) memory(none)";
+    undecided(pure, &before, &after, "throws");
+    let handler = "declare i32 @p(...)  define void @h() personality ptr @p { ret void }";
+    fails(&format!("{pure}  {handler}"), &before, &after, "throws");
+}
+
+#[test]
+fn a_callee_may_write_to_what_it_was_ever_given() {
+    let function = |result| {
+        format!(
+            "i8 @() {{ %p = alloca i8  {CALL}  store i8 1, ptr %p  call void @g(ptr null)
+            %v = load i8, ptr %p  ret i8 {result} }}"
+        )
+    };
+    fails("declare void @g(ptr)", &function("%v"), &function("1"), "overwrites");
+    refines("declare void @g(ptr nocapture)", &function("%v"), &function("1"));
+}
+
+#[test]
+fn a_callee_may_never_return() {
+    let (call, division) = ("call void @g()", "%r = udiv i32 1, %x");
+    let function = |first, second| format!("i32 @(i32 %x) {{ {first}  {second}  ret i32 %r }}");
+    let (before, after) = (function(call, division), function(division, call));
+    fails("declare void @g() nounwind", &before, &after, "never returns");
+    refines("declare void @g() nounwind willreturn", &before, &after);
+}
+
+#[test]
+fn an_exception_must_reach_its_cleanup() {
+    let declarations =
+        "declare void @g()  declare void @clean() nounwind  declare i32 @__gxx_personality_v0(...)";
+    let before = "void @() personality ptr @__gxx_personality_v0 {
+        invoke void @g() to label %end unwind label %pad  end: ret void
+        pad: %e = landingpad { ptr, i32 } cleanup  call void @clean()  resume { ptr, i32 } %e }";
+    fails(declarations, before, "void @() { call void @g()  ret void }", "calls @clean()");
+}
+
+#[test]
+fn calls_that_change_nothing_may_be_merged() {
+    let before = "i32 @(i32 %x) { %a = call i32 @g(i32 %x)  %b = call i32 @g(i32 %x)  %r = sub i32 %a, %b  ret i32 %r }";
+    let after = "i32 @(i32 %x) { ret i32 0 }";
+    let pure = "declare i32 @g(i32) memory(read) nounwind willreturn";
+    refines(pure, before, after);
+    fails(pure, after, before, "calls @g");
+    fails("declare i32 @g(i32)", before, after, "calls @g");
+}
+
+#[test]
+fn a_local_that_is_only_lent_may_be_replaced() {
+    let declarations = "declare void @g(ptr nocapture) nounwind
+        declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)";
+    let before = "void @(ptr noalias sret(i64) %p) { %t = alloca i64  call void @g(ptr %t)
+        call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %t, i64 8, i1 false)  ret void }";
+    refines(
+        declarations,
+        before,
+        &format!("void @(ptr noalias sret(i64) %p) {{ {CALL}  ret void }}"),
+    );
+}
+
+#[test]
+fn a_pointer_from_outside_can_be_called() {
+    let function = |argument| format!("void @(ptr %f) {{ call void %f(i8 {argument})  ret void }}");
+    refines("", &function(1), &function(1));
+    fails("", &function(1), &function(2), "calls a pointer with (i8 2)");
+}
+
+#[test]
+fn a_loop_that_never_ends_is_judged_by_its_calls() {
+    let function = |step| {
+        format!(
+            "void @() {{ e: br label %l  l: %i = phi i8 [0, %e], [%n, %l]  call void @g(i8 %i)
+            %n = add i8 %i, {step}  br label %l }}"
+        )
+    };
+    refines("declare void @g(i8) nounwind", &function(1), &function(1));
+    fails("declare void @g(i8) nounwind", &function(1), &function(2), "calls @g(i8 2)");
+}
+
+#[test]
+fn what_only_llvm_knows_of_a_library_function_is_undecided() {
+    let common = r#"target triple = "x86_64-unknown-linux-gnu"  declare i32 @chmod(ptr, i32)"#;
+    let function = |attribute| {
+        format!("i32 @(ptr %p) {{ %r = call i32 @chmod(ptr {attribute} %p, i32 0)  ret i32 %r }}")
+    };
+    undecided(common, &function(""), &function("readonly"), "LLVM knows what `@chmod` does");
+}
+
+#[test]
+fn what_is_printed_counts_and_how_does_not() {
+    let common = r#"declare i32 @printf(ptr, ...)  declare i32 @puts(ptr)
+        @line = constant [4 x i8] c"hi\0A\00"  @word = constant [3 x i8] c"hi\00""#;
+    let function = |call| format!("void @() {{ call i32 {call}  ret void }}");
+    let before = function("(ptr, ...) @printf(ptr @line)");
+    refines(common, &before, &function("@puts(ptr @word)"));
+    fails(common, &before, &function("@puts(ptr @line)"), "before: prints no more");
+}
+
+#[test]
+fn a_variadic_function_gets_more_arguments() {
+    let function = |end| {
+        format!(
+            "i32 @(...) {{ %l = alloca ptr  call void @llvm.va_start(ptr %l)  %a = va_arg ptr %l, i32  {end}  ret i32 %a }}"
+        )
+    };
+    let (one, two) = (function(""), function("%b = va_arg ptr %l, i32"));
+    only_backwards("declare void @llvm.va_start(ptr)", &one, &two, "out of bounds");
+}

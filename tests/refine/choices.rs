@@ -1,0 +1,69 @@
+use super::*;
+
+#[test]
+fn a_freeze_may_be_added_and_not_dropped() {
+    let frozen = "i32 @(i32 %x) { %f = freeze i32 %x  %r = mul i32 %f, 3  ret i32 %r }";
+    only_backwards("", frozen, "i32 @(i32 %x) { %r = mul i32 %x, 3  ret i32 %r }", "poison");
+}
+
+#[test]
+fn a_freeze_may_take_the_value_that_the_later_function_computes() {
+    refines(
+        "",
+        "i32 @(i32 noundef %x) { %s = add nsw i32 %x, 1000  %f = freeze i32 %s  %r = mul i32 %f, 7  ret i32 %r }",
+        "i32 @(i32 noundef %x) { %s = add i32 %x, 1000  %r = mul i32 %s, 7  ret i32 %r }",
+    );
+}
+
+#[test]
+fn each_use_of_a_freeze_sees_one_value() {
+    let before = "i8 @() { %f = freeze i8 poison  %r = add i8 %f, %f  ret i8 %r }";
+    refines("", before, "i8 @() { ret i8 6 }");
+    fails("", before, "i8 @() { ret i8 7 }", "returns 7");
+}
+
+#[test]
+fn undef_allows_any_value_but_poison() {
+    only_backwards("", "i32 @() { ret i32 undef }", "i32 @() { ret i32 poison }", "poison");
+    only_backwards("", "i32 @() { ret i32 5 }", "i32 @() { ret i32 undef }", "undef");
+}
+
+#[test]
+fn a_choice_does_not_hide_a_fault_that_it_has_no_part_in() {
+    let function = |stored| {
+        format!("i64 @(ptr %p) {{ %u = mul i64 undef, 3  store i8 {stored}, ptr %p  ret i64 %u }}")
+    };
+    fails("", &function(1), &function(2), "leaves the byte 0x02");
+}
+
+#[test]
+fn a_nan_may_change_only_where_arithmetic_made_it() {
+    let product = "double @(double %x) { %r = fmul double %x, -1.0  ret double %r }";
+    let negation = "double @(double %x) { %r = fneg double %x  ret double %r }";
+    refines("", product, negation);
+    fails("", negation, product, "with %x = double");
+}
+
+#[test]
+fn fast_math_is_never_a_fault() {
+    let before = "float @(float %x) { %r = fdiv arcp float %x, 3.0  ret float %r }";
+    let after = "float @(float %x) { %r = fmul arcp float %x, 0x3FD5555560000000  ret float %r }";
+    undecided("", before, after, "fast-math");
+}
+
+#[test]
+fn the_address_of_a_local_is_free() {
+    let before = "i64 @() { %a = alloca i8  %i = ptrtoint ptr %a to i64  ret i64 %i }";
+    let after =
+        "i64 @() { %b = alloca i64  %a = alloca i8  %i = ptrtoint ptr %a to i64  ret i64 %i }";
+    undecided("", before, after, "address");
+}
+
+#[test]
+fn an_allocation_may_fail_or_be_removed() {
+    let checked = "i8 @() { %p = call ptr @malloc(i64 1)  %c = icmp eq ptr %p, null
+        br i1 %c, label %no, label %yes  no: ret i8 0  yes: store i8 1, ptr %p  ret i8 1 }";
+    let unchecked = "i8 @() { %p = call ptr @malloc(i64 1)  store i8 1, ptr %p  ret i8 1 }";
+    refines("declare ptr @malloc(i64)", checked, "i8 @() { ret i8 1 }");
+    fails("declare ptr @malloc(i64)", checked, unchecked, "each allocation fails");
+}

@@ -1,0 +1,85 @@
+use super::*;
+
+#[test]
+fn pointers_may_overlap_unless_they_say_otherwise() {
+    let body = "{ store i32 1, ptr %p  store i32 2, ptr %q  %v = load i32, ptr %p";
+    let pair = |parameters| {
+        ["%v", "1"].map(|result| format!("i32 @({parameters}) {body}  ret i32 {result} }}"))
+    };
+    let [before, after] = pair("ptr %p, ptr %q");
+    fails("", &before, &after, "%p = ptr object 0, %q = ptr object 0");
+    let [before, after] = pair("ptr noalias %p, ptr %q");
+    refines("", &before, &after);
+}
+
+#[test]
+fn an_overlap_that_metadata_rules_out_is_no_fault() {
+    let tags = r#"!0 = !{!"root"}  !1 = !{!"int", !0}  !2 = !{!"float", !0}
+        !3 = !{!1, !1, i64 0}  !4 = !{!2, !2, i64 0}"#;
+    let pair = |tag| {
+        ["%v", "1"].map(|result| {
+            format!(
+                "i32 @(ptr %p, ptr %q) {{ store i32 1, ptr %p, !tbaa !3  store i32 2, ptr %q, !tbaa {tag}
+                %v = load i32, ptr %p, !tbaa !3  ret i32 {result} }}"
+            )
+        })
+    };
+    let [before, after] = pair("!4");
+    refines(tags, &before, &after);
+    let [before, after] = pair("!3");
+    fails(tags, &before, &after, "returns 1");
+}
+
+#[rstest]
+#[case("%v = load i32, ptr %p, align 8", "misaligned")]
+#[case("%v = load i64, ptr %p, align 4", "out of bounds")]
+#[case("%v = load i32, ptr %p  store i32 %v, ptr %p", "constant memory")]
+fn an_access_may_not_ask_for_more(#[case] access: &str, #[case] expected: &str) {
+    let after = format!("void @(ptr %p) {{ {access}  ret void }}");
+    only_backwards("", "void @(ptr %p) { %v = load i32, ptr %p  ret void }", &after, expected);
+}
+
+#[test]
+fn pointers_in_memory_lead_to_more_memory() {
+    let function = |value| {
+        format!(
+            "void @(ptr %p) {{ %q = load ptr, ptr %p  %r = load ptr, ptr %q  store i8 {value}, ptr %r  ret void }}"
+        )
+    };
+    fails("", &function(1), &function(2), "leaves the byte 0x02 at object 2");
+}
+
+#[test]
+fn a_visible_global_may_hold_anything() {
+    let load = "i32 @() { %v = load i32, ptr @g  ret i32 %v }";
+    fails("@g = global i32 3", load, "i32 @() { ret i32 3 }", "@g holds i32 0");
+    refines("@g = constant i32 3", load, "i32 @() { ret i32 3 }");
+}
+
+#[test]
+fn a_block_that_is_returned_is_compared_and_a_local_is_not() {
+    let function = |place, value| {
+        format!(
+            "ptr @() {{ %a = alloca i8  %h = call ptr @malloc(i64 1)  store i8 {value}, ptr {place}  ret ptr %h }}"
+        )
+    };
+    refines("declare ptr @malloc(i64)", &function("%a", 1), &function("%a", 2));
+    fails("declare ptr @malloc(i64)", &function("%h", 1), &function("%h", 2), "0x02");
+}
+
+#[test]
+fn volatile_accesses_stay_and_keep_their_order() {
+    let (store, load) = ("store volatile i8 1, ptr %p", "load volatile i8, ptr %q");
+    let function =
+        |first, second| format!("void @(ptr %p, ptr %q) {{ {first}  {second}  ret void }}");
+    fails("", &function(store, load), &function(load, store), "stores 1 to 1 volatile");
+    fails("", &function(store, load), &function(store, ""), "loads 1 volatile");
+}
+
+#[test]
+fn an_atomic_ordering_may_not_get_weaker() {
+    let function = |ordering| {
+        format!("void @(ptr %p) {{ store atomic i8 1, ptr %p {ordering}, align 1  ret void }}")
+    };
+    only_backwards("", &function("release"), &function("monotonic"), "so strong an ordering");
+}
