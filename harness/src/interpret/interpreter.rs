@@ -1,9 +1,7 @@
 use std::cell::RefCell;
 use std::ffi::OsStr;
-use std::hash::BuildHasher;
-use std::rc::Rc;
 
-use rustc_hash::FxBuildHasher;
+use std::rc::Rc;
 
 use super::recording::Recording;
 use super::run::{Ending, Run};
@@ -14,6 +12,7 @@ use super::{
 use crate::error::Blame;
 use crate::exec::{Arguments, Closure, External, Kind, Passed};
 use crate::llvm::{Func, Val};
+use crate::random::Random;
 use crate::world::{AsFunction, AsValue, bare, label, unknown_name};
 use crate::{Error, IrWorld, Result};
 
@@ -216,9 +215,10 @@ impl<'a> Interpreter<'a> {
         machine.limits = self.limits;
         machine.library.output.is_inherited = self.inherits_output;
         if let Some(seed) = self.seed {
-            machine.memory.placement = FxBuildHasher.hash_one(seed) | 1;
+            let mut random = Random(seed);
+            machine.memory.placement = random.next() | 1;
             machine.choices.steering =
-                Some(Box::new(move |index, choice| random_answer(seed, index, choice)));
+                Some(Box::new(move |_, choice| random_answer(&mut random, choice)));
         }
         let mut host = Outside { externals: &self.externals, recording };
         let mut execute = || {
@@ -275,14 +275,13 @@ fn with_advice(error: Error, stop: &Stop) -> Error {
     error.map_message(|message| format!("{message}\n{advice}"))
 }
 
-fn random_answer(seed: u64, index: usize, choice: &Choice) -> Option<Int> {
-    let random = |word: u32| FxBuildHasher.hash_one(FxBuildHasher.hash_one((seed, index, word)));
+fn random_answer(random: &mut Random, choice: &Choice) -> Option<Int> {
     match &choice.domain {
         Domain::Bits(mask) => {
-            let words: Vec<u64> = (0..mask.width().div_ceil(64)).map(random).collect();
+            let words: Vec<u64> = (0..mask.width().div_ceil(64)).map(|_| random.next()).collect();
             Some(Int::from_words(mask.width(), &words))
         }
-        Domain::OneOf(options) => Some(options[random(0) as usize % options.len()].clone()),
+        Domain::OneOf(options) => Some(options[random.below(options.len())].clone()),
         Domain::Unknown => None,
     }
 }

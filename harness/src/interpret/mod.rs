@@ -1,7 +1,5 @@
 //! An interpreter of LLVM IR that knows poison, undefined behaviour and exceptions.
 
-#![allow(dead_code, unused_imports)]
-
 mod arguments;
 mod attributes;
 mod choice;

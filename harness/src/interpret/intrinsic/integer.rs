@@ -196,7 +196,8 @@ fn fixed_product(
         let exact = widened(&ints[0], is_signed).mul(&widened(&ints[1], is_signed));
         let down = exact.ashr(scale);
         let up = down.add(&like(&down, (exact.trailing_zeros() < scale).into()));
-        if !saturates && !(down.fits(width, is_signed) && up.fits(width, is_signed)) {
+        let fits = down.fits(width, is_signed) && up.fits(width, is_signed);
+        if !saturates && !fits {
             return Err(Stop::refused("a fixed-point product that may overflow"));
         }
         let options = [down, up].map(|rounded| clamped(&rounded, width, is_signed));

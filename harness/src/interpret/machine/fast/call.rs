@@ -115,8 +115,7 @@ impl Machine {
     ) -> Option<FunctionId> {
         let [.., below, frame] = &*self.frames else { return None };
         let (id, position) = (below.function, below.position as usize);
-        let Some(Prepared { landings, .. }) = code.prepared[id].get() else { return None };
-        let Some(landing) = &landings[position] else { return None };
+        let landing = code.prepared[id].get()?.landings[position].as_ref()?;
         let word = match slot {
             Some(slot) => self.registers[frame.base + slot as usize],
             None => Word::ZERO,
