@@ -47,6 +47,12 @@ struct FaultyPass : PassInfoMixin<FaultyPass> {
       recurse(0);
     if (Fault == "heap")
       wreckHeap();
+    if (Fault == "print") {
+      outs() << "FROM LLVM\n";
+      printf("FROM C\n");
+      errs() << "FROM ERRS\n";
+      raise(SIGKILL);
+    }
     for (volatile bool Hangs = Fault == "hang"; Hangs;) {
     }
     static int Runs;

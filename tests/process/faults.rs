@@ -36,15 +36,25 @@ const ON_F: &str = "it was running on `@f`";
 #[case("no_panic_but_a_hanging_case", &["let _n = 0;", "not the panic"])]
 #[case("no_panic_but_a_bad_option", &["LLVM refused `-no-such-option`", "not the panic"])]
 #[case("no_panic_but_no_case", &["only 0 of 256 cases ran", "not the panic"])]
+#[case("no_panic_but_memory", &["took over 64 MiB", "not the panic"])]
+#[case("no_panic_but_a_hang_in_fuzz", &["after 300ms", "the shrunk case", "not the panic"])]
+#[case("no_panic_but_a_time_out_of_rstest", &["Timeout 300ms expired", "not the panic"])]
+#[case("unknown_option_in_fuzz", &["LLVM refused `-faulty-levl=3`"])]
+#[case("fails_before_its_plugin", &["fails: CLUE", "let n = 5;", "not set", "not the panic"])]
+#[case("buffered_output", &["it printed:\nFROM LLVM\nFROM C\nFROM ERRS"])]
 fn each_fault_fails_one_test(#[case] victim: &str, #[case] parts: &[&str]) {
     let report = report_of(victim);
     parts.iter().for_each(|part| assert_contains(&report, part));
+    for noise in ["irh_status_at_exit", "already borrowed"] {
+        assert!(!report.contains(noise), "{report}");
+    }
     assert!(report.len() < 1 << 20 || victim == "overflow_while_printing");
 }
 
 #[rstest]
 #[case::with_its_plugin("overflow_in_a_plugin", "Stack dump")]
 #[case::with_its_options("stale_analysis", "LLVM ERROR: Function @f changed by FaultyPass")]
+#[case::though_opt_ends_with_success("exit_in_a_plugin", "")]
 #[case::of_a_rust_pass("exit_zero", "ended the process")]
 fn the_command_reproduces(#[case] victim: &str, #[case] part: &str) {
     let output = reproduce(&report_of(victim));

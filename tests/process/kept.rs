@@ -94,3 +94,23 @@ fn a_large_local_fits(world: &IrWorld) -> Result {
     assert_eq!(world.jit().compile()?.call::<i8>("f", ())?, 7);
     Ok(())
 }
+
+/// The slow program gets almost none of its processor until the rival ends.
+#[ir_test(time_limit = std::time::Duration::from_secs(2))]
+fn a_program_that_waits_for_a_processor_uses_no_time() -> Result {
+    use std::os::unix::process::CommandExt;
+    let status = std::fs::read_to_string("/proc/self/status")?;
+    let (_, allowed) = status.split_once("Cpus_allowed_list:").expect("Linux lists them");
+    let processor: String = allowed.trim().chars().take_while(char::is_ascii_digit).collect();
+    let pinned = |words: &[&str]| {
+        let mut command = std::process::Command::new("taskset");
+        command.args(["-c", &processor]).args(words);
+        command
+    };
+    let spin = "while :; do :; done";
+    let mut rival = pinned(&["timeout", "4", "sh", "-c", spin]).process_group(0).spawn()?;
+    let count = "i=0; while [ $i -lt 50000 ]; do i=$((i + 1)); done";
+    assert!(pinned(&["nice", "-n", "19", "sh", "-c", count]).status()?.success());
+    std::thread::spawn(move || rival.wait());
+    Ok(())
+}

@@ -46,6 +46,19 @@ fn in_a_property_too(world: &IrWorld, #[strategy = 0..9u8] _n: u8) -> Result {
     Ok(())
 }
 
+#[ir_test(llvm_options = ["-faulty-level=5"])]
+fn and_in_those_cases_of_fuzz_that_load_it() -> Result {
+    let plugin = &*FAULTY;
+    Fuzz::new(0..2u8).cases(16).run(|world, loads| -> Result {
+        if loads == 1 {
+            world.parse(F)?;
+            world.load_plugin(plugin)?;
+            assert!(name_after(world, "faulty-count")?.ends_with("level5"));
+        }
+        Ok(())
+    })
+}
+
 #[ir_test]
 fn each_runs_its_own_code(world: &IrWorld) -> Result {
     world.parse(F)?;

@@ -84,3 +84,20 @@ fn a_lock_of_another_thread_is_no_hang() -> Result {
     is_held.recv()?;
     Fuzz::new(0..9).cases(4).run(|_, _| drop(LOCK.lock()))
 }
+
+#[ir_test(time_limit = Duration::from_secs(1))]
+fn the_time_limit_of_a_test_is_for_each_case_of_its_fuzz() -> Result {
+    let fuzz = Fuzz::new(0..9u8).cases(15).threads(NonZero::<usize>::MIN);
+    fuzz.run(|_, _| thread::sleep(Duration::from_millis(100)))
+}
+
+#[ir_test]
+fn what_a_failure_leaves_does_not_mislead_shrinking() {
+    static LOCK: Mutex<()> = Mutex::new(());
+    let report = error_of(Fuzz::new(0..1000u32).run(|_, n| {
+        let _held = LOCK.lock().unwrap();
+        assert!(n < 100);
+    }));
+    assert_contains(&report, "the shrunk case:");
+    assert_contains(&report, " = 100;");
+}

@@ -63,6 +63,7 @@ victims! {
     exit_in_the_body(): |_| exit(0);
     abort_in_the_body(): |_| std::process::abort();
     killed(): |world| in_a_plugin(world, "kill");
+    buffered_output(): |world| in_a_plugin(world, "print");
     overflow_while_allocating(): |world| in_a_pass(world, || {
         _ = recurse(&|n| black_box(vec![n; 600]).leak().len(), 0)
     });
@@ -97,6 +98,15 @@ victims! {
     #[should_panic] no_panic_but_a_plain_hang(time_limit = SHORT): |_| Ok(for_ever());
     #[should_panic(expected = "stopped")] no_panic_but_a_named_hang(time_limit = SHORT): |_| Ok(for_ever());
     #[should_panic] no_panic_but_a_bad_option(llvm_options = ["-no-such-option"]): |_| panic!();
+    #[should_panic] no_panic_but_memory(memory_limit = 64 << 20): |_| loop {
+        black_box(vec![1u8; 1 << 20]).leak();
+    };
+    #[should_panic] no_panic_but_a_hang_in_fuzz(time_limit = SHORT): |_| {
+        Fuzz::new(0..9u8).run(|_, _| for_ever())
+    };
+    unknown_option_in_fuzz(llvm_options = ["-faulty-levl=3"]): |_| {
+        Fuzz::new(0..9u8).cases(2).run(|world, _| in_a_plugin(world, "count"))
+    };
 
     prints(): |world| {
         println!("TO OUTPUT");
@@ -123,6 +133,23 @@ fn no_panic_but_a_hanging_case(#[strategy = 0..9u8] _n: u8) {
 #[ignore = "is run by another test"]
 fn no_panic_but_no_case(#[strategy = 0..9u8] n: u8) {
     proptest::prop_assume!(n > 9);
+}
+
+#[ir_test]
+#[rstest]
+#[timeout(SHORT)]
+#[should_panic]
+#[ignore = "is run by another test"]
+fn no_panic_but_a_time_out_of_rstest() {
+    for_ever();
+}
+
+#[ir_test(llvm_options = ["-faulty-level=3"])]
+#[should_panic]
+#[ignore = "is run by another test"]
+fn fails_before_its_plugin(world: &IrWorld, #[strategy = 0..9u8] n: u8) -> Result {
+    assert!(n < 5, "CLUE");
+    in_a_plugin(world, "count")
 }
 
 #[ir_test(cases = 1)]

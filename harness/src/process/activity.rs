@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
 use super::{Settings, backtrace};
 use crate::llvm::{Crash, Record};
@@ -83,6 +84,35 @@ pub fn ask_for_limits(settings: &Settings) {
     record.time_limit.store(nanoseconds.unwrap_or(0) as u64, Relaxed);
     record.memory_limit.store(settings.memory_limit.map_or(0, |bytes| bytes.max(1)), Relaxed);
     record.test_serial.fetch_add(1, Relaxed);
+}
+
+/// While this lives, the limits that the test has asked for are those of each case that it runs.
+pub struct LentLimits {
+    nanoseconds: u64,
+}
+
+impl LentLimits {
+    /// Fills in the limits that the cases' `settings` leave open.
+    pub fn to(settings: &mut Settings) -> LentLimits {
+        let Some(record) = Record::of_this_worker() else { return LentLimits { nanoseconds: 0 } };
+        let nanoseconds = record.time_limit.swap(0, Relaxed);
+        if nanoseconds > 0 && settings.pass_time_limit.is_none() {
+            settings.time_limit.get_or_insert(Duration::from_nanos(nanoseconds));
+        }
+        if let bytes @ 1.. = record.memory_limit.load(Relaxed) {
+            settings.memory_limit.get_or_insert(bytes);
+        }
+        LentLimits { nanoseconds }
+    }
+}
+
+impl Drop for LentLimits {
+    fn drop(&mut self) {
+        if let Some(record) = Record::of_this_worker() {
+            record.test_serial.fetch_add(1, Relaxed);
+            record.time_limit.store(self.nanoseconds, Relaxed);
+        }
+    }
 }
 
 /// The default limit is for a worker's own work, and not for its wait for workers that it watches.

@@ -12,6 +12,8 @@ const MAX_LINES: usize = 24;
 /// Frames that only lead from one function to the next.
 const PLUMBING: [&str; 4] =
     ["core::ops::function::", "std::panic", "__rust_try", "core::panic::unwind_safe::"];
+/// The harness's handlers, which record the frames.
+const TOP: [&str; 2] = ["ir_harness::llvm::runtime::", "irh_status_at_exit"];
 /// Below these, there is only the harness.
 const BOTTOM: [&str; 3] =
     ["ir_harness::runner::", "ir_harness::process::", "ir_harness::llvm::runtime::guard::run"];
@@ -53,7 +55,7 @@ pub fn symbolized(frames: &str) -> String {
         functions.map_or(vec![place.clone()], |all| all.into_iter().map(describe).collect())
     });
     let lines: Vec<String> = lines
-        .skip_while(|line| line.starts_with("ir_harness::llvm::runtime::"))
+        .skip_while(|line| TOP.iter().any(|name| line.starts_with(name)))
         .take_while(|line| !BOTTOM.iter().any(|name| line.starts_with(name)))
         .filter(|line| !PLUMBING.iter().any(|name| line.contains(name)))
         .collect();

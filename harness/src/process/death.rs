@@ -123,7 +123,11 @@ impl Death {
         if let Some(reproducer) =
             self.reproducer.as_ref().filter(|_| self.is_in_step || suspects_last_step)
         {
-            text += &format!("\n{}", reproducer.describe());
+            text += "\n";
+            text += &match self.cause {
+                Cause::Exit(status) if status.success() => reproducer.describe_silent_exit(),
+                _ => reproducer.describe(),
+            };
         }
         Error::fault(text)
     }

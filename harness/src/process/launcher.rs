@@ -28,7 +28,7 @@ pub enum Ending {
     Panicked(String),
     /// Its worker crashed or exited.
     Died(String),
-    /// It ran out of time, or the harness could not run it.
+    /// It was stopped at a limit, or the harness could not run it.
     Unfinished(String),
     /// It ran, and checked nothing.
     Vacuous(String),
@@ -197,7 +197,7 @@ fn supervise(
         // A panic may be expected, and a leak is not.
         (Ok(_), Err(death)) => Ending::Unfinished(death.to_error().to_string()),
         (Ok(ending), Ok(())) => ending,
-        (Err(death), _) if death.cause.is_time_out() => {
+        (Err(death), _) if death.cause.is_runaway() => {
             Ending::Unfinished(death.to_error().to_string())
         }
         (Err(death), _) => Ending::Died(death.to_error().to_string()),

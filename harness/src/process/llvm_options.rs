@@ -1,14 +1,25 @@
 //! LLVM's options in this process. A plugin's are unknown until it is loaded, so they wait.
 
+use std::fmt::Write;
+use std::process;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use crate::llvm::Record;
 use crate::llvm::process::{is_option, set_options};
 use crate::{Error, Result};
 
 struct Options {
     set: Vec<String>,
-    /// Each is a flag and its values, with LLVM's complaint about it.
-    waiting: Vec<(Vec<String>, String)>,
+    waiting: Vec<Waiting>,
+}
+
+/// An option that neither LLVM nor a plugin has taken in this process.
+struct Waiting {
+    /// The flag and its values.
+    words: Vec<String>,
+    complaint: String,
+    /// The process that fails if it is never set. None does, once a worker has set it.
+    owner: Option<u32>,
 }
 
 static OPTIONS: Mutex<Options> = Mutex::new(Options { set: Vec::new(), waiting: Vec::new() });
@@ -24,7 +35,11 @@ pub fn add_options(words: &[String]) -> Result {
         match set_options(option) {
             Ok(()) => options().set.extend_from_slice(option),
             Err(complaint) if is_option(&option[0]) => bail!("{complaint}"),
-            Err(complaint) => options().waiting.push((option.to_vec(), complaint)),
+            Err(complaint) => options().waiting.push(Waiting {
+                words: option.to_vec(),
+                complaint,
+                owner: Some(process::id()),
+            }),
         }
     }
     Ok(())
@@ -33,18 +48,54 @@ pub fn add_options(words: &[String]) -> Result {
 /// To be called when a plugin has been loaded.
 pub fn set_known_options() {
     let Options { set, waiting } = &mut *options();
-    waiting.retain_mut(|(option, complaint)| {
-        !is_option(&option[0])
-            || set_options(option)
-                .map(|()| set.append(option))
-                .map_err(|it| *complaint = it)
-                .is_err()
+    waiting.retain_mut(|Waiting { words, complaint, .. }| {
+        if !is_option(&words[0]) {
+            return true;
+        }
+        if let Err(refusal) = set_options(words) {
+            *complaint = refusal;
+            return true;
+        }
+        if let Some(record) = Record::of_this_worker() {
+            let _ = writeln!(&record.plugin_options, "{}", flag_of(words));
+        }
+        set.append(words);
+        false
     });
 }
 
-/// Fails if an option was never set.
+/// An option of this process has served its purpose if a worker has loaded its plugin.
+pub(super) fn accept_options_of(worker: &Record) {
+    if worker.plugin_options.is_empty() {
+        return;
+    }
+    let flags = worker.plugin_options.get();
+    for option in &mut options().waiting {
+        if flags.lines().any(|flag| flag == flag_of(&option.words)) {
+            option.owner = None;
+        }
+    }
+}
+
+fn flag_of(words: &[String]) -> &str {
+    words[0].split_once('=').map_or(&words[0], |(flag, _)| flag)
+}
+
+/// Fails if an option of this process was never set.
 pub fn check_llvm_options() -> Result {
-    options().waiting.first().map_or(Ok(()), |(_, complaint)| Err(Error::new(complaint)))
+    let options = options();
+    let unset = options.waiting.iter().find(|option| option.owner == Some(process::id()));
+    unset.map_or(Ok(()), |option| Err(Error::new(&option.complaint)))
+}
+
+/// A test's own failure comes first, since it may have come before the plugin was loaded.
+pub fn with_unset_options(failure: &str) -> String {
+    match check_llvm_options() {
+        Ok(()) => failure.to_owned(),
+        Err(error) => format!(
+            "{failure}\nan option was not set, perhaps as its plugin was not loaded yet: {error}"
+        ),
+    }
 }
 
 /// Those that are in force.

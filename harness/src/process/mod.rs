@@ -25,7 +25,7 @@ pub(crate) use self::channel::{Channel, decode, encode, message_of_fields};
 pub(crate) use self::death::{Cause, Death};
 pub(crate) use self::launcher::{Ending, run_test};
 pub(crate) use self::llvm_options::{
-    add_options, check_llvm_options, llvm_options, set_known_options,
+    add_options, check_llvm_options, llvm_options, set_known_options, with_unset_options,
 };
 pub(crate) use self::output::Recording;
 pub(crate) use self::reproducer::Reproducer;

@@ -54,6 +54,15 @@ impl Reproducer {
         Some(Reproducer { test, input, command })
     }
 
+    /// For a pass that exits with status 0, as `opt` then does. The command fails for want of output.
+    pub(super) fn describe_silent_exit(&self) -> String {
+        let text = self.describe();
+        match text.strip_suffix(" -disable-output") {
+            Some(command) => format!("{command} -S | grep '^; ModuleID'"),
+            None => text,
+        }
+    }
+
     /// The last lines of a message. This writes the input's file.
     pub fn describe(&self) -> String {
         // libtest names no test's thread `main`. A program may fail on many inputs in one run.

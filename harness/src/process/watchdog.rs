@@ -73,6 +73,29 @@ impl Clock {
     }
 }
 
+/// The programs that a worker has started, such as the compiler of a plugin.
+#[derive(Default)]
+struct Programs {
+    threads: Threads,
+    ran: Duration,
+    idle_looks: u32,
+}
+
+impl Programs {
+    /// If one is at work, how long they have run since the last call.
+    fn advance(&mut self, worker: u32, is_idle: bool) -> Option<Duration> {
+        const LOOKS_FOR_A_SEARCH: u32 = 8;
+        let before = std::mem::replace(&mut self.ran, self.threads.times()[0]);
+        let growth = self.ran.saturating_sub(before);
+        self.idle_looks += u32::from(is_idle);
+        if self.idle_looks == LOOKS_FOR_A_SEARCH {
+            let threads = Threads::started_by(worker);
+            *self = Programs { ran: threads.times()[0], threads, idle_looks: 0 };
+        }
+        (is_idle && self.threads.can_run()).then_some(growth)
+    }
+}
+
 /// Watches one job.
 pub(super) struct Watchdog {
     limits: Limits,
@@ -81,6 +104,7 @@ pub(super) struct Watchdog {
     last_look: Instant,
     /// How long the threads had run, and waited for a processor.
     last_times: Option<[Duration; 2]>,
+    programs: Programs,
     test: Clock,
     step: Clock,
     recovery: Clock,
@@ -89,24 +113,37 @@ pub(super) struct Watchdog {
 
 impl Watchdog {
     pub fn new(limits: Limits, may_inherit_locks: bool) -> Watchdog {
-        let (test, step, recovery, blocked) = Default::default();
+        let (programs, test, step, recovery, blocked) = Default::default();
         let (last_look, last_times) = (Instant::now(), None);
-        Watchdog { limits, may_inherit_locks, last_look, last_times, test, step, recovery, blocked }
+        Watchdog {
+            limits,
+            may_inherit_locks,
+            last_look,
+            last_times,
+            programs,
+            test,
+            step,
+            recovery,
+            blocked,
+        }
     }
 
     pub fn is_due(&self) -> bool {
         self.last_look.elapsed() >= self.limits.period
     }
 
-    /// Time in which the worker waited for a processor, or in which its supervisor was suspended,
-    /// does not count. So a busy machine fails no test.
+    /// Time in which the worker or its programs waited for a processor, or in which its supervisor
+    /// was suspended, does not count. So a busy machine fails no test.
     pub fn look(&mut self, process: u32, record: &Record, printed: u64) -> Option<Cause> {
         let threads = Threads::of(process);
         let ([ran, waited], passed) = (threads.times(), self.last_look.elapsed().min(4 * TICK));
         let [ran_before, waited_before] = self.last_times.unwrap_or([ran, waited]);
         (self.last_look, self.last_times) = (Instant::now(), Some([ran, waited]));
         let ran = ran.saturating_sub(ran_before).min(passed);
-        let time = passed.saturating_sub(waited.saturating_sub(waited_before)).max(ran);
+        let time = match self.programs.advance(process, ran.is_zero()) {
+            Some(programs_ran) => programs_ran.min(passed),
+            None => passed.saturating_sub(waited.saturating_sub(waited_before)).max(ran),
+        };
 
         let limits = self.limits.with_wishes_in(record);
         let is_in_step = record.steps.load(Relaxed) > 0;

@@ -4,12 +4,13 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 use std::time::{Duration, Instant};
 
+use super::llvm_options::accept_options_of;
 use super::output::{Output, Printed, is_uncaptured};
 use super::watchdog::{TICK, Watchdog};
 use super::{Cause, Channel, Death, Limits, Reproducer, activity};
 use crate::llvm::process::{
     Child, MemoryFile, exits_slowly, flush_streams, is_ready, on_uncaptured_thread,
-    take_standard_input,
+    take_standard_input, unbuffer_output,
 };
 use crate::llvm::{Record, SharedRecord, watch_this_thread};
 
@@ -70,6 +71,7 @@ impl Worker {
             match thread {
                 Thread::Same => serve(),
                 Thread::Named(name) | Thread::Apart(name) => {
+                    unbuffer_output();
                     on_uncaptured_thread(name, is_captured, &mut serve)
                 }
             }
@@ -213,6 +215,7 @@ impl Worker {
 
 impl Drop for Worker {
     fn drop(&mut self) {
+        accept_options_of(&self.record);
         if let Some(child) = self.child.take() {
             child.kill();
             child.wait();

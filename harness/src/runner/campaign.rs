@@ -116,8 +116,8 @@ impl<'a, 'p> Campaign<'a, 'p> {
         self.checkpoint.into_iter().for_each(Checkpoint::remove);
         if !findings.is_empty() {
             let error = Error::fault(describe(&findings, plan.keeps_going.then_some(&tally)));
-            let is_time_out = findings.iter().all(|finding| finding.is_time_out);
-            return Err(if is_time_out {
+            let is_unfinished = findings.iter().all(|finding| finding.is_unfinished);
+            return Err(if is_unfinished {
                 Refutation::Unfinished(error)
             } else {
                 Refutation::Failed(error)

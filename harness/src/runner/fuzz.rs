@@ -12,8 +12,10 @@ use super::parameter::{Arguments, Parameter};
 use super::property::{Plan, Property, Refutation, tree};
 use super::reduced::Reduced;
 use super::saved::SavedCases;
+use super::test::note_refutation;
 use crate::case::{UsualCase, name_of};
 use crate::process::Settings;
+use crate::process::activity::LentLimits;
 use crate::program::Program;
 use crate::tally::Tally;
 use crate::{IrWorld, Outcome, Result, artifacts, files};
@@ -153,9 +155,10 @@ impl<'a, T: Debug + 'static> Fuzz<'a, T> {
     pub fn tally<R: Outcome<Value = ()>>(&self, test: impl Fn(&IrWorld, T) -> R) -> Result<Tally> {
         let mut body =
             |world: &IrWorld, mut arguments: Arguments| test(world, arguments.take()).into_result();
-        let property =
-            Property::new(vec![self.parameter.clone()], true, self.settings.clone(), &mut body);
-        property.check(&self.plan).map_err(Refutation::into_error)
+        let mut settings = self.settings.clone();
+        let _limits = LentLimits::to(&mut settings);
+        let property = Property::new(vec![self.parameter.clone()], true, settings, &mut body);
+        property.check(&self.plan).inspect_err(note_refutation).map_err(Refutation::into_error)
     }
 
     /// The cases of this run, if none is rejected and none is a mutant of an earlier one.

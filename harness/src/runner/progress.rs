@@ -39,10 +39,10 @@ pub(super) struct Finding {
     /// Of the first one, shrunk.
     pub report: String,
     pub count: u64,
-    pub is_time_out: bool,
+    pub is_unfinished: bool,
 }
 
-message_of_fields!(Finding: symptom, report, count, is_time_out);
+message_of_fields!(Finding: symptom, report, count, is_unfinished);
 
 /// No stored format: only the very program that wrote the file reads it.
 pub(super) struct Checkpoint {

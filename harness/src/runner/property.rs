@@ -60,7 +60,7 @@ pub(super) struct Plan<'a> {
 pub(super) enum Refutation {
     /// A case fails.
     Failed(Error),
-    /// A case ran out of time, or the harness could not run the cases.
+    /// A case was stopped at a limit, or the harness could not run the cases.
     Unfinished(Error),
     /// Too few cases ran, or none.
     Vacuous(Error),
@@ -241,9 +241,8 @@ impl<'a> Property<'a> {
             program_file,
         };
         let report = format!("{heading}: {}\nto replay: {replay}", report.describe());
-        let is_time_out =
-            matches!(&shrunk.failure, Failure::Died(death) if death.cause.is_time_out());
-        Ok(Finding { symptom, report, count: 0, is_time_out })
+        let is_unfinished = shrunk.failure.is_unfinished();
+        Ok(Finding { symptom, report, count: 0, is_unfinished })
     }
 }
 

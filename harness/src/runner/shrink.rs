@@ -67,6 +67,16 @@ impl<T: ValueTree> ValueTree for Remote<'_, T> {
 impl Property<'_> {
     /// `slowest` is the longest time of a case that passed.
     pub fn shrink(&self, origin: &Origin, first: Failure, slowest: Duration) -> Result<Shrunk> {
+        self.shrink_with(origin, first, slowest, true)
+    }
+
+    fn shrink_with(
+        &self,
+        origin: &Origin,
+        first: Failure,
+        slowest: Duration,
+        reuses_workers: bool,
+    ) -> Result<Shrunk> {
         // Some failures show only with values at certain addresses, or after certain cases.
         const CONFIRMATIONS: usize = 3;
         let walk = RefCell::new(Walk { tree: tree(&self.parameters, origin)?, steps: Vec::new() });
@@ -84,6 +94,7 @@ impl Property<'_> {
 
         let attempts = RefCell::new((self.pool(&walk, Detail::Message), 0));
         attempts.borrow_mut().0.is_quiet = true;
+        attempts.borrow_mut().0.reuses_workers = reuses_workers;
         let shrinking = runner(0).run_one(Remote(&walk), |()| {
             let (pool, sent) = &mut *attempts.borrow_mut();
             let steps = (*sent, walk.borrow().steps[*sent..].to_vec());
@@ -108,6 +119,10 @@ impl Property<'_> {
             if let Err(failure) = attempt(&mut pool, &position)? {
                 return Ok(Shrunk { values, failure, repeats: true, limits });
             }
+        }
+        // A failure may have left something, such as a poisoned lock, that failed later attempts.
+        if reuses_workers && !is_runaway && shrinking.is_err() {
+            return self.shrink_with(origin, first, slowest, false);
         }
         // A slow case may have passed for a hang, under the short limit of shrinking.
         let repeats = is_runaway && shrinking.is_err();

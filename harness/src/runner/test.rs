@@ -1,3 +1,4 @@
+use std::cell::RefCell;
 use std::panic::resume_unwind;
 use std::path::Path;
 use std::time::Duration;
@@ -10,7 +11,9 @@ use super::parameter::{Arguments, Parameter};
 use super::property::{Plan, Property, Refutation};
 use super::saved::SavedCases;
 use super::scope::examine;
-use crate::process::{Ending, Settings, activity, add_options, check_llvm_options, run_test};
+use crate::process::{
+    Ending, Settings, activity, add_options, check_llvm_options, run_test, with_unset_options,
+};
 use crate::{Error, IrWorld, Result, artifacts, llvm};
 
 /// What `#[should_panic]` asks of a test.
@@ -28,7 +31,15 @@ pub enum ExpectedPanic {
 #[track_caller]
 pub fn launch(path: &str, test: fn(), expected: ExpectedPanic) {
     let name = path.split_once("::").map_or(path, |(_, name)| name);
-    match (run_test(name, test, warm_up), expected) {
+    let ending = match run_test(name, test, warm_up) {
+        Ending::Panicked(message)
+            if expected == ExpectedPanic::Any && is_rstest_time_out(&message) =>
+        {
+            Ending::Unfinished(message)
+        }
+        ending => ending,
+    };
+    match (ending, expected) {
         (Ending::Passed, _) => {}
         (Ending::Panicked(message), _) => resume_unwind(Box::new(message)),
         // Not to panic is the only way for such a test to fail.
@@ -40,6 +51,27 @@ pub fn launch(path: &str, test: fn(), expected: ExpectedPanic) {
             panic!("{message}")
         }
     }
+}
+
+/// rstest's `#[timeout]` ends a test with an ordinary panic.
+fn is_rstest_time_out(message: &str) -> bool {
+    message.starts_with("Timeout ") && message.ends_with("s expired")
+}
+
+thread_local! {
+    /// The first line of the error, if this test has run a `Fuzz` that could not finish.
+    static UNFINISHED_RUN: RefCell<Option<String>> = const { RefCell::new(None) };
+}
+
+/// A test may expect such an error. But if the test fails with it, that is no expected panic.
+pub(super) fn note_refutation(refutation: &Refutation) {
+    if let Refutation::Unfinished(error) = refutation {
+        UNFINISHED_RUN.set(error.to_string().lines().next().map(str::to_owned));
+    }
+}
+
+fn is_of_unfinished_run(stop: &Stop) -> bool {
+    UNFINISHED_RUN.take().is_some_and(|line| stop.message().contains(&line))
 }
 
 /// Binds the symbols and builds the tables that most tests need, for all workers to inherit.
@@ -100,11 +132,15 @@ impl Test<'_> {
         });
         drop(world);
         if let Err(error) = check_llvm_options() {
-            let failure = outcome.err().map(|stop| stop.message()).unwrap_or_default();
-            end(Ending::Unfinished, error.map_message(|message| format!("{message}\n{failure}")));
+            let error = outcome
+                .map_or_else(|stop| with_unset_options(&stop.message()), |()| error.to_string());
+            end(Ending::Unfinished, Error::new(error));
         }
         match outcome {
             Ok(()) => {}
+            Err(stop) if is_of_unfinished_run(&stop) => {
+                end(Ending::Unfinished, Error::new(stop.message()))
+            }
             Err(Stop::Panicked { payload, .. }) => resume_unwind(payload),
             Err(stop @ Stop::Rejected(_)) => end(Ending::Vacuous, Error::new(stop.message())),
             Err(stop) => panic!("{}", stop.message()),

@@ -11,10 +11,12 @@ use crate::check::graphviz;
 use crate::check::snapshot::IN_PROPERTY;
 use crate::error::FailingPath;
 use crate::pass::without_reproducers;
-use crate::process::{Death, activity, add_options, check_llvm_options, message_of_fields};
+use crate::process::{
+    Death, activity, add_options, check_llvm_options, message_of_fields, with_unset_options,
+};
 use crate::program::{Lesson, lesson};
 use crate::tally::{Notes, begin_notes, take_notes, watch_runs};
-use crate::{Error, ErrorKind, IrWorld, Result};
+use crate::{ErrorKind, IrWorld, Result};
 
 /// How much a failure must tell. More costs more.
 #[derive(Clone, Copy, PartialEq)]
@@ -50,9 +52,11 @@ pub(super) struct Evidence {
     /// The IR at the failure, unless a crash has taken it.
     pub ir: Option<String>,
     pub picture: Option<String>,
+    /// Whether one of the test's LLVM options was not set.
+    pub lacks_option: bool,
 }
 
-message_of_fields!(Evidence: message, symptom, ir, picture);
+message_of_fields!(Evidence: message, symptom, ir, picture, lacks_option);
 
 /// How a case failed.
 pub(super) enum Failure {
@@ -71,6 +75,14 @@ impl Failure {
         match self {
             Failure::Died(death) if death.cause.is_runaway() => Some(death),
             _ => None,
+        }
+    }
+
+    /// Whether the case did not run as it was meant to, so that this is no expected panic.
+    pub fn is_unfinished(&self) -> bool {
+        match self {
+            Failure::Reported(evidence) => evidence.lacks_option,
+            Failure::Died(death) => death.cause.is_runaway(),
         }
     }
 
@@ -133,27 +145,23 @@ impl Property<'_> {
             Err(Stop::Failed(error)) if error.kind() == ErrorKind::Undecided => {
                 outcome.undecided = Some(error.to_string())
             }
-            Err(stop) => outcome.evidence = Some(evidence(&world, &stop, remake, detail)?),
+            Err(stop) => outcome.evidence = Some(evidence(&world, &stop, remake, detail)),
         }
         Ok(outcome)
     }
 }
 
-fn evidence(
-    world: &IrWorld,
-    stop: &Stop,
-    remake: &dyn Fn() -> Values,
-    detail: Detail,
-) -> Result<Evidence> {
+fn evidence(world: &IrWorld, stop: &Stop, remake: &dyn Fn() -> Values, detail: Detail) -> Evidence {
     let message = stop.message();
     let symptom = Symptom::new(&message, &activity::take_crash_site());
     if detail == Detail::Message {
-        return Ok(Evidence { message, symptom, ..Evidence::default() });
+        return Evidence { message, symptom, ..Evidence::default() };
     }
-    check_llvm_options().map_err(|error| Error::new(format!("{error}\n{message}")))?;
+    let (message, lacks_option) = (with_unset_options(&message), check_llvm_options().is_err());
     let picture = checked_path(world, stop).or_else(|| picture_of(&remake()));
     let ir = excerpt::text_of(world);
-    Ok(Evidence { message, symptom, ir: world.check_usable().is_ok().then_some(ir), picture })
+    let ir = world.check_usable().is_ok().then_some(ir);
+    Evidence { message, symptom, ir, picture, lacks_option }
 }
 
 /// The picture of a path along which a checker has failed.

@@ -17,7 +17,7 @@ pub use self::environment::original_environment;
 pub use self::exit::{checks_leaks, exits_slowly, run_destructors_at_exit};
 pub use self::options::{is_option, set_options};
 pub use self::streams::{
-    MemoryFile, flush_streams, is_ready, redirect_streams, take_standard_input,
+    MemoryFile, flush_streams, is_ready, redirect_streams, take_standard_input, unbuffer_output,
 };
 pub use self::symbols::demangle;
 pub use self::thread::on_uncaptured_thread;

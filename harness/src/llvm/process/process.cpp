@@ -22,6 +22,11 @@ SHIM rust::String irh_demangle(rust::str Symbol) { return text(demangle(Symbol.r
 
 SHIM void irh_buffer_errors() { errs().SetBufferSize(1 << 16); }
 
+SHIM void irh_unbuffer_output() {
+  outs().SetUnbuffered();
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
+}
+
 SHIM void irh_flush_outputs() {
   errs().flush();
   outs().flush();

@@ -11,6 +11,10 @@ unsafe extern "C" {
     #[cfg(feature = "lit")]
     #[link_name = "irh_buffer_errors"]
     pub safe fn buffer_errors();
+    /// Has LLVM and C write their standard output as they would to a terminal. What stays in a
+    /// buffer is out of order, and is lost if the process is killed.
+    #[link_name = "irh_unbuffer_output"]
+    pub safe fn unbuffer_output();
     safe fn irh_flush_outputs();
 }
 

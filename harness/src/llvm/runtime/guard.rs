@@ -7,7 +7,7 @@
 use std::cell::Cell;
 use std::ffi::c_void;
 use std::io::Write;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::panic::{self, AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, PoisonError};
@@ -140,7 +140,7 @@ fn recover(crash: Crash) -> Crash {
     for bytes in [2 << 10, 32 << 10] {
         drop(hint::black_box(Vec::<u8>::with_capacity(bytes)));
     }
-    if catch_unwind(|| (io::stdout().flush(), io::stderr().flush())).is_err() {
+    if !can_print() {
         end_process(signal);
     }
     if Record::of_this_worker().is_none() {
@@ -150,6 +150,18 @@ fn recover(crash: Crash) -> Crash {
     }
     Record::with(|record| record.signal.store(0, Relaxed));
     crash
+}
+
+/// After a crash inside `println!`, Rust panics at the next use of that stream.
+fn can_print() -> bool {
+    // That panic would pass for the test's own. Outside a worker, other tests need the hook.
+    let hook = (Record::of_this_worker().is_some() && !thread::panicking()).then(panic::take_hook);
+    if hook.is_some() {
+        panic::set_hook(Box::new(|_| {}));
+    }
+    let flushed = catch_unwind(|| (io::stdout().flush(), io::stderr().flush()));
+    hook.into_iter().for_each(panic::set_hook);
+    flushed.is_ok()
 }
 
 /// Any other lock may be held too, such as the one on libtest's captured output.

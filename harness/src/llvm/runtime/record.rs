@@ -32,6 +32,8 @@ pub struct Record {
     /// The pass of that pipeline.
     pub pass: Text<256>,
     pub function: Text<512>,
+    /// A line for each flag that was set when its plugin was loaded.
+    pub plugin_options: Text<2048>,
     /// A line for each frame of the last crash: the offset in a file, and that file.
     pub frames: Text<8192>,
 }
