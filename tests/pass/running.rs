@@ -89,7 +89,8 @@ fn invalid_ir_is_blamed_on_the_step_that_made_it(world: &IrWorld) -> Result {
         &message,
         "`breaker`, in the pipeline `instsimplify,breaker,simplifycfg`, made invalid IR: `@f` does not verify",
     );
-    let input = std::fs::read_to_string(message.rsplit_once("its input is in ").unwrap().1)?;
+    let path = message.lines().find_map(|line| line.strip_prefix("its input is in "));
+    let input = std::fs::read_to_string(path.unwrap())?;
     assert_contains(input, "%y = add i32 %x, 0");
     assert_contains(error_of(world.run("dce")), "before `dce` ran, `@f` does not verify");
     Ok(())
@@ -189,9 +190,9 @@ fn an_isolated_test_reads_what_a_pass_prints(world: &IrWorld) -> Result {
     Ok(())
 }
 
-#[ir_test]
-fn other_tests_are_told_to_isolate(world: &IrWorld) -> Result {
-    assert_contains(error_of(world.run("dce")?.printed()), "#[ir_test(isolated)]");
+#[test]
+fn a_test_outside_a_worker_is_told_how_to_get_what_was_printed() -> Result {
+    assert_contains(error_of(IrWorld::new().run("dce")?.printed()), "mark the test `#[ir_test]`");
     Ok(())
 }
 
