@@ -21,7 +21,8 @@ const DECLARATIONS: &str = r#"
     declare ptr @strcpy(ptr, ptr) declare ptr @memcpy(ptr, ptr, i64)
     declare i32 @memcmp(ptr, ptr, i64) declare i32 @printf(ptr, ...)
     declare i32 @sprintf(ptr, ptr, ...) declare i32 @fputs(ptr, ptr) declare i32 @abs(i32)
-    declare i32 @isdigit(i32) declare i32 @atoi(ptr) declare i32 @__cxa_guard_acquire(ptr)
+    declare i32 @isdigit(i32) declare i32 @atoi(ptr)
+    declare i64 @strtol(ptr, ptr, i32) declare i32 @__cxa_guard_acquire(ptr)
     declare void @__cxa_guard_release(ptr) declare void @__cxa_end_catch() declare void @abort()
     declare ptr @fopen(ptr, ptr) declare x86_fp80 @sinl(x86_fp80) declare i32 @sqrt(i32)"#;
 
@@ -83,6 +84,10 @@ fn run(body: &str) -> Result {
 #[case(
     "%g = alloca i64; store i64 0, ptr %g; call i32 @__cxa_guard_acquire(ptr %g); {call void @__cxa_guard_release(ptr %g)|}; call i32 @__cxa_guard_acquire(ptr %g)",
     "needs that variable"
+)]
+#[case(
+    "%end = alloca ptr, align {8|4}; call i64 @strtol(ptr @text, ptr %end, i32 16)",
+    "misaligned"
 )]
 #[case("{|call void @__cxa_end_catch()}", "has not begun")]
 #[case("{|call void @abort()}", "aborted, by `abort`")]

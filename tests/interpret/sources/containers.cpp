@@ -39,6 +39,9 @@ void strings() {
               text.find_first_of(", "), text.find_last_not_of("it "), text < other, text == "x", std::stoi("12"));
   text.swap(other), text.resize(3), other = text, other.reserve(200), other.append(3, '!');
   show(text), show(other);
+  other.erase(other.begin()), other.insert(other.begin() + 1, 'x'), other.append(text.begin(), text.end());
+  other.replace(other.begin(), other.begin() + 2, "a longer start for it"), other.pop_back(), other.shrink_to_fit();
+  show(other), show(std::string(other.rbegin(), other.rend()));
   std::vector<std::string> words{"pear", "a fig that is too long to be kept in place", "apple"};
   words.emplace_back("lime");
   std::sort(words.begin(), words.end());
@@ -90,6 +93,7 @@ int main() {
   attempt([] { throw std::invalid_argument(std::string("made ") + "here"); });
   attempt([] { throw Own("own"); });
   attempt([] { throw Bare(); });
+  attempt([] { std::rethrow_exception(std::make_exception_ptr(Own("stored"))); });
   attempt([] { throw std::bad_alloc(); });
   attempt([] { std::function<void()>()(); });
   attempt([] { (void)dynamic_cast<Top &>(*lefts[0]); });

@@ -88,19 +88,36 @@ impl Machine {
         self.write_string(block, text).map(|()| block)
     }
 
+    /// Reads through a pointer to a C type, which must be aligned as that type is.
+    fn load_aligned(&mut self, at: Pointer, ty: &Layout) -> Step<Value> {
+        self.check_aligned(at, ty)?;
+        self.load(at, ty)
+    }
+
+    pub(super) fn store_aligned(&mut self, at: Pointer, ty: &Layout, value: &Value) -> Step {
+        self.check_aligned(at, ty)?;
+        self.store(at, ty, value)
+    }
+
+    /// Some 32-bit targets align nothing to more than a word.
+    fn check_aligned(&self, at: Pointer, ty: &Layout) -> Step {
+        let alignment = ty.alignment.max(ty.size.next_power_of_two().min(self.word_size()));
+        self.dereference(&at.into(), &self.program.pointer, alignment).map(drop)
+    }
+
     pub(super) fn read_pointer(&mut self, at: Pointer) -> Step<Pointer> {
-        match self.load(at, &self.program.pointer.clone())? {
+        match self.load_aligned(at, &self.program.pointer.clone())? {
             Value::Pointer(pointer) => Ok(pointer),
             other => Err(ill_defined(&other)),
         }
     }
 
     pub(super) fn write_pointer(&mut self, at: Pointer, pointer: Pointer) -> Step {
-        self.store(at, &self.program.pointer.clone(), &pointer.into())
+        self.store_aligned(at, &self.program.pointer.clone(), &pointer.into())
     }
 
     pub(super) fn read_word(&mut self, at: Pointer) -> Step<u64> {
-        match self.load(at, &self.word_type())? {
+        match self.load_aligned(at, &self.word_type())? {
             Value::Int(int) => Ok(int.low()),
             other => Err(ill_defined(&other)),
         }
@@ -108,7 +125,7 @@ impl Machine {
 
     pub(super) fn write_word(&mut self, at: Pointer, word: u64) -> Step {
         let ty = self.word_type();
-        self.store(at, &ty, &Value::int(ty.width(), word))
+        self.store_aligned(at, &ty, &Value::int(ty.width(), word))
     }
 
     /// Sets a pointer in the library's own data, with no check.

@@ -128,7 +128,7 @@ impl<'a> Formatter<'a> {
             (b'n', _) => {
                 let (to, bits) = (self.pointer(position)?, self.integer_width(length)?);
                 let count = Value::int(bits, self.text.len() as u64);
-                return self.machine.store(to, &Layout::int(bits), &count);
+                return self.machine.store_aligned(to, &Layout::int(bits), &count);
             }
             (b'%', b"") => return self.emit(b"%"),
             (b'c' | b's', b"l") | (b'C' | b'S' | b'm', b"") => {

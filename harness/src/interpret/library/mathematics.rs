@@ -50,7 +50,7 @@ pub fn find(name: &str) -> Option<Handler> {
                         _ => it[0].split(),
                     };
                     let exponent = Int::signed(32, exponent.into()).into();
-                    machine.store(call.pointer(1)?, &Layout::int(32), &exponent)?;
+                    machine.store_aligned(call.pointer(1)?, &Layout::int(32), &exponent)?;
                     Ok(machine.rounded(call.flags, fraction, it))
                 })
             },
@@ -59,7 +59,11 @@ pub fn find(name: &str) -> Option<Handler> {
                     let first = Call { arguments: &call.arguments[..1], ..*call };
                     let parts =
                         intrinsic::find("llvm.modf").expect("it has a model")(machine, &first)?;
-                    machine.store(call.pointer(1)?, call.argument_type(0), &parts.parts()[1])?;
+                    machine.store_aligned(
+                        call.pointer(1)?,
+                        call.argument_type(0),
+                        &parts.parts()[1],
+                    )?;
                     Ok(parts.parts()[0].clone())
                 })
             },
@@ -68,7 +72,11 @@ pub fn find(name: &str) -> Option<Handler> {
                     for (index, name) in [(1, "sin"), (2, "cos")] {
                         let function = math_function(name).expect("it is in the table");
                         let value = approximate(machine, call, function, it)?;
-                        machine.store(call.pointer(index)?, call.argument_type(0), &value)?;
+                        machine.store_aligned(
+                            call.pointer(index)?,
+                            call.argument_type(0),
+                            &value,
+                        )?;
                     }
                     Ok(Value::Void)
                 })

@@ -4,11 +4,12 @@
 use crate::interpret::library::heap::{ALIGNMENT, NEW};
 use crate::interpret::{Byte, Machine, Pointer, Step};
 
-pub const LOCAL_CAPACITY: u64 = 15;
+pub const SIZE: u64 = 32;
 pub const MAX_SIZE: u64 = u64::MAX >> 2;
 
 const LENGTH: u64 = 8;
 const LOCAL: u64 = 16;
+const LOCAL_CAPACITY: u64 = 15;
 
 #[derive(Clone, Copy)]
 pub struct CxxString(pub Pointer);
@@ -112,7 +113,7 @@ impl CxxString {
 
     /// Makes a string in memory that holds none, and leaves the other empty.
     pub fn take_over(self, machine: &mut Machine, other: CxxString) -> Step {
-        machine.copy(self.0, other.0, LOCAL + LOCAL_CAPACITY + 1, false)?;
+        machine.copy(self.0, other.0, SIZE, false)?;
         if other.is_local(machine)? {
             machine.write_pointer(self.0, self.local())?;
         }

@@ -4,7 +4,7 @@
 
 use super::Handler;
 use super::standard::StandardClass;
-use super::string::{CxxString, LOCAL_CAPACITY, MAX_SIZE, Piece, create};
+use super::string::{CxxString, MAX_SIZE, Piece, SIZE, create};
 use crate::interpret::library::bytes::OWN;
 use crate::interpret::library::call::{Interruption, Outcome};
 use crate::interpret::library::heap::NEW;
@@ -104,6 +104,16 @@ impl Method<'_> {
                     this.reallocate(self.machine, (length, 0), Piece::EMPTY, wanted)?;
                     this.set_length(self.machine, length)?;
                 }
+            }
+            "reserve" | "shrink_to_fit" => {
+                let spare = CxxString(self.machine.reserve(OWN, SIZE, 8)?);
+                let text = this.contents(self.machine)?;
+                if text.len() < this.capacity(self.machine)? && !this.is_local(self.machine)? {
+                    spare.construct(self.machine, text)?;
+                    this.dispose(self.machine)?;
+                    this.take_over(self.machine, spare)?;
+                }
+                self.machine.release(spare.0, OWN)?
             }
             "at" => {
                 let (index, length) = (call.size(1)?, this.len(self.machine)?);
@@ -210,7 +220,7 @@ impl Method<'_> {
         if this.0.address == other.0.address {
             return Ok(());
         }
-        let spare = CxxString(self.machine.reserve(OWN, 2 * (LOCAL_CAPACITY + 1), 8)?);
+        let spare = CxxString(self.machine.reserve(OWN, SIZE, 8)?);
         for (to, from) in [(spare, this), (this, other), (other, spare)] {
             to.take_over(self.machine, from)?;
         }
@@ -229,15 +239,20 @@ impl Method<'_> {
         Ok(match self.parameters.trim_end_matches("RKS3_") {
             "c" => Piece::Repeated(Byte::new(call.byte(at)?), 1),
             "mc" => Piece::Repeated(Byte::new(call.byte(at + 1)?), call.size(at)?),
-            "PKc" => Piece::Memory(
+            "PKc" | "S8_" => Piece::Memory(
                 call.pointer(at)?,
                 self.machine.read_string(call.pointer(at)?)?.len() as u64,
             ),
-            "PKcm" => Piece::Memory(call.pointer(at)?, call.size(at + 1)?),
+            "PKcm" | "S8_m" => Piece::Memory(call.pointer(at)?, call.size(at + 1)?),
             "RKS4_" => CxxString(call.pointer(at)?).contents(self.machine)?,
             "RKS4_mm" => {
                 let (start, count) = self.range_of(at, at + 1)?;
                 Piece::Memory(CxxString(call.pointer(at)?).data(self.machine)?.plus(start), count)
+            }
+            // Two pointers or two iterators, whose types the name abbreviates.
+            "S8_S8_" | "S9_S9_" | "PcSA_" | "NS6_IPcS4_EESB_" => {
+                let (start, end) = (call.pointer(at)?, call.pointer(at + 1)?);
+                Piece::Memory(start, end.address.wrapping_sub(start.address))
             }
             _ => return Err(unknown(call).into()),
         })
