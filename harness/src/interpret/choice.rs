@@ -69,11 +69,6 @@ pub struct Choices {
 }
 
 impl Choices {
-    /// Gives the answers of an earlier run, and then the defaults.
-    pub fn replay(&mut self, answers: Vec<Int>) {
-        self.steering = Some(Box::new(move |index, _| answers.get(index).cloned()));
-    }
-
     pub(super) fn restart(&mut self) {
         self.made.clear();
         (self.count, self.is_unwidened) = (0, false);

@@ -169,7 +169,6 @@ impl Flags {
     pub const NSZ: Flags = Flags(1 << 9);
     /// `arcp`, `contract`, `afn` and `reassoc`, which allow rewrites that change a result.
     pub const REWRITES: Flags = Flags(0b1111 << 10);
-    pub const REASSOC: Flags = Flags(1 << 13);
     pub const FAST_MATH: Flags = Flags(0b111_1111 << 7);
     pub const VOLATILE: Flags = Flags(1 << 14);
     pub const WEAK: Flags = Flags(1 << 15);

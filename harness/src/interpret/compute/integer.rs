@@ -1,5 +1,5 @@
 use crate::interpret::{
-    Cause, ChoiceKind, Flags, Int, IntOp, Layout, Machine, Predicate, Provenance, Step, Stop, Value,
+    Cause, Flags, Int, IntOp, Layout, Machine, Predicate, Provenance, Step, Stop, Value,
 };
 
 impl Machine {

@@ -259,12 +259,6 @@ impl Memory {
         self.objects[RESERVED_SLOTS..self.count].iter()
     }
 
-    /// The objects that were made or may have changed since the last reset.
-    pub fn touched(&self) -> impl Iterator<Item = &Object> {
-        let changed = self.undo.iter().map(|earlier| &self.objects[earlier.provenance.slot()]);
-        changed.chain(&self.objects[self.checkpoint.0..self.count])
-    }
-
     #[inline(always)]
     fn changing(&mut self, slot: usize) -> &mut Object {
         let object = &mut self.objects[slot];

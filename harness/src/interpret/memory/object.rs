@@ -190,11 +190,6 @@ impl Object {
         self.is_read_only
     }
 
-    /// Whether the run has seen its address as an integer.
-    pub fn is_exposed(&self) -> bool {
-        self.is_exposed
-    }
-
     /// Whether the size is only what a declaration says, so that more may follow.
     pub fn may_be_larger(&self) -> bool {
         matches!(self.kind, ObjectKind::External(_) | ObjectKind::Function(_))
