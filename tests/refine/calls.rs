@@ -117,3 +117,19 @@ fn a_variadic_function_gets_more_arguments() {
     let (one, two) = (function(""), function("%b = va_arg ptr %l, i32"));
     only_backwards("declare void @llvm.va_start(ptr)", &one, &two, "out of bounds");
 }
+
+#[test]
+fn a_callee_does_not_write_through_a_copy_of_a_readonly_argument() {
+    let function = |result| {
+        format!(
+            "i8 @() {{ %p = alloca i8  store i8 1, ptr %p  {CALL}  %v = load i8, ptr %p  ret i8 {result} }}"
+        )
+    };
+    refines("declare void @g(ptr readonly)", &function("%v"), &function("1"));
+}
+
+#[test]
+fn one_callee_may_change_nothing_at_one_call_only() {
+    let function = "void @() { call void @g() memory(none)  call void @g()  ret void }";
+    refines("declare void @g()", function, function);
+}

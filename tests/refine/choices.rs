@@ -67,3 +67,11 @@ fn an_allocation_may_fail_or_be_removed() {
     refines("declare ptr @malloc(i64)", checked, "i8 @() { ret i8 1 }");
     fails("declare ptr @malloc(i64)", checked, unchecked, "each allocation fails");
 }
+
+#[test]
+fn memcmp_may_give_any_number_of_the_right_sign() {
+    let common = r#"declare i32 @memcmp(ptr, ptr, i64)  @a = constant i8 1  @b = constant i8 9"#;
+    let before = "i32 @() { %r = call i32 @memcmp(ptr @a, ptr @b, i64 1)  ret i32 %r }";
+    refines(common, before, "i32 @() { ret i32 -1 }");
+    fails(common, before, "i32 @() { ret i32 1 }", "returns -8");
+}

@@ -83,3 +83,20 @@ fn an_atomic_ordering_may_not_get_weaker() {
     };
     only_backwards("", &function("release"), &function("monotonic"), "so strong an ordering");
 }
+
+#[test]
+fn two_pointers_may_be_the_ends_of_a_range() {
+    let function = |step| {
+        format!("i64 @(ptr %begin, ptr %end) {{ e: br label %l
+        l: %p = phi ptr [%begin, %e], [%q, %l]  %n = phi i64 [0, %e], [%m, %l]  %m = add i64 %n, {step}
+        %q = getelementptr inbounds i64, ptr %p, i64 1  %c = icmp eq ptr %q, %end
+        br i1 %c, label %x, label %l  x: ret i64 %n }}")
+    };
+    fails("", &function(1), &function(2), "%end = ptr object 0 +");
+}
+
+#[test]
+fn null_has_contents_where_it_is_valid() {
+    let before = "i8 @() null_pointer_is_valid { %v = load i8, ptr null  ret i8 %v }";
+    fails("", before, "i8 @() { ret i8 0 }", "bytes at 0x0");
+}

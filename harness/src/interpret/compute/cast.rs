@@ -68,6 +68,14 @@ impl Machine {
                 let address = Int::new(width, pointer.address.into()).low();
                 return Pointer { address, ..*pointer }.into();
             }
+            Value::Pointer(pointer)
+                if self.choices.is_widening && self.is_placed_freely(*pointer) =>
+            {
+                // Each placement keeps the bits below the object's alignment.
+                let base = self.memory.object(pointer.provenance).map_or(1, |object| object.base);
+                let free = Int::ones(from.width()).shl(base.trailing_zeros()).zext(width);
+                return Value::partly_undef(Int::new(width, pointer.address.into()), free);
+            }
             Value::Pointer(pointer) => Int::new(from.width(), self.address_of(*pointer).into()),
             Value::Undef(undef)
                 if flags == Flags::NONE && !(is_signed && undef.free.is_negative()) =>
@@ -92,6 +100,11 @@ impl Machine {
         } else {
             Value::from_bits(to, int.extend(width, is_signed))
         }
+    }
+
+    fn is_placed_freely(&self, pointer: Pointer) -> bool {
+        let kind = self.memory.object(pointer.provenance).map(|object| object.kind);
+        matches!(kind, Some(ObjectKind::Stack(_) | ObjectKind::Heap(_)))
     }
 
     /// The address of a pointer as a number, which from then on may lead back to its object.

@@ -5,7 +5,7 @@ use std::convert::identity;
 use super::Handler;
 use super::heap::MALLOC;
 use crate::interpret::{
-    Byte, Call, ChoiceKind, Int, Layout, Machine, Pointer, Reason, Reply, Step, Stop, Value,
+    Byte, Call, ChoiceKind, Int, Kind, Layout, Machine, Pointer, Reason, Reply, Step, Stop, Value,
 };
 
 const ENDLESS: u64 = u64::MAX;
@@ -268,6 +268,10 @@ fn compare_memory(machine: &mut Machine, call: &Call) -> Step<Reply> {
 /// Only the sign is specified. The default is the difference, as in glibc; LLVM folds to 1 or -1.
 fn order(machine: &mut Machine, call: &Call, a: u8, b: u8) -> Step<Reply> {
     let difference = i128::from(a) - i128::from(b);
+    if machine.choices.is_widening && call.result_type().kind == Kind::Int(32) {
+        let sign = if a < b { Int::signed_min(32) } else { Int::zero(32) };
+        return Ok(Reply::Return(Value::partly_undef(sign, Int::signed_max(32))));
+    }
     let options = [difference, difference.signum()].map(|number| Int::signed(32, number));
     machine.note(ChoiceKind::Unspecified);
     call.returns(machine.choose_among(ChoiceKind::Unspecified, options).low_signed())

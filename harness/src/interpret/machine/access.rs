@@ -14,9 +14,18 @@ impl Machine {
                 .because_of(address));
         };
         if pointer.provenance == Provenance::NONE && self.null_is_valid(ty) {
-            return Err(Stop::refused(
-                "the memory at a null pointer, where null is a valid address",
-            ));
+            let Some(object) =
+                self.memory.object_of(Pointer { provenance: Provenance::ANY, ..pointer })
+            else {
+                return Err(Stop::refused(
+                    "the memory at a null pointer, where null is a valid address",
+                ));
+            };
+            return self.dereference(
+                &Pointer { provenance: object.provenance, ..pointer }.into(),
+                ty,
+                alignment,
+            );
         }
         // A missing object is the better explanation.
         if !pointer.address.is_multiple_of(alignment.max(1)) {

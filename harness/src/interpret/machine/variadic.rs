@@ -84,7 +84,9 @@ impl Machine {
         let next = self.dereference(&next, &pointer, 1)?;
         let next = next.plus(next.address.wrapping_neg() % self.slot_alignment(ty));
         self.store(cursor, &pointer, &next.plus(ty.stride.next_multiple_of(pointer.size)).into())?;
-        self.load(next, ty)
+        // The arguments are no memory that an attribute speaks of.
+        self.memory.find(next, ty.size)?;
+        self.load(Pointer::from_address(next.address), ty)
     }
 
     fn list_kind(&self, list: Pointer) -> Step<List> {

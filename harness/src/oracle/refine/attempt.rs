@@ -13,7 +13,7 @@ use super::record::Record;
 use super::subject::Subject;
 use super::{AFTER, BEFORE, Side};
 use crate::interpret::{
-    Event, Layout, Limit, Pointer, Provenance, Reason, Reply, Step, Stop, Value,
+    Event, Function, Layout, Limit, Machine, Pointer, Provenance, Reason, Reply, Step, Stop, Value,
 };
 
 /// The later run may take this many times the steps of the earlier one, and a few more.
@@ -119,6 +119,9 @@ impl Pair<'_> {
             _ => choices::steer(scene.input.steering),
         };
         scene.start_run(side);
+        if scene.has_null_object {
+            scene.give_null_object(&mut machine.memory);
+        }
         for &(index, _) in &subject.variables {
             let global = &scene.globals[index as usize];
             let is_free = !global.is_constant && (global.is_visible || frees_internals);
@@ -156,7 +159,8 @@ impl Pair<'_> {
         let (is_explaining, progress) = (conditions.is_explaining, Progress::default());
         let mut outside =
             Outside { side, scene: &shared, knowledge, record, is_explaining, progress };
-        let mut ending = machine.call(&mut outside, subject.functions[side], &arguments);
+        let mut ending = check_pointees(machine, function, &arguments)
+            .and_then(|()| machine.call(&mut outside, subject.functions[side], &arguments));
         if let Err(stop) = &mut ending
             && matches!(stop.reason(), Reason::Halted | Reason::Exit(_) | Reason::Abort)
             && outside.progress.mismatch.is_none()
@@ -386,6 +390,28 @@ impl Pair<'_> {
         }
         (matcher.misses > 0).then(|| Mismatch::of(&matcher, done))
     }
+}
+
+/// LLVM takes `sret` and its kin to point to a value of their type, and `writable` at its word.
+fn check_pointees(machine: &Machine, function: &Function, arguments: &[Value]) -> Step {
+    let parameters = function.signature.parameters.iter().zip(&function.attributes.parameters);
+    for (argument, (ty, set)) in arguments.iter().zip(parameters) {
+        if let Some(pointee) = &set.pointee {
+            let alignment = if set.alignment == 0 { pointee.alignment } else { set.alignment };
+            machine.check_dereferenceable(
+                machine.dereference(argument, ty, alignment)?,
+                ty,
+                pointee.size,
+            )?;
+        }
+        if let Value::Pointer(pointer) = argument
+            && machine.memory.object(pointer.provenance).is_some_and(|object| object.is_read_only())
+            && (set.pointee.is_some() || set.has("writable"))
+        {
+            return Err(Stop::undefined("a `writable` pointer is not"));
+        }
+    }
+    Ok(())
 }
 
 fn pointers_in(value: &Value, found: &mut Vec<Provenance>) {

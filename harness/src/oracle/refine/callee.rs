@@ -220,14 +220,20 @@ impl Outside<'_> {
     ) -> Step<Option<Match>> {
         let mut nearest = None;
         let mut found = None;
-        if let Some(Action::Call(next)) = self.record.actions.get(self.progress.actions) {
+        // One callee may be a query at one call, and ordered at another.
+        let is_query = !terms.changes_the_world() && self.find_query(machine, callee, call).is_ok();
+        if let Some(Action::Call(next)) =
+            self.record.actions.get(self.progress.actions).filter(|_| !is_query)
+        {
             match self.compare(machine, next, callee, call) {
                 Ok(next) => found = Some(next),
                 Err(refusal) => nearest = Some((next.clone(), refusal)),
             }
         }
         let is_next = found.is_some();
-        let found = match found.or_else(|| self.find_repeated(machine, callee, call)) {
+        let found = match found
+            .or_else(|| self.find_repeated(machine, callee, call).filter(|_| !is_query))
+        {
             Some(found) => Ok(found),
             None => self.find_query(machine, callee, call),
         };

@@ -3,7 +3,7 @@
 use super::difference::Item;
 use super::outside::Outside;
 use super::pair::Pair;
-use super::reach::argument_access;
+use super::reach::{argument_access, attributes_of, copied_size};
 use super::subject::{ALIAS_CLAIMS, Subject};
 use super::{AFTER, BEFORE};
 use crate::interpret::{
@@ -96,7 +96,7 @@ impl Outside<'_> {
                 .object(pointer.provenance)
                 .is_some_and(|it| matches!(it.kind, ObjectKind::Stack(_)))
                 && argument_access(call, index) != Access::NONE
-                && super::reach::copied_size(call, index).is_none()
+                && copied_size(call, index).is_none()
         };
         Some(if let Body::Intrinsic(stem, _) = &call.callee.body {
             format!("the interpreter has no model of the intrinsic `{stem}`")
@@ -107,6 +107,12 @@ impl Outside<'_> {
         } else if has("allockind") || has("allocsize") {
             "an attribute says that a callee allocates, and the interpreter has no model of it"
                 .to_owned()
+        } else if (0..call.arguments.len())
+            .map(|index| attributes_of(call, index))
+            .any(|[own, callee]| own.byval != callee.byval)
+            && !call.callee.is_stand_in()
+        {
+            "a call and its callee disagree about `byval`".to_owned()
         } else if has("\"vector-function-abi-variant\"") {
             "a callee has vector variants".to_owned()
         } else if let Some(bundle) =

@@ -1,14 +1,16 @@
 //! What a new cell holds.
 
-use super::input::{Content, Given, Numbers, Owner, Source, Style};
+use super::input::{Content, Given, Numbers, Owner, Place, Source, Style};
 use super::scene::Scene;
-use crate::interpret::{Attributes, Int, Layout};
+use crate::interpret::{Attributes, Int, Layout, Memory};
 use crate::random::Random;
 
 const USUAL_SIZE: u64 = 4096;
 const LARGE_SIZE: u64 = 1 << 20;
 /// How often a value that breaks its own attributes is drawn again.
 const RETRIES: usize = 6;
+/// With this many objects, nearly each further pointer is null.
+const MAX_DEPTH: usize = 20;
 
 impl Style {
     /// The first inputs are the tamest, since those are the likeliest to be free of undefined behaviour.
@@ -20,6 +22,7 @@ impl Style {
             return Style {
                 numbers: Numbers::Small,
                 copies_pointers: nth == 2,
+                has_ranges: nth % 2 == 1,
                 ..Style::default()
             };
         }
@@ -28,6 +31,7 @@ impl Style {
             numbers: numbers[random.below(numbers.len())],
             has_poison: random.one_in(4),
             has_odd_pointers: random.one_in(2),
+            has_ranges: random.one_in(4),
             has_failures: random.one_in(2),
             copies_pointers: random.one_in(4),
             has_large_objects: random.one_in(12),
@@ -83,9 +87,19 @@ impl Scene {
         });
         let may_be_null = !any(|set| set.dereferenceable > 0 || set.nonnull && set.noundef);
         // Lists and trees must end.
-        let is_deep = self.input.objects.len() > 6 && !matches!(source, Source::Argument(_));
-        if is_deep && may_be_null && self.random.one_in(4) {
+        let depth = self.input.objects.len().saturating_sub(3).min(MAX_DEPTH);
+        if may_be_null
+            && !matches!(source, Source::Argument(_))
+            && self.random.below(MAX_DEPTH + 3) < depth
+        {
             return null;
+        }
+        if self.input.style.has_ranges
+            && !is_exclusive
+            && let Some((owner, offset)) = self.last_pointer(source)
+            && !self.random.one_in(4)
+        {
+            return Content::Into(owner, offset + 8 * self.random.below(7) as i64);
         }
         let alignment = promises.iter().map(|set| set.alignment).fold(1, u64::max) as i64;
         let mut offset = 0;
@@ -128,6 +142,39 @@ impl Scene {
             stays_writable: is_exclusive || any(|set| set.pointee.is_some() || set.has("writable")),
         });
         Content::Into(Owner::Given(self.input.objects.len() as u32 - 1), offset)
+    }
+
+    /// The last one among the arguments, or in the same memory.
+    fn last_pointer(&self, source: Source) -> Option<(Owner, i64)> {
+        let first = if let Source::Argument(_) = source { Source::Argument(0) } else { source };
+        let cells = self
+            .input
+            .cells
+            .range(Place { source: first, offset: i64::MIN }..Place { source, offset: i64::MAX });
+        cells.rev().take(4).find_map(|(_, cell)| match cell.content {
+            Content::Into(owner @ Owner::Given(number), offset)
+                if !self.input.objects[number as usize].is_exclusive =>
+            {
+                Some((owner, offset))
+            }
+            _ => None,
+        })
+    }
+
+    /// Makes the first object, at the address zero.
+    pub fn give_null_object(&mut self, memory: &mut Memory) {
+        if self.input.objects.is_empty() {
+            let (high, is_exclusive, stays_writable) =
+                (USUAL_SIZE.min(self.spacing) as i64, true, true);
+            self.input.objects.push(Given {
+                high,
+                promised: high,
+                is_exclusive,
+                stays_writable,
+                ..Given::default()
+            });
+        }
+        self.origin(memory, Owner::Given(0));
     }
 
     /// An object that some pointer from outside may lead to already.

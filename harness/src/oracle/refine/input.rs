@@ -81,7 +81,7 @@ pub enum Content {
 }
 
 /// An object of the caller's. It lies around an origin, whose address depends on its number alone.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Given {
     pub low: i64,
     pub high: i64,
@@ -103,6 +103,8 @@ pub struct Style {
     pub has_poison: bool,
     /// Pointers may be null, misaligned, equal or overlapping.
     pub has_odd_pointers: bool,
+    /// A pointer tends to lie a little after the one before it, as the end of a range does.
+    pub has_ranges: bool,
     /// Outside callees may throw or never return, and allocation may fail.
     pub has_failures: bool,
     /// Memory that is copied before it is read holds pointers.

@@ -236,7 +236,13 @@ impl<'a> Matcher<'a> {
     pub fn image(&mut self, image: &Image, start: Pointer) {
         let memory = self.memory;
         let object = memory.object_of(start).filter(|_| start.provenance.0 > Provenance::ANY.0);
-        let is_opaque = |object: &&Object| object.may_be_larger() && !object.is_live();
+        // A declaration may stand for a definition that a pass dropped.
+        let is_opaque = |object: &&Object| {
+            object.may_be_larger()
+                && (!object.is_live()
+                    || object.is_read_only()
+                        && self.scene.owner(self.side, object.provenance).is_none())
+        };
         let Some(object) = object.filter(|object| !is_opaque(object)) else { return };
         let shift = start.address.wrapping_sub(image.start.address);
         let (limit, mut index) = (self.misses + MAX_MISSES, 0);

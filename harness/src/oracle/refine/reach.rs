@@ -129,29 +129,37 @@ impl Survey<'_> {
         for (index, argument) in call.arguments.iter().enumerate() {
             if let Value::Pointer(pointer) = *argument {
                 survey.argument(call, index, pointer, terms);
-                if may_capture(survey.machine, call, index) {
-                    survey.learn(pointer.provenance, known);
-                }
             }
         }
-        let wanted = terms.effects.other;
-        if wanted == Access::NONE {
-            return survey.found;
+        if terms.effects.other != Access::NONE {
+            survey.others(terms.effects.other, known);
         }
-        for provenance in scene.visible_objects() {
-            survey.add(provenance, None, wanted);
-        }
-        let (mut searched, mut visited) = (0, 0);
-        while searched < survey.found.len() || visited < known.len() {
-            if let Some(reach) = survey.found.get(searched) {
-                reach.image.iter().flat_map(Image::pointees).for_each(|it| survey.learn(it, known));
-                searched += 1;
-            } else {
-                survey.add(known[visited], None, wanted);
-                visited += 1;
+        // During the call, a copy of an argument can do no more than the argument.
+        for (index, argument) in call.arguments.iter().enumerate() {
+            if let Value::Pointer(pointer) = argument
+                && may_capture(survey.machine, call, index)
+            {
+                survey.learn(pointer.provenance, known);
             }
         }
         survey.found
+    }
+
+    /// What the world outside knows, and what can be found from there.
+    fn others(&mut self, wanted: Access, known: &mut Vec<Provenance>) {
+        for provenance in self.scene.visible_objects() {
+            self.add(provenance, None, wanted);
+        }
+        let (mut searched, mut visited) = (0, 0);
+        while searched < self.found.len() || visited < known.len() {
+            if let Some(reach) = self.found.get(searched) {
+                reach.image.iter().flat_map(Image::pointees).for_each(|it| self.learn(it, known));
+                searched += 1;
+            } else {
+                self.add(known[visited], None, wanted);
+                visited += 1;
+            }
+        }
     }
 
     fn learn(&self, provenance: Provenance, known: &mut Vec<Provenance>) {

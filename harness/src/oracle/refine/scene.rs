@@ -26,6 +26,8 @@ pub struct Scene {
     pub visible: Vec<u32>,
     /// The declared functions whose addresses it uses.
     pub targets: Vec<u32>,
+    /// Whether null is a valid address. The first given object is then there.
+    pub has_null_object: bool,
     /// The machine that is running.
     pub side: Side,
     /// The distance between the origins of given objects, and how many there is room for.
@@ -70,6 +72,7 @@ impl Scene {
             palette: Palette::default(),
             visible: Vec::new(),
             targets: Vec::new(),
+            has_null_object: false,
             side: BEFORE,
             spacing,
             capacity: (room / spacing).min(512) as usize,
@@ -121,6 +124,7 @@ impl Scene {
     pub fn origin_address(&self, owner: Owner) -> u64 {
         match owner {
             Owner::Global(index) => self.globals[index as usize].start[BEFORE].address,
+            Owner::Given(0) if self.has_null_object => 0,
             Owner::Given(number) => {
                 self.first_address + u64::from(number) * self.spacing + self.spacing / 4
             }

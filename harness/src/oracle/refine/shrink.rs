@@ -54,7 +54,9 @@ impl Pair<'_> {
         });
         shrinker
             .try_change(|input| input.objects.iter_mut().for_each(|it| it.is_read_only = false));
-        shrinker.try_change(Input::renumber_objects);
+        if !shrinker.pair.scene.borrow().has_null_object {
+            shrinker.try_change(Input::renumber_objects);
+        }
         shrinker.pair.attempt(subject, &mut shrinker.input, conditions);
         if let Some(mut tight) = shrinker.pair.tightened(&shrinker.input) {
             tight

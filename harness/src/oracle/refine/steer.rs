@@ -239,7 +239,7 @@ impl Pair<'_> {
             return None;
         }
         let mut tight = Input { is_tight: true, ..input.clone() };
-        for (number, provenance) in scene.given(BEFORE) {
+        for (number, provenance) in scene.given(BEFORE).skip(scene.has_null_object.into()) {
             let Some(object) = memory.object(provenance).filter(|it| it.is_live()) else {
                 continue;
             };

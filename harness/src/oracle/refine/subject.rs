@@ -57,6 +57,8 @@ impl Pair<'_> {
         }
         let mut scene = self.scene.borrow_mut();
         scene.palette = palette;
+        scene.has_null_object =
+            before.functions[functions[BEFORE]].attributes.function.null_is_valid;
         let is_visible = |index: &u32| {
             self.globals[*index as usize].is_visible && !self.globals[*index as usize].is_constant
         };
