@@ -75,3 +75,14 @@ fn memcmp_may_give_any_number_of_the_right_sign() {
     refines(common, before, "i32 @() { ret i32 -1 }");
     fails(common, before, "i32 @() { ret i32 1 }", "returns -8");
 }
+
+#[test]
+fn an_access_that_is_aligned_by_luck_is_undefined() {
+    let function = |alignment| {
+        format!(
+            "void @() {{ %a = alloca [4 x i32], align {alignment}
+        %p = getelementptr i8, ptr %a, i64 4  store i64 0, ptr %p, align 8  ret void }}"
+        )
+    };
+    refines("", &function(4), &function(8));
+}

@@ -100,3 +100,11 @@ fn null_has_contents_where_it_is_valid() {
     let before = "i8 @() null_pointer_is_valid { %v = load i8, ptr null  ret i8 %v }";
     fails("", before, "i8 @() { ret i8 0 }", "bytes at 0x0");
 }
+
+#[test]
+fn a_volatile_copy_to_a_local_may_be_split() {
+    let common = "declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)";
+    let before = "void @(ptr %p) { %a = alloca i16  call void @llvm.memcpy.p0.p0.i64(ptr %a, ptr %p, i64 2, i1 true)  ret void }";
+    let after = "void @(ptr %p) { %a = alloca i16  %v = load volatile i16, ptr %p, align 1  store volatile i16 %v, ptr %a  ret void }";
+    refines(common, before, after);
+}

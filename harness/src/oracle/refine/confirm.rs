@@ -8,12 +8,13 @@ use super::choices::Explanation;
 use super::input::{Content, Input, Source};
 use super::pair::Pair;
 use super::subject::Subject;
-use crate::interpret::{AccessKind, ChoiceKind, Event, MemoryAccess, Site};
+use crate::interpret::{AccessKind, ChoiceKind, Event, MemoryAccess, Object, ObjectKind, Site};
 use crate::llvm::read::MetadataNode;
 
 /// The later run is taken to be endless at this many times the steps of the earlier one.
 const RUNAWAY_FACTOR: u64 = 1000;
 const RUNAWAY_STEPS: u64 = 2_000_000;
+const PLACEMENTS: u64 = 8;
 
 pub enum Finding {
     /// The later run is one that the earlier function allows.
@@ -98,6 +99,9 @@ impl Pair<'_> {
                         is_float && !input.is_tame(),
                     )
                 }
+                (None, _) if self.is_defined_by_luck(subject, input, *conditions) => {
+                    return Finding::Explained;
+                }
                 (None, _) => return Finding::Fault,
             };
         if is_excused || input.is_unruly() {
@@ -105,6 +109,22 @@ impl Pair<'_> {
         } else {
             Finding::Doubt(reason)
         }
+    }
+
+    /// An access may be more aligned than its object promises, and fit only where that happens to be.
+    fn is_defined_by_luck(
+        &mut self,
+        subject: &Subject,
+        input: &mut Input,
+        conditions: Conditions,
+    ) -> bool {
+        let is_placed =
+            |object: &Object| matches!(object.kind, ObjectKind::Stack(_) | ObjectKind::Heap(_));
+        self.machines[BEFORE].memory.objects().any(is_placed)
+            && (1..=PLACEMENTS).any(|scattering| {
+                let conditions = Conditions { scattering, later_steps: 0, ..conditions };
+                matches!(self.attempt(subject, input, conditions).outcome, Outcome::Undefined(_))
+            })
     }
 
     /// No one choice of the earlier run gives `undef`, but each of its values may have one.

@@ -4,6 +4,7 @@
 //! kept, so that later runs see the same. That is how memory gets the types that it is read with.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use crate::interpret::{Int, Type};
 
@@ -18,6 +19,8 @@ pub struct Input {
     pub steering: u64,
     /// What each `undef` bit of the later run's results is taken for. With `None`, for both.
     pub later_undef: Option<bool>,
+    /// The addresses of the volatile copies to or from local memory, which a pass may split.
+    pub split: Vec<Range<u64>>,
     /// Whether its objects were cut down to what the earlier function accesses.
     pub is_tight: bool,
 }

@@ -13,6 +13,7 @@ mod describe;
 mod difference;
 mod doubt;
 mod draw;
+mod ending;
 mod input;
 mod judge;
 mod matcher;

@@ -51,6 +51,8 @@ pub struct Progress {
     pub has_unlikely_throw: bool,
     pub comparisons: Vec<Operands>,
     comparison_counts: Vec<u8>,
+    /// The last end of a volatile copy. Its source comes before its target.
+    last_copy: Option<MemoryAccess>,
     /// The fences and the atomic accesses that acquire or release.
     synchronisations: Vec<(MemoryAccess, Option<Owner>)>,
     /// Of a traced run.
@@ -190,13 +192,31 @@ impl Outside<'_> {
     fn volatile(&mut self, machine: &Machine, access: MemoryAccess) -> Step {
         let text = |outside: &Self| describe::volatile(outside.explainer(machine), &access);
         let mut scene = self.scene.borrow_mut();
-        if self.side == BEFORE {
-            if access.value == Value::Void
-                && scene.owner(BEFORE, access.pointer.provenance).is_none()
-            {
+        let is_local = |scene: &Scene, access: &MemoryAccess| {
+            scene.owner(self.side, access.pointer.provenance).is_none()
+        };
+        if self.side == BEFORE && access.value == Value::Void {
+            let source =
+                self.progress.last_copy.replace(access.clone()).filter(|it| it.site == access.site);
+            if source.iter().chain([&access]).any(|end| is_local(&scene, end)) {
                 self.progress.doubt =
                     Some("a pass may split a volatile copy of local memory".to_owned());
+                for end in source.iter().chain([&access]) {
+                    let range = end.pointer.address..end.pointer.address.saturating_add(end.size);
+                    if !scene.input.split.contains(&range) {
+                        scene.input.split.push(range);
+                    }
+                }
             }
+        }
+        let split = &scene.input.split;
+        if !split.is_empty()
+            && (is_local(&scene, &access)
+                || split.iter().any(|it| it.contains(&access.pointer.address)))
+        {
+            return Ok(());
+        }
+        if self.side == BEFORE {
             let text = if self.is_explaining { text(self) } else { String::new() };
             self.record.actions.push(Action::Volatile(access, text));
             self.progress.actions += 1;
