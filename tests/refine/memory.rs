@@ -82,6 +82,7 @@ fn an_atomic_ordering_may_not_get_weaker() {
         format!("void @(ptr %p) {{ store atomic i8 1, ptr %p {ordering}, align 1  ret void }}")
     };
     only_backwards("", &function("release"), &function("monotonic"), "so strong an ordering");
+    only_backwards("", &function("monotonic"), &function("unordered"), "so strong an ordering");
 }
 
 #[test]

@@ -111,3 +111,26 @@ fn an_x86_intrinsic_has_its_meaning(#[case] name: &str, #[case] second: &str, #[
     refines(&common, &before, &function(same));
     fails(&common, &before, &function("sub <8 x i16> zeroinitializer, %v"), "returns");
 }
+
+#[test]
+fn conditions_with_no_branch_between_them_are_met_together() {
+    let function = |result| {
+        format!("i32 @(i32 %x, i32 %y) {{ %a = xor i32 %x, %y  %c = icmp eq i32 %a, 912345671
+        %d = icmp eq i32 %y, 55512  %e = and i1 %c, %d  %r = select i1 %e, i32 {result}, i32 0  ret i32 %r }}")
+    };
+    fails("", &function(1), &function(2), "%y = i32 55512");
+}
+
+#[test]
+fn a_change_that_no_run_can_show_does_not_pass() {
+    let sum = |flag| format!("float @(float %x) {{ %r = fadd {flag} float %x, %x  ret float %r }}");
+    undecided("", &sum(""), &sum("reassoc"), "fast-math flags");
+    undecided(
+        "",
+        "zeroext i8 @() { ret i8 0 }",
+        "signext i8 @() { ret i8 0 }",
+        "calling convention",
+    );
+    let call = |convention| format!("void @() {{ call {convention} void @g()  ret void }}");
+    fails("declare void @g()", &call(""), &call("fastcc"), "calling convention");
+}

@@ -156,6 +156,7 @@ impl Outside<'_> {
                 .find(|&at| attributes_of(call, at).iter().any(|set| set.returned)),
             versions: self.progress.versions,
             printed: printed(machine),
+            convention: call.site.convention,
             text: if self.is_explaining {
                 describe::call(self.explainer(machine), call)
             } else {

@@ -19,6 +19,18 @@ const RESERVED_PREFIXES: [&str; 5] = ["llvm.", "__llvm_", "objc_", "__kmpc_", "o
 const INERT_BUNDLES: [&str; 4] = ["funclet", "deopt", "kcfi", "convergencectrl"];
 
 impl Pair<'_> {
+    /// A run does not show what such flags let later passes do.
+    pub fn adds_rewrites(&self, subject: &Subject) -> bool {
+        let has_rewrites = |side: usize| {
+            let functions =
+                subject.callees[side].iter().map(|&id| &self.programs[side].functions[id]);
+            functions
+                .flat_map(|function| &function.instructions)
+                .any(|it| it.flags.has(Flags::REWRITES))
+        };
+        has_rewrites(AFTER) && !has_rewrites(BEFORE)
+    }
+
     /// Why no difference between the two functions could be trusted.
     pub fn doubt_of(&self, subject: &Subject) -> Option<&'static str> {
         let before = &*self.programs[BEFORE];

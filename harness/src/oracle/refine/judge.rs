@@ -8,7 +8,7 @@ use super::pair::Pair;
 use super::search::{Findings, Search};
 use super::subject::Subject;
 use super::{AFTER, BEFORE, Evidence, Verdict};
-use crate::interpret::{FunctionId, Operation};
+use crate::interpret::{Attributes, Function, FunctionId, Operation};
 
 const MAX_NAMED_BLOCKS: usize = 12;
 const MAX_SCALARS: u64 = 1 << 12;
@@ -107,6 +107,9 @@ impl Pair<'_> {
             _ if !before.is_defined() || !after.is_defined() => "it is a hook",
             _ if layouts[BEFORE] != layouts[AFTER] => "the modules have different data layouts",
             _ if before.signature != after.signature => "its signature changed",
+            _ if before.convention != after.convention || !keeps_extensions(before, after) => {
+                "its calling convention changed"
+            }
             _ if parameters.iter().any(|ty| ty.scalars > MAX_SCALARS) => "a parameter is too large",
             _ => return None,
         };
@@ -153,6 +156,9 @@ impl Pair<'_> {
         );
         let reason = match (findings.doubt.take(), obstacle) {
             (Some(doubt), _) => doubt,
+            _ if self.adds_rewrites(subject) => {
+                "only the later function has fast-math flags that allow rewrites".to_owned()
+            }
             (None, Some((reason, &count)))
                 if findings.agreed == 0
                     || count > findings.agreed && !blocks_not_run.is_empty() =>
@@ -257,4 +263,14 @@ impl Pair<'_> {
         names.extend((more > 0).then(|| format!("and {more} more")));
         names
     }
+}
+
+/// Whether narrow integers are still passed and returned as the callers expect.
+fn keeps_extensions(before: &Function, after: &Function) -> bool {
+    let keeps = |from: &Attributes, to: &Attributes| {
+        ["zeroext", "signext"].iter().all(|kind| !from.has(kind) || to.has(kind))
+    };
+    let mut parameters = before.attributes.parameters.iter().zip(&after.attributes.parameters);
+    keeps(&before.attributes.result, &after.attributes.result)
+        && parameters.all(|(own, twin)| keeps(twin, own))
 }

@@ -20,8 +20,8 @@ const FALLIBLE_ALLOCATORS: [&str; 4] = ["malloc", "calloc", "realloc", "aligned_
 const COMPARISONS_PER_SITE: u8 = 3;
 const MAX_COMPARISONS: usize = 256;
 const MAX_SYNCHRONISATIONS: usize = 64;
-/// As in [`Atomicity`](crate::interpret::Atomicity). Each higher ordering is both.
-const ACQUIRE: u32 = 4;
+/// As in [`Atomicity`](crate::interpret::Atomicity). Above `release`, an ordering also acquires.
+const MONOTONIC: u32 = 2;
 const RELEASE: u32 = 5;
 
 pub struct Outside<'a> {
@@ -53,7 +53,7 @@ pub struct Progress {
     comparison_counts: Vec<u8>,
     /// The last end of a volatile copy. Its source comes before its target.
     last_copy: Option<MemoryAccess>,
-    /// The fences and the atomic accesses that acquire or release.
+    /// The fences and the atomic accesses that other threads can rely on.
     synchronisations: Vec<(MemoryAccess, Option<Owner>)>,
     /// Of a traced run.
     pub events: Vec<Event>,
@@ -106,7 +106,7 @@ impl Host for Outside<'_> {
                 self.progress.events.push(Event::Access(access.clone()));
                 return self.volatile(machine, access);
             }
-            Event::Access(access) if access.atomicity.ordering >= ACQUIRE => {
+            Event::Access(access) if access.atomicity.ordering >= MONOTONIC => {
                 let owner = self.scene.borrow().owner(self.side, access.pointer.provenance);
                 self.progress.add_synchronisation(&access, owner);
                 self.progress.events.push(Event::Access(access));
@@ -143,7 +143,9 @@ impl Progress {
     ) -> Option<&MemoryAccess> {
         let is_kept = |access: &MemoryAccess| {
             let covers = |other: u32| {
-                other == access.atomicity.ordering || other > access.atomicity.ordering.max(RELEASE)
+                access.atomicity.ordering == MONOTONIC
+                    || other == access.atomicity.ordering
+                    || other > access.atomicity.ordering.max(RELEASE)
             };
             let mut others = later.synchronisations.iter().map(|(other, _)| other);
             later.synchronisations.len() == MAX_SYNCHRONISATIONS

@@ -50,6 +50,7 @@ pub struct OutsideCall {
     /// The value of its [`Source::Ending`](super::input::Source::Ending) that its terms allow.
     pub ending: u64,
     pub returned: Option<usize>,
+    pub convention: u32,
     /// How many bytes the run had printed.
     pub printed: usize,
     /// Only if the run is explained.
@@ -155,10 +156,13 @@ impl OutsideCall {
         terms: &Terms,
     ) -> Result<(), Discord> {
         let covers = |allowed: Access, wanted: Access| allowed & wanted == wanted;
+        let broken = |what| Err(Discord::Promise(what));
+        if self.convention != call.site.convention {
+            return broken("count on its calling convention");
+        }
         if self.is_ordered && self.terms.effects.other.write && self.printed != printed(machine) {
             return Err(Discord::Output);
         }
-        let broken = |what| Err(Discord::Promise(what));
         for reach in &self.reach {
             let Some(index) = reach.argument else { continue };
             let Value::Pointer(pointer) = call.arguments[index] else { continue };

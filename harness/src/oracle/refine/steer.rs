@@ -24,9 +24,18 @@ const MAX_ROUNDS: usize = 3;
 pub struct Frontier {
     /// By site, and by case for a `switch`.
     seen: FxHashMap<(Side, Site, u64), Seen>,
-    pending: VecDeque<(Rc<Input>, Operands, u64)>,
+    pending: VecDeque<Target>,
     /// The attempts that steering has taken.
     pub spent: usize,
+}
+
+/// A comparison whose operands are to be made equal.
+struct Target {
+    input: Rc<Input>,
+    operands: Operands,
+    case: u64,
+    /// An equality that the input has just met. Without branches, only both together show a change.
+    keeps: Option<Int>,
 }
 
 #[derive(Default)]
@@ -57,7 +66,26 @@ impl Frontier {
                 if seen.outcomes & EQUAL == 0 && seen.visits < MAX_VISITS {
                     seen.visits += 1;
                     let input = shared.get_or_insert_with(|| Rc::new(input.clone()));
-                    self.pending.push_back((input.clone(), operands.clone(), case));
+                    self.pending.push_back(Target {
+                        input: input.clone(),
+                        operands: operands.clone(),
+                        case,
+                        keeps: None,
+                    });
+                }
+                if left == right && left.active_bits() > 8 {
+                    let others = comparisons.iter().filter(|other| {
+                        other.side == *side && other.site != *site && other.left != other.right
+                    });
+                    for other in others.take(MAX_LEVERS) {
+                        let input = shared.get_or_insert_with(|| Rc::new(input.clone())).clone();
+                        self.pending.push_back(Target {
+                            input,
+                            operands: other.clone(),
+                            case: 0,
+                            keeps: Some(left.clone()),
+                        });
+                    }
                 }
             }
         }
@@ -68,12 +96,21 @@ impl Frontier {
 impl Search<'_, '_> {
     /// Tries to make the operands of one comparison equal. Gives whether any was left to try.
     pub fn steer(&mut self) -> bool {
-        let Some((input, target, case)) = self.frontier.pending.pop_front() else { return false };
-        if self.frontier.seen[&(target.side, target.site, case)].outcomes & EQUAL != 0 {
+        let Some(Target { input, operands: target, case, keeps }) =
+            self.frontier.pending.pop_front()
+        else {
+            return false;
+        };
+        if keeps.is_none()
+            && self.frontier.seen[&(target.side, target.site, case)].outcomes & EQUAL != 0
+        {
             return true;
         }
         let mut levers: Vec<(Place, Int)> =
             input.numbers().map(|(place, _, it)| (place, it.clone())).collect();
+        levers.retain(|(_, number)| {
+            keeps.as_ref().is_none_or(|kept| kept.zext(number.width()) != *number)
+        });
         let is_operand = |number: &Int| {
             [&target.left, &target.right].iter().any(|it| it.zext(number.width()) == *number)
         };
