@@ -18,6 +18,7 @@ const ATTEMPT_COST: u64 = 40;
 const CELL_COST: u64 = 20;
 /// After this many inputs in doubt, more of them would not help.
 const MAX_DOUBTS: usize = 12;
+const MAX_SAMPLES: usize = 16;
 
 /// How hard a search tries.
 #[derive(Clone, Copy)]
@@ -60,6 +61,8 @@ pub struct Findings {
     pub coverage: [Vec<bool>; 2],
     /// The inputs that agreed, and were the first to reach something.
     pub witnesses: Vec<Input>,
+    /// The first few others that agreed.
+    pub samples: Vec<Input>,
 }
 
 pub struct Search<'a, 'p> {
@@ -321,6 +324,8 @@ impl<'a, 'p> Search<'a, 'p> {
         if is_new {
             self.parents.push(input.clone());
             self.findings.witnesses.push(input.clone());
+        } else if self.findings.samples.len() < MAX_SAMPLES {
+            self.findings.samples.push(input.clone());
         }
         if (is_new || self.random.one_in(8))
             && let Some(mut tight) = self.pair.tightened(input)

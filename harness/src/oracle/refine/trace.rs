@@ -28,7 +28,7 @@ pub struct Traced<'a> {
     pub events: [&'a [Event]; 2],
 }
 
-/// Runs each function on up to `count` inputs that reach different blocks. Both modules verify.
+/// Runs each function on up to `count` inputs, those that reach new blocks first. Both modules verify.
 pub fn trace(
     before: Mod,
     after: Mod,
@@ -48,8 +48,10 @@ pub fn trace(
             continue;
         }
         let subject = pair.subject([own, twin]);
-        let witnesses = Search::run(&mut pair, &subject, EFFORT).witnesses;
-        for mut input in witnesses.into_iter().filter(|input| !input.is_unruly()).take(count) {
+        let findings = Search::run(&mut pair, &subject, EFFORT);
+        // The first inputs have small numbers, which hide most differences.
+        let inputs = findings.witnesses.into_iter().chain(findings.samples.into_iter().rev());
+        for mut input in inputs.filter(|input| !input.is_unruly()).take(count) {
             let flow = pair.tracing(|pair| {
                 let attempt = pair.attempt(
                     &subject,
