@@ -153,7 +153,10 @@ impl Part {
             Some(index) => (1, second, index),
         };
         let half = self.halves[side].get_or_init(|| {
-            let program = self.program.edited(|module| Some(keep_only(module, functions)));
+            let program = self.program.edited(|module| {
+                keep_only(module, functions);
+                Some(())
+            });
             let program = program.unwrap_or_else(|| self.program.clone());
             Box::new(Part { program, functions: functions.to_vec(), halves: Default::default() })
         });

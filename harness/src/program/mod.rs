@@ -2,6 +2,7 @@
 
 mod breeder;
 mod corpus;
+mod dead;
 mod effect;
 mod generate;
 mod mutant;

@@ -17,7 +17,10 @@ const EDITS: &Table<Edit> = &[
     (40, |this, inst| (!inst.is_terminator()).then(|| _ = this.vary(inst))),
     (10, Mutator::rework_operand),
     (5, Mutator::rework_result),
-    (12, |this, _| Some(this.statement())),
+    (12, |this, _| {
+        this.statement();
+        Some(())
+    }),
     (5, Mutator::add_use),
     (4, Mutator::remove),
     (6, Mutator::move_up),
@@ -42,6 +45,12 @@ impl Mutator {
         let focused = self.pick_any(focus).and_then(|number| code.get(number as usize).copied());
         let anchor = focused.or_else(|| self.pick_any(&code))?;
         let function = anchor.function()?;
+        if focused.is_some() && self.percent(70) {
+            let mut kept: Vec<Inst> =
+                focus.iter().filter_map(|number| code.get(*number as usize).copied()).collect();
+            kept.retain(|inst| *inst == anchor || focus.len() <= 4 || self.percent(15));
+            self.narrow_to(function, &kept);
+        }
         let mut position = ordinary_sites(function).iter().position(|site| *site == anchor);
         self.adopt_types_of(anchor);
         let (mut left, mut tries) = (self.weighted(&[(5, 1), (3, 2), (2, 3), (1, 5)]), 24);
@@ -169,7 +178,8 @@ impl Mutator {
         let callee = inst.callee().and_then(Val::as_func);
         let holder = match callee {
             _ if inst.opcode() == Opcode::LLVMLoad && self.percent(50) => {
-                return Some(self.annotate_load(inst));
+                self.annotate_load(inst);
+                return Some(());
             }
             Some(callee) if self.percent(30) && CallSite::of(inst).intrinsic().is_none() => *callee,
             Some(_) if self.percent(70) => *inst,

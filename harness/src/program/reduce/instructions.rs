@@ -3,19 +3,12 @@
 
 use super::selection::Selection;
 use crate::llvm::{Func, Inst, Mod, Opcode, Val};
+use crate::program::dead::{erase_with_operands, is_removable, is_used};
 use crate::program::mutate::{free_operands, is_data};
 use crate::program::signature::change_signature;
 
 fn instructions(module: Mod) -> impl Iterator<Item = Inst> {
     module.functions().flat_map(Func::instructions)
-}
-
-fn is_removable(inst: Inst) -> bool {
-    !inst.is_terminator() && !inst.is_exception_pad()
-}
-
-fn is_used(inst: Inst) -> bool {
-    inst.users().next().is_some()
 }
 
 /// Erases the instruction, with the markers of its lifetime, which can be of nothing else.
@@ -30,17 +23,7 @@ fn replace(inst: Inst, new: Val) {
 /// Those that have no users, with the computations that served only them.
 pub(super) fn remove_unused(module: Mod, selection: &mut Selection) -> Option<()> {
     let unused = instructions(module).filter(|inst| is_removable(*inst) && !is_used(*inst));
-    let mut pending = selection.of(unused)?;
-    while let Some(inst) = pending.pop() {
-        let mut operands: Vec<Inst> = inst.operands().filter_map(Val::as_inst).collect();
-        inst.erase();
-        while let Some(operand) = operands.pop() {
-            let is_dead = is_removable(operand) && !is_used(operand) && !operand.has_side_effects();
-            if is_dead && !operands.contains(&operand) {
-                pending.push(operand);
-            }
-        }
-    }
+    erase_with_operands(selection.of(unused)?, &[]);
     Some(())
 }
 
