@@ -5,6 +5,7 @@ pub mod fuzzing;
 pub mod growth;
 pub mod interpreter;
 mod lit;
+pub mod programs;
 pub mod unit_test;
 pub mod user_crate;
 pub mod workers;

@@ -41,12 +41,9 @@ fn another_factor_gets_a_remark(world: &IrWorld) -> Result {
     Ok(())
 }
 
-#[ir_test(cases = 64)]
-fn behaviour_is_kept(world: &IrWorld, #[strategy = shapes()] shape: Shape) -> Result {
+#[ir_test]
+fn behaviour_is_kept(world: &IrWorld, #[strategy = programs()] program: Program) -> Result {
     load(world)?;
-    let f = shape.build(world);
-    let before = shape.execute(world, f)?;
-    world.run("mul-to-shift,dce")?;
-    assert_eq!(shape.execute(world, f)?, before);
-    Ok(())
+    program.build(world)?;
+    world.check_pass("mul-to-shift").map(drop)
 }

@@ -54,11 +54,8 @@ fn another_place_is_left_alone(world: &IrWorld) -> Result {
     world.expect_no_change(function_pass(forward_stores)).map(drop)
 }
 
-#[ir_test(cases = 64)]
-fn behaviour_is_kept(world: &IrWorld, #[strategy = shapes()] shape: Shape) -> Result {
-    let f = shape.build(world);
-    let before = shape.execute(world, f)?;
-    world.run(function_pass(forward_stores))?;
-    assert_eq!(shape.execute(world, f)?, before);
-    Ok(())
+#[ir_test]
+fn behaviour_is_kept(world: &IrWorld, #[strategy = programs()] program: Program) -> Result {
+    program.build(world)?;
+    world.check_pass(function_pass(forward_stores)).map(drop)
 }

@@ -44,6 +44,7 @@ pub struct TrialFlags {
 
 pub struct Trial<'a> {
     flags: &'a TrialFlags,
+    check: PassCheck,
     /// By the file whose `RUN:` lines they are from.
     known_runs: RefCell<HashMap<PathBuf, Rc<[Run]>>>,
 }
@@ -72,7 +73,9 @@ impl TrialFlags {
 impl<'a> Trial<'a> {
     /// A bad pipeline, plugin, target or option is bad input, and no failure of a program.
     pub fn new(flags: &'a TrialFlags, settings: &Settings) -> Result<Trial<'a>> {
-        let trial = Trial { flags, known_runs: RefCell::default() };
+        let hooks = flags.hooks().into_iter().flat_map(<[&str; 2]>::from);
+        let check = hooks.fold(flags.check_flags.check(), PassCheck::hook);
+        let trial = Trial { flags, check, known_runs: RefCell::default() };
         let try_on_nothing = |()| {
             let (empty, pipeline) = (IrWorld::new(), flags.passes.as_deref().unwrap_or("verify"));
             trial.prepare(&empty, pipeline, &[])?;
@@ -83,6 +86,12 @@ impl<'a> Trial<'a> {
             Err(error) if error.kind() == ErrorKind::Other => Err(error),
             _ => Ok(trial),
         }
+    }
+
+    /// Judges each program as `check` judges a single file, or one of a folder.
+    pub fn as_check_does(mut self, is_single: bool) -> Trial<'a> {
+        self.check = if is_single { self.check } else { self.check.quick() }.as_if_alone();
+        self
     }
 
     /// `world` holds a program, which stems from `file`.
@@ -140,12 +149,10 @@ impl<'a> Trial<'a> {
     }
 
     fn check_run(&self, world: &IrWorld, pipeline: &str, plugins: &[String]) -> Result {
-        let hooks = self.flags.hooks().into_iter().flat_map(<[&str; 2]>::from);
-        let check = hooks.fold(self.flags.check_flags.check().quick(), PassCheck::hook);
         let checked =
             self.prepare(world, pipeline, plugins).and_then(|()| match self.flags.no_execution {
                 true => world.run(pipeline).map(drop),
-                false => check.check(world, pipeline).map(drop),
+                false => self.check.check(world, pipeline).map(drop),
             });
         let is_fault = checked.as_ref().is_err_and(|error| error.kind() == ErrorKind::Fault);
         let checked = if is_fault { checked } else { self.check_balance(world).and(checked) };

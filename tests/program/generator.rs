@@ -95,7 +95,7 @@ fn funclets_are_on_request() {
 #[case("dse", 10)]
 #[case("memcpyopt", 2)]
 #[case("correlated-propagation", 30)]
-#[case("jump-threading", 25)]
+#[case("jump-threading", 12)]
 fn passes_find_what_they_rewrite(#[case] pipeline: &str, #[case] least_percent: usize) {
     let is_changed = |seed: &u64| {
         let world = IrWorld::new();

@@ -5,6 +5,7 @@ mod common;
 
 mod corpus;
 mod failures;
+mod finding;
 mod generator;
 mod mutants;
 mod reduction;

@@ -21,9 +21,13 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result {
     let (program, settings) = (Program::load(&args.file)?, args.trial.pass_flags.settings());
-    let trial = Trial::new(&args.trial, &settings)?;
-    let reduced = program.reduce_with(&settings, |world| trial.check(world, program.file()))?;
-    let text = trial.regression_test(&reduced);
+    let reduce = |is_thorough| -> Result<_> {
+        let trial = Trial::new(&args.trial, &settings)?.as_check_does(is_thorough);
+        let reduced = program.reduce_with(&settings, |world| trial.check(world, program.file()))?;
+        Ok((trial.regression_test(&reduced), reduced))
+    };
+    // Each step that passes costs all its inputs, so more are tried only if the failure needs them.
+    let (text, reduced) = reduce(false).or_else(|_| reduce(true))?;
     let written = match args.output == *"-" {
         true => stdout().write_all(text.as_bytes()),
         false => write_file(&args.output, text),

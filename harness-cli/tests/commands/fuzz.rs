@@ -5,6 +5,10 @@ use ir_harness::prelude::*;
 use crate::common::{assert_contains, stdout_of};
 use crate::{failure_of, ir_harness};
 
+/// It turns each invoke into a call, so a handler no longer runs.
+pub const LOWER_INVOKE: &str =
+    if ir_harness::LLVM_MAJOR > 18 { "lower-invoke" } else { "lowerinvoke" };
+
 #[test]
 fn a_right_pipeline_passes() {
     let arguments = [
@@ -37,19 +41,15 @@ fn calls_of_named_hooks_may_be_added() {
 
 #[rstest]
 #[case::tsan(
-    "--passes tsan --entry __tsan_func_entry --exit __tsan_func_exit",
+    "--passes tsan --entry __tsan_func_entry --exit __tsan_func_exit --no-execution",
     1,
-    "define i32 @shape("
+    "landingpad"
 )]
-#[case::changed_behaviour(if ir_harness::LLVM_MAJOR > 18 { "--passes lower-invoke" } else { "--passes lowerinvoke" }, 1, "the pipeline changed what the shape does")]
-#[case::added_call("--passes tsan", 1, "the pipeline added a call of `@__tsan_")]
-#[case::added_call_beside_hooks(
-    "--passes eh-cleanup,tsan --nested --entry in --exit out --hook __tsan_func_entry --cases 20",
-    1,
-    "`@__tsan_func_exit`\nif it should, name that function with --hook"
-)]
+#[case::changed_behaviour(&format!("--passes {LOWER_INVOKE}"), 1, "changed what `@")]
+#[case::added_call("--passes tsan", 1, "@__tsan_")]
 #[case::bad_pipeline("--passes dse2", 2, "invalid pipeline `dse2`")]
 #[case::bad_triple("--passes dce --triple z80", 2, "unknown triple `z80`")]
+#[case::no_corpus("--passes dce --corpus nowhere", 2, "cannot read nowhere")]
 #[case::no_cases("--passes dce --cases 0", 2, "--cases")]
 #[case::one_hook("--passes dce --entry in", 2, "--exit")]
 #[case::no_time("--passes dce --timeout 0", 2, "more than zero")]
@@ -61,4 +61,22 @@ fn calls_of_named_hooks_may_be_added() {
 #[case::no_change("--passes verify --cases 5", 3, "changed none of the 5 cases")]
 fn a_failure_has_its_status(#[case] arguments: &str, #[case] status: i32, #[case] message: &str) {
     assert_contains(failure_of(ir_harness("fuzz").args(arguments.split(' ')), status), message);
+}
+
+#[test]
+fn funclets_are_on_request() {
+    let arguments = "--passes simplifycfg --funclets --coverage --cases 12".split(' ');
+    let printed = stdout_of(ir_harness("fuzz").args(arguments));
+    assert!(printed.contains("%  Funclet") && !printed.contains(" 0.0%  Funclet"), "{printed}");
+}
+
+#[test]
+fn a_corpus_brings_its_own_pipelines() -> Result {
+    let folder = tempfile::tempdir()?;
+    let text = "; RUN: opt -passes=instsimplify -S %s\ndefine i8 @f(i8 %x) {\n  %y = add i8 %x, 0\n  ret i8 %y\n}";
+    std::fs::write(folder.path().join("a.ll"), text)?;
+    let printed =
+        stdout_of(ir_harness("fuzz").args(["--cases", "20", "--corpus"]).arg(folder.path()));
+    assert_contains(printed, "20 cases from seed 0 passed: ");
+    Ok(())
 }

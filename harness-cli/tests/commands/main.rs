@@ -7,6 +7,7 @@ mod check;
 mod compare;
 mod fuzz;
 mod hooks;
+mod reduce;
 mod run;
 mod scev;
 

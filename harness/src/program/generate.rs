@@ -35,7 +35,7 @@ pub struct Programs {
 /// let world = IrWorld::new();
 /// programs().sample(7).build(&world)?;
 /// world.run("default<O2>")?;
-/// # Result::Ok(())
+/// # Ok::<(), Error>(())
 /// ```
 pub fn programs() -> Programs {
     Programs { min_statements: 1, max_statements: 8, uses_funclets: false, has_targets: true }

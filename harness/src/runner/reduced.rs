@@ -42,7 +42,7 @@ impl Program {
     ///     world.run(crashes).map(drop)
     /// })?;
     /// assert!(reduced.program().text().lines().count() <= 4);
-    /// # Result::Ok(())
+    /// # Ok::<(), Error>(())
     /// ```
     pub fn reduce<R: Outcome<Value = ()>>(&self, test: impl Fn(&IrWorld) -> R) -> Result<Reduced> {
         self.reduce_with(&Settings::default(), test)

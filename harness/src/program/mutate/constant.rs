@@ -177,6 +177,7 @@ impl Mutator {
             31 | 32 => self.some_power(bits).wrapping_neg(),
             33 | 34 => least,
             35 | 36 => least.wrapping_sub(1),
+            37 if self.percent(40) => least.wrapping_sub(self.between(2, 40) as i128),
             37 => least.wrapping_add(self.pick(&[-3, -2, 1, 2])),
             38 => i128::from(bits) - self.between(0, 1) as i128,
             _ => self.random.next() as i64 as i128 >> self.random.below(56),

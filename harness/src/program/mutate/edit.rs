@@ -21,6 +21,7 @@ const EDITS: &Table<Edit> = &[
         this.statement();
         Some(())
     }),
+    (30, Mutator::interfere),
     (5, Mutator::add_use),
     (4, Mutator::remove),
     (6, Mutator::move_up),
@@ -54,7 +55,10 @@ impl Mutator {
         let mut position = ordinary_sites(function).iter().position(|site| *site == anchor);
         self.adopt_types_of(anchor);
         let (mut left, mut tries) = (self.weighted(&[(5, 1), (3, 2), (2, 3), (1, 5)]), 24);
-        if let Some(donor) = donor {
+        if focused.is_some() && self.percent(40) && self.tune(anchor).is_some() {
+            left -= 1;
+        }
+        if let Some(donor) = donor.filter(|_| left > 0) {
             self.go_near(function, position)?;
             left -= usize::from(self.splice(donor).is_some_and(|()| self.weave().is_some()));
         }
@@ -65,6 +69,41 @@ impl Mutator {
             tries -= 1;
         }
         self.finish(function);
+        Some(())
+    }
+
+    /// Changes flags and constants of an instruction and of those that it uses. A pass then still
+    /// matches them, and what is left to go wrong is the condition of its rewrite.
+    fn tune(&mut self, anchor: Inst) -> Option<()> {
+        let used = anchor.operands().filter_map(computation);
+        let matched: Vec<Inst> = used.chain([anchor]).filter(|inst| is_site(*inst)).collect();
+        // Flags often matter only when all of the instructions have them.
+        let shared_flags = self.percent(50).then(|| self.some_flags());
+        let mut is_changed = false;
+        for inst in matched {
+            self.site = Site::at(inst);
+            if let Some(flags) = shared_flags.filter(|_| computation(*inst).is_some()) {
+                inst.with_flags(flags);
+            }
+            is_changed |= self.percent(25) && self.change_flag(inst).is_some();
+            is_changed |= self.percent(65) && self.change_constant(inst).is_some();
+        }
+        is_changed.then_some(())
+    }
+
+    /// Adds another use of the place of a load or store, before it or after it.
+    fn interfere(&mut self, inst: Inst) -> Option<()> {
+        if !matches!(inst.opcode(), Opcode::LLVMLoad | Opcode::LLVMStore) {
+            return None;
+        }
+        let next = match self.random.below(3) {
+            0 => inst,
+            1 => inst.next()?,
+            _ => inst.block()?.terminator()?,
+        };
+        self.site = Site::at(Some(next).filter(|next| is_site(*next))?);
+        self.site.accesses = vec![inst];
+        self.one_access();
         Some(())
     }
 

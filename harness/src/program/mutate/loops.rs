@@ -42,7 +42,11 @@ impl Mutator {
         let carried = self.weighted(&[(2, 0), (5, 1), (2, 2)]);
         let range = if self.percent(25) { self.free_range() } else { self.index_range(true) };
         self.count(range, carried, &mut |this| {
-            for _ in 0..this.weighted(&[(1, 0), (4, 1), (2, 2)]) {
+            // What a loop does to memory is most of what passes ask about it.
+            if this.percent(35) {
+                this.accesses();
+            }
+            for _ in 0..this.weighted(&[(2, 0), (4, 1), (1, 2)]) {
                 this.statement();
             }
         });

@@ -24,8 +24,12 @@ const UPDATES: [&str; 8] = ["xchg", "add", "sub", "and", "or", "xor", "max", "um
 impl Mutator {
     pub(super) fn accesses(&mut self) {
         for _ in 0..self.weighted(&[(2, 1), (4, 2), (5, 3), (3, 4), (1, 6)]) {
-            self.styled(ACCESSES)(self);
+            self.one_access();
         }
+    }
+
+    pub(super) fn one_access(&mut self) {
+        self.styled(ACCESSES)(self);
     }
 
     pub(super) fn load(&mut self) -> Val {

@@ -117,7 +117,7 @@ impl Mutator {
     }
 
     /// Flags of every kind, of which an instruction takes those that it can have.
-    fn some_flags(&mut self) -> Flags {
+    pub(super) fn some_flags(&mut self) -> Flags {
         let wrap = self.pick(&[Flags::NSW, Flags::NSW, Flags::NUW, Flags::NSW | Flags::NUW]);
         let fast_math = match self.random.below(8) {
             0 => Flags::FAST,

@@ -97,7 +97,7 @@ impl Mutator {
     }
 
     pub(super) fn new_place(&mut self, ty: Ty) -> Place {
-        if !self.site.counters.is_empty() && self.percent(70) {
+        if !self.site.counters.is_empty() && self.percent(45) {
             return self.place_by_counters(ty);
         }
         let length = self.weighted(&[(4, 1), (2, 2), (4, 4)]);

@@ -160,7 +160,7 @@ impl Mutator {
         Some(inst)
     }
 
-    fn change_flag(&mut self, inst: Inst) -> Option<Inst> {
+    pub(super) fn change_flag(&mut self, inst: Inst) -> Option<Inst> {
         let mut flags = Flags::EACH.to_vec();
         flags.retain(|flag| inst.takes_flags(*flag));
         inst.toggle_flag(self.pick_any(&flags)?);

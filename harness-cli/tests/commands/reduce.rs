@@ -1,0 +1,63 @@
+//! The `reduce` command.
+
+use std::fs;
+
+use ir_harness::prelude::*;
+
+use crate::common::{assert_contains, stdout_of};
+use crate::fuzz::LOWER_INVOKE;
+use crate::{failure_of, ir_harness};
+
+const CATCHES: &str = "
+declare i32 @work(i32)
+declare i32 @__gxx_personality_v0(...)
+
+define i32 @bystander(i32 %x) {
+  %y = mul i32 %x, 3
+  ret i32 %y
+}
+
+define i32 @f(i32 %x) personality ptr @__gxx_personality_v0 {
+  %more = call i32 @bystander(i32 %x)
+  %result = invoke i32 @work(i32 %more) to label %done unwind label %failed
+done:
+  ret i32 %result
+failed:
+  %exception = landingpad { ptr, i32 } catch ptr null
+  ret i32 -1
+}";
+
+#[test]
+fn it_leaves_a_regression_test_with_the_guilty_pass_alone() -> Result {
+    let folder = tempfile::tempdir()?;
+    let [input, output] = ["large é.ll", "small.ll"].map(|name| folder.path().join(name));
+    fs::write(&input, CATCHES)?;
+    let pipeline = format!("instsimplify,{LOWER_INVOKE},dce");
+    stdout_of(ir_harness("reduce").arg(&input).args(["--passes", &pipeline, "-o"]).arg(&output));
+
+    let test = fs::read_to_string(&output)?;
+    assert_contains(&test, &format!("; RUN: opt '-passes={LOWER_INVOKE}' -S %s\n"));
+    assert_contains(&test, "changed what `@f` does\n; ");
+    assert!(test.contains("invoke void @work()") && !test.contains("bystander"), "{test}");
+    assert_eq!(ir_harness("check").arg(&output).output()?.status.code(), Some(1));
+    Ok(())
+}
+
+#[rstest]
+#[case::no_failure(CATCHES, "dce", "there is no failure to reduce")]
+#[case::bad_pipeline(CATCHES, "dse2", "invalid pipeline `dse2`")]
+#[case::no_ir("not IR", "dce", "expected top-level entity")]
+fn bad_input_touches_no_file(
+    #[case] text: &str,
+    #[case] pipeline: &str,
+    #[case] message: &str,
+) -> Result {
+    let folder = tempfile::tempdir()?;
+    let [input, output] = ["large.ll", "small.ll"].map(|name| folder.path().join(name));
+    fs::write(&input, text)?;
+    let mut command = ir_harness("reduce");
+    command.arg(&input).args(["--passes", pipeline, "-o"]).arg(&output);
+    assert_contains(failure_of(&mut command, 2), message);
+    assert!(!output.exists());
+    Ok(())
+}
