@@ -16,6 +16,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("execute", peers::fuzzing::compare_execution),
     ("interpret", peers::interpreter::compare_programs),
     ("shapes", peers::interpreter::compare_shapes),
+    ("refine", peers::refinement::time_corpus),
     ("shrink", peers::fuzzing::compare_shrinking),
     ("programs", peers::programs::time_programs),
     ("mutants", peers::programs::compare_mutants),

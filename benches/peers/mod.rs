@@ -6,6 +6,7 @@ pub mod growth;
 pub mod interpreter;
 mod lit;
 pub mod programs;
+pub mod refinement;
 pub mod unit_test;
 pub mod user_crate;
 pub mod workers;
