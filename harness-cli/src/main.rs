@@ -7,6 +7,7 @@ mod summary;
 mod trial;
 
 use std::env;
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
@@ -33,7 +34,8 @@ fn main() -> ExitCode {
     let words = pass_flags::spell_out_llvm_options(Program::command(), env::args_os().collect());
     // On bad usage, clap exits with status 2.
     Program::parse_from(words).command.run().unwrap_or_else(|error| {
-        eprintln!("{error}");
+        // The status must stand even if the reader of the message has gone.
+        _ = writeln!(io::stderr(), "{error}");
         ExitCode::from(match error.kind() {
             ErrorKind::Fault => 1,
             ErrorKind::Undecided => 3,

@@ -58,7 +58,14 @@ fn a_scalable_vector_has_the_chosen_length(world: &IrWorld) -> Result {
 
 #[rstest]
 fn variadic_arguments_arrive_in_order(
-    #[values("x86_64-linux-gnu", "aarch64-linux-gnu", "x86_64-pc-windows-msvc", "")] triple: &str,
+    #[values(
+        "x86_64-linux-gnu",
+        "aarch64-linux-gnu",
+        "x86_64-pc-windows-msvc",
+        "armv7-linux-gnueabihf",
+        ""
+    )]
+    triple: &str,
 ) -> Result {
     let body = "declare void @llvm.va_start(ptr); declare void @llvm.va_copy(ptr, ptr)
         define double @sum(i32 %unused, ...) {
@@ -72,6 +79,22 @@ fn variadic_arguments_arrive_in_order(
         }
         define double @f() { %r = call double (i32, ...) @sum(i32 0, i32 3, double 0.25); ret double %r }";
     assert_eq!(result_under(&format!("target triple = \"{triple}\""), body)?, "double 3.5");
+    Ok(())
+}
+
+#[rstest]
+#[case("i686-linux-gnu", "%r = va_arg ptr %list, i32")]
+#[case("wasm32", "%copy = va_arg ptr %list, ptr; %r = load i32, ptr %copy")]
+fn a_variadic_copy_is_where_its_target_looks(#[case] triple: &str, #[case] read: &str) -> Result {
+    let body = format!(
+        "declare void @llvm.va_start(ptr); @g = global i32 7
+        define i32 @first(...) {{
+          %list = alloca ptr; call void @llvm.va_start(ptr %list); {read}; ret i32 %r
+        }}
+        define i32 @f() {{ %r = call i32 (...) @first(ptr byval(i32) @g); ret i32 %r }}"
+    );
+    let target = format!("target datalayout = \"p:32:32\"\ntarget triple = \"{triple}\"");
+    assert_eq!(result_under(&target, &body)?, "i32 7");
     Ok(())
 }
 

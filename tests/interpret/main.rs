@@ -6,6 +6,7 @@ mod analyses;
 #[path = "../common/mod.rs"]
 mod common;
 mod exceptions;
+mod folding;
 mod layouts;
 mod library;
 mod operations;

@@ -221,6 +221,9 @@ fn integers(
         ty,
         "%k = icmp slt T %a, %b; %r = select U %k, T %b, T %c".replace('U', &truth),
     ));
+    all.extend(
+        (ir_harness::LLVM_MAJOR >= 22 && bits <= 64).then(|| intrinsic(ty, ty, "clmul", 2, "")),
+    );
     let wider = with_lane(ty, &format!("i{}", bits + 7));
     all.extend(
         ["zext", "sext"].map(|cast| operation(ty, &wider, format!("%r = {cast} T %a to R"))),
@@ -249,6 +252,9 @@ fn integers(
         all.extend(
             ["smul.fix.sat", "umul.fix.sat"].map(|name| intrinsic(ty, ty, name, 2, ", i32 3")),
         );
+        all.extend(
+            ["sdiv.fix.sat", "udiv.fix.sat"].map(|name| intrinsic(ty, ty, name, 2, ", i32 3")),
+        );
     }
     for name in ["sadd", "uadd", "ssub", "usub", "smul", "umul"] {
         let call = format!(
@@ -270,6 +276,7 @@ fn integers(
             ty,
             "%r = shufflevector T %a, T %b, <4 x i32> <i32 7, i32 0, i32 4, i32 2>",
         ));
+        all.extend(lane_moves(ty));
         all.push(operation(ty, "<16 x i4>", "%r = bitcast T %a to R"));
     } else if matches!(bits, 8 | 32 | 64) {
         for name in "xchg add sub and nand or xor max min umax umin uinc_wrap udec_wrap".split(' ')
@@ -278,6 +285,29 @@ fn integers(
         }
     }
     compare(all)
+}
+
+/// Of a vector of four lanes.
+fn lane_moves(ty: &str) -> Vec<Operation> {
+    let mut codes = Vec::new();
+    if ir_harness::LLVM_MAJOR >= 20 {
+        codes.extend([
+            "%r = call T @llvm.vector.reverse(T %a)",
+            "%r = call T @llvm.experimental.vector.compress(T %a, <4 x i1> %k, T %c)",
+            "call void @llvm.masked.compressstore(T %a, ptr %m, <4 x i1> %k); %r = load T, ptr %m",
+            "%r = call T @llvm.masked.expandload(ptr %m, <4 x i1> %k, T %a)",
+        ]);
+    }
+    if ir_harness::LLVM_MAJOR >= 22 {
+        codes.extend([
+            "%r = call T @llvm.vector.splice.left(T %a, T %b, i32 1)",
+            "%r = call T @llvm.vector.splice.right(T %a, T %b, i32 1)",
+            "call void @llvm.masked.store(T %a, ptr %m, <4 x i1> %k); %r = load T, ptr %m",
+            "%r = call T @llvm.masked.load(ptr %m, <4 x i1> %k, T %a)",
+        ]);
+    }
+    let start = "%k = icmp slt T %a, %b; %m = alloca T; store T %c, ptr %m;";
+    codes.into_iter().map(|code| operation(ty, ty, [start, code].concat())).collect()
 }
 
 #[rstest]
@@ -337,12 +367,32 @@ fn float_operations(ty: &str) -> Vec<Operation> {
             "sin cos exp exp2 log log2 log10".split(' ').map(|name| intrinsic(ty, ty, name, 1, "")),
         );
         all.push(intrinsic(ty, ty, "pow", 2, ""));
+        if ir_harness::LLVM_MAJOR >= 20 {
+            let unary = "tan asin acos atan sinh cosh tanh".split(' ');
+            all.extend(unary.map(|name| intrinsic(ty, ty, name, 1, "")));
+            let binary = ["atan2", "minimumnum", "maximumnum"];
+            all.extend(binary.map(|name| intrinsic(ty, ty, name, 2, "")));
+        }
     }
     if matches!(ty, "float" | "double") {
         all.extend(
             [", i32 5", ", i32 -140"].map(|exponent| intrinsic(ty, ty, "ldexp", 1, exponent)),
         );
         all.push(intrinsic(ty, ty, "powi", 1, ", i32 3"));
+        // A result that does not fit may be any number.
+        let small =
+            "%m = frem T %a, 1024.0; %n = fcmp ord T %m, %m; %x = select i1 %n, T %m, T 2.5;";
+        all.extend(
+            ["lround", "llround", "lrint", "llrint"].map(|name| {
+                operation(ty, "i64", format!("{small} %r = call R @llvm.{name}(T %x)"))
+            }),
+        );
+        for name in ["modf", "sincos"].into_iter().filter(|_| ir_harness::LLVM_MAJOR >= 21) {
+            let call = format!(
+                "%p = call {{ T, T }} @llvm.{name}(T %a); %r = extractvalue {{ T, T }} %p,"
+            );
+            all.extend([0, 1].map(|part| operation(ty, ty, format!("{call} {part}"))));
+        }
         all.push(operation(
             ty,
             ty,

@@ -45,6 +45,8 @@ rules! {
     bitcast_spreads_to_the_lanes_that_overlap: "<2 x i16>: %r = bitcast <4 x i8> <i8 1, i8 0, i8 2, i8 $> to <2 x i16>", "0" => "<1, 2>", "poison" => "<1, poison>";
     memory_keeps_it_byte_by_byte: "i8: %p = alloca i16; store <2 x i8> <i8 5, i8 poison>, ptr %p; %q = getelementptr i8, ptr %p, i64 $; %r = load i8, ptr %q", "0" => "5", "1" => "poison";
     one_byte_poisons_a_load: "i16: %p = alloca i16; store i16 1, ptr %p; store i8 $, ptr %p; %r = load i16, ptr %p", "2" => "2", "poison" => "poison";
+    partial_reduction since 22: "i8: %p = call <2 x i8> @llvm.vector.partial.reduce.add.v2i8.v4i8(<2 x i8> <i8 1, i8 2>, <4 x i8> <i8 4, i8 8, i8 16, i8 $>); %r = call i8 @llvm.vector.reduce.add.v2i8(<2 x i8> %p)", "32" => "63", "poison" => "poison";
+    the_longest_vector_as_bits: "i1: %v = insertelement <65536 x i1> zeroinitializer, i1 $, i32 5; %i = bitcast <65536 x i1> %v to i65536; %j = call i65536 @llvm.bitreverse.i65536(i65536 %i); %w = bitcast i65536 %j to <65536 x i1>; %r = extractelement <65536 x i1> %w, i32 65530", "true" => "true", "poison" => "poison";
     reduction: "i8: %r = call i8 @llvm.vector.reduce.and.v2i8(<2 x i8> <i8 0, i8 $>)", "1" => "0", "poison" => "poison";
 
     fresh_memory_is_undef: "i8: %p = alloca i8; $; %r = load i8, ptr %p", "store i8 1, ptr %p" => "1", "" => "undef";

@@ -171,3 +171,74 @@ fn each_limit_ends_a_run(world: &IrWorld) -> Result {
     assert_contains(error_of(world.interpret("allocates").call((-1i64,))), "raise `memory_limit`");
     Ok(())
 }
+
+#[ir_test]
+fn an_error_has_source_lines_and_the_owner_of_a_stack_object(world: &IrWorld) -> Result {
+    world.parse(
+        r#"define void @clear(ptr %p) !dbg !3 {
+             store i16 0, ptr %p, align 1, !dbg !4
+             ret void
+           }
+           define void @f() {
+             %cell = alloca i8
+             call void @clear(ptr %cell)
+             ret void
+           }
+           !llvm.dbg.cu = !{!0}
+           !llvm.module.flags = !{!2}
+           !0 = distinct !DICompileUnit(language: DW_LANG_C99, file: !1, emissionKind: FullDebug)
+           !1 = !DIFile(filename: "clear.c", directory: "")
+           !2 = !{i32 2, !"Debug Info Version", i32 3}
+           !3 = distinct !DISubprogram(name: "clear", file: !1, unit: !0, type: !5, spFlags: DISPFlagDefinition)
+           !4 = !DILocation(line: 7, scope: !3)
+           !5 = !DISubroutineType(types: !{})"#,
+    )?;
+    insta::assert_snapshot!(world.interpret("f").call(()).unwrap_err(), @r"
+    undefined behaviour: access out of bounds: 2 bytes at offset 0, in an object of 1 bytes
+      at `store i16 0, ptr %p, align 1` in `@clear` (clear.c:7)
+      with %p = ptr %cell in `@f`
+      called by `call void @clear(ptr %cell)` in `@f`
+    ");
+    Ok(())
+}
+
+#[ir_test]
+fn an_error_names_the_variadic_arguments(world: &IrWorld) -> Result {
+    world.parse(crate::boundary::with_declarations(
+        r#"target triple = "x86_64-pc-windows-msvc"
+           define i64 @first(...) {
+             %list = alloca ptr
+             call void @llvm.va_start(ptr %list)
+             %next = load ptr, ptr %list
+             %r = load i64, ptr %next
+             ret i64 %r
+           }"#,
+    ))?;
+    let error = world.interpret("first").call(()).unwrap_err().to_string();
+    assert!(error.contains("%next = ptr the variadic arguments"), "{error}");
+    Ok(())
+}
+
+#[ir_test]
+fn a_chain_of_musttail_calls_is_not_nested(world: &IrWorld) -> Result {
+    for (name, marker) in [("chained", "musttail"), ("nested", "")] {
+        world.parse(format!(
+            "define i32 @{name}(i32 %n, i32 %sum) {{
+               %own = alloca i32
+               %done = icmp eq i32 %n, 0
+               br i1 %done, label %end, label %again
+             end:
+               ret i32 %sum
+             again:
+               %m = sub i32 %n, 1
+               %more = add i32 %sum, %n
+               %r = {marker} call i32 @{name}(i32 %m, i32 %more)
+               ret i32 %r
+             }}"
+        ))?;
+    }
+    let run = |name: &str| world.interpret(name).depth_limit(100).call((1000, 0));
+    assert_eq!(run("chained")?.result::<i32>()?, 500_500);
+    assert!(run("nested").unwrap_err().to_string().contains("more than 100 calls"));
+    Ok(())
+}

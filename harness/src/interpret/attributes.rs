@@ -25,6 +25,9 @@ pub struct Attributes {
     /// The type of `sret`, `byref`, `inalloca`, `preallocated` or `elementtype`.
     pub pointee: Option<Type>,
     pub returned: bool,
+    pub writable: bool,
+    /// Of a load: its memory does not change.
+    pub invariant: bool,
     pub noalias: bool,
     /// What may be done through a pointer parameter during the call.
     pub access: Access,

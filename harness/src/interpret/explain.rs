@@ -7,7 +7,7 @@ use super::{
     Site, Slot, Stop, Value,
 };
 use crate::Error;
-use crate::llvm::{Func, Mod, Val};
+use crate::llvm::{Func, Mod, Opcode, Val};
 
 const MAX_SHOWN_CALLS: usize = 12;
 const MAX_SHOWN_PARTS: usize = 32;
@@ -73,7 +73,12 @@ impl Explainer<'_> {
             (Some((function, _)), Cause::Constant) => {
                 format!("a constant in `@{}`", function.symbol.name)
             }
-            (Some(_), cause) => format!("{} {}", cause.text(), self.instruction(origin.site)),
+            (Some(_), cause) => format!(
+                "{} {}{}",
+                cause.text(),
+                self.instruction(origin.site),
+                self.source(origin.site)
+            ),
             (None, Cause::Input) => Cause::Input.text().to_owned(),
             (None, Cause::Constant) => "the initialiser of a global".to_owned(),
             (None, cause) => format!("{} a parameter", cause.text()),
@@ -100,7 +105,23 @@ impl Explainer<'_> {
 
     fn place(self, site: Site) -> String {
         let function = self.machine.program.locate(site).map_or("", |(it, _)| &it.symbol.name);
-        format!("{} in `@{function}`", self.instruction(site))
+        format!("{} in `@{function}`{}", self.instruction(site), self.source(site))
+    }
+
+    /// Such as " (main.c:7)", if the module has debug info.
+    fn source(self, site: Site) -> String {
+        let line = self.original(site).and_then(|it| it.as_inst()?.source_line());
+        line.map(|line| format!(" ({line})")).unwrap_or_default()
+    }
+
+    /// Says whose stack a pointer leads into, if not that of `user`.
+    fn other_frame(self, value: &Value, user: &Function) -> Option<String> {
+        let Value::Pointer(pointer) = value else { return None };
+        let ObjectKind::Stack(site) = self.machine.memory.object(pointer.provenance)?.kind else {
+            return None;
+        };
+        let (owner, _) = self.machine.program.locate(site)?;
+        (!std::ptr::eq(owner, user)).then(|| format!(" in `@{}`", owner.symbol.name))
     }
 
     /// Those that are not constants, each once.
@@ -116,7 +137,12 @@ impl Explainer<'_> {
                 && !seen.contains(&slot)
             {
                 seen.push(slot);
-                shown.push(format!("{} = {ty} {}", operand.reference(), self.value(value, ty)));
+                let frame = self.other_frame(value, function).unwrap_or_default();
+                shown.push(format!(
+                    "{} = {ty} {}{frame}",
+                    operand.reference(),
+                    self.value(value, ty)
+                ));
             }
         }
         shown
@@ -155,6 +181,20 @@ impl Explainer<'_> {
         }
     }
 
+    /// By the instruction that made it.
+    fn stack_object(self, site: Site) -> String {
+        let Some(maker) = self.original(site).and_then(|it| it.as_inst()) else {
+            return "a `byval` copy".to_owned();
+        };
+        match maker.callee() {
+            _ if maker.opcode() == Opcode::LLVMAlloca => maker.reference(),
+            Some(callee) if callee.name().starts_with("llvm.va_") => {
+                "the variadic arguments".to_owned()
+            }
+            _ => "a `byval` copy".to_owned(),
+        }
+    }
+
     pub fn pointer(self, pointer: Pointer) -> String {
         let Some(object) = self.machine.memory.object(pointer.provenance) else {
             return match pointer.provenance {
@@ -165,11 +205,7 @@ impl Explainer<'_> {
         };
         let name = match (object.kind, self.machine.symbol_at(pointer)) {
             (_, Some(symbol)) => format!("@{}", symbol.name),
-            (ObjectKind::Stack(site), _) => match self.original(site).filter(|it| it.ty().is_ptr())
-            {
-                Some(alloca) => alloca.reference(),
-                None => "a `byval` copy".to_owned(),
-            },
+            (ObjectKind::Stack(site), _) => self.stack_object(site),
             (ObjectKind::Given(number), _) => format!("object {number}"),
             (ObjectKind::Heap(family), _) => format!("a block from `{family}`"),
             _ => format!("{:#x}", object.base),

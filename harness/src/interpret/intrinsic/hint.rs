@@ -27,9 +27,7 @@ pub fn find(name: &str) -> Option<Handler> {
         | "codeview.annotation"
         | "prefetch"
         | "fake.use"
-        | "pseudoprobe"
-        | "invariant.start"
-        | "invariant.end" => |_, call| Ok(Value::zero(call.result_type())),
+        | "pseudoprobe" => |_, call| Ok(Value::zero(call.result_type())),
         "trap" | "ubsantrap" => {
             |_, call| Err(Stop::new(Reason::Abort).with_detail(format_args!("`{}`", call.name())))
         }
@@ -93,7 +91,11 @@ fn assume_bundle(machine: &mut Machine, call: &Call, bundle: &Bundle) -> Step {
         }
         // Only null is a multiple of a number that is no alignment.
         ("align", [Value::Pointer(pointer), Value::Int(_)]) => pointer.is_null(),
-        ("dereferenceable", [Value::Pointer(pointer), Value::Int(size)]) => {
+        ("dereferenceable_or_null", [Value::Pointer(pointer), _]) if pointer.is_null() => true,
+        (
+            "dereferenceable" | "dereferenceable_or_null",
+            [Value::Pointer(pointer), Value::Int(size)],
+        ) => {
             let ty = &call.caller.types[bundle.operands[0] as usize];
             machine.check_dereferenceable(*pointer, ty, size.saturated()).is_ok()
         }

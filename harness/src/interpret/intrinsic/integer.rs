@@ -1,7 +1,7 @@
 use std::cmp::Ordering;
 
 use super::Handler;
-use crate::interpret::{Call, Cause, ChoiceKind, Int, Layout, Machine, Step, Stop, Value};
+use crate::interpret::{Call, Cause, Int, Layout, Machine, Step, Value};
 
 type Arithmetic = fn(&Int, &Int) -> Int;
 
@@ -52,10 +52,6 @@ pub fn find(name: &str) -> Option<Handler> {
         "usub.sat" => |machine, call| map(machine, call, |it| saturating(it, Int::sub, false)),
         "sshl.sat" => |machine, call| map_partial(machine, call, |it| saturating_shift(it, true)),
         "ushl.sat" => |machine, call| map_partial(machine, call, |it| saturating_shift(it, false)),
-        "smul.fix" => |machine, call| fixed_product(machine, call, true, false),
-        "umul.fix" => |machine, call| fixed_product(machine, call, false, false),
-        "smul.fix.sat" => |machine, call| fixed_product(machine, call, true, true),
-        "umul.fix.sat" => |machine, call| fixed_product(machine, call, false, true),
         _ => return None,
     })
 }
@@ -109,9 +105,12 @@ fn zeros(ints: &[Int], count: u32) -> Result<Int, Cause> {
 }
 
 fn reversed(int: &Int, unit: u32) -> Int {
-    let pieces =
-        (0..int.width() / unit).map(|index| int.field(index * unit, unit).zext(int.width()));
-    pieces.fold(like(int, 0), |result, piece| result.shl(unit).or(&piece))
+    let (width, middle) = (int.width(), int.width() / unit / 2 * unit);
+    if middle == 0 {
+        return int.clone();
+    }
+    let half = |start, length| reversed(&int.field(start, length), unit).zext(width);
+    half(0, middle).shl(width - middle).or(&half(middle, width - middle))
 }
 
 fn funnel(machine: &mut Machine, call: &Call, is_left: bool) -> Step<Value> {
@@ -157,7 +156,7 @@ pub fn unzipped(pairs: &Value, ty: &Layout) -> Value {
 }
 
 /// The nearest number of that width to a wider, signed one.
-fn clamped(exact: &Int, width: u32, is_signed: bool) -> Int {
+pub fn clamped(exact: &Int, width: u32, is_signed: bool) -> Int {
     match (exact.fits(width, is_signed), exact.is_negative(), is_signed) {
         (true, ..) => exact.zext(width),
         (false, true, true) => Int::signed_min(width),
@@ -167,7 +166,7 @@ fn clamped(exact: &Int, width: u32, is_signed: bool) -> Int {
     }
 }
 
-fn widened(int: &Int, is_signed: bool) -> Int {
+pub fn widened(int: &Int, is_signed: bool) -> Int {
     int.extend(2 * int.width() + 1, is_signed)
 }
 
@@ -182,25 +181,4 @@ fn saturating_shift(ints: &[Int], is_signed: bool) -> Result<Int, Cause> {
         return Err(Cause::ShiftTooFar);
     }
     Ok(clamped(&widened(&ints[0], is_signed).shl(ints[1].low() as u32), width, is_signed))
-}
-
-/// It may round either way.
-fn fixed_product(
-    machine: &mut Machine,
-    call: &Call,
-    is_signed: bool,
-    saturates: bool,
-) -> Step<Value> {
-    machine.map_ints(call.result_type(), call.arguments, &mut |machine, ints| {
-        let (width, scale) = (ints[0].width(), ints[2].low() as u32);
-        let exact = widened(&ints[0], is_signed).mul(&widened(&ints[1], is_signed));
-        let down = exact.ashr(scale);
-        let up = down.add(&like(&down, (exact.trailing_zeros() < scale).into()));
-        let fits = down.fits(width, is_signed) && up.fits(width, is_signed);
-        if !saturates && !fits {
-            return Err(Stop::refused("a fixed-point product that may overflow"));
-        }
-        let options = [down, up].map(|rounded| clamped(&rounded, width, is_signed));
-        Ok(machine.choose_among(ChoiceKind::Unspecified, options).into())
-    })
 }

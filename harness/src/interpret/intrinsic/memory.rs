@@ -1,6 +1,6 @@
 use super::Handler;
 use crate::interpret::{
-    AccessKind, Atomicity, Call, Flags, Layout, Machine, Pointer, Step, Stop, Value,
+    AccessKind, Atomicity, Call, Flags, Layout, Machine, Pointer, Step, Stop, Until, Value,
 };
 
 pub fn find(name: &str) -> Option<Handler> {
@@ -14,6 +14,8 @@ pub fn find(name: &str) -> Option<Handler> {
         "memmove.element.unordered.atomic" => |machine, call| copy(machine, call, true),
         "memset.element.unordered.atomic" => fill,
         "memset.pattern" => fill_with_pattern,
+        "invariant.start" => start_invariant,
+        "invariant.end" => end_invariant,
         "ptrmask" => mask_pointer,
         "load.relative" => |machine, call| {
             let (table, offset) = (call.pointer(0)?, call.int(1)?.low_signed());
@@ -42,6 +44,25 @@ pub fn find(name: &str) -> Option<Handler> {
 fn mark_lifetime(machine: &mut Machine, call: &Call, is_alive: bool) -> Step<Value> {
     if let Some(&Value::Pointer(pointer)) = call.arguments.last() {
         machine.memory.mark_lifetime(pointer, is_alive);
+    }
+    Ok(Value::Void)
+}
+
+/// A size of -1 says only that the size varies.
+fn start_invariant(machine: &mut Machine, call: &Call) -> Step<Value> {
+    let (size, Value::Pointer(start)) = (call.int(0)?, &call.arguments[1]) else {
+        return Ok(Pointer::NULL.into());
+    };
+    if !size.is_negative() {
+        machine.spend(size.low() / 8)?;
+        machine.memory.start_invariant(*start, size.low(), Until::Ended);
+    }
+    Ok(Pointer::NULL.into())
+}
+
+fn end_invariant(machine: &mut Machine, call: &Call) -> Step<Value> {
+    if let Value::Pointer(start) = call.arguments[2] {
+        machine.memory.end_invariant(start, call.int(1)?.low());
     }
     Ok(Value::Void)
 }

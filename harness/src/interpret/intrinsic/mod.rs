@@ -1,6 +1,7 @@
 //! LLVM's intrinsics. Each file has a `find` for its own, by the name without `llvm.` and types.
 
 mod constrained;
+mod fixed_point;
 mod float;
 mod hint;
 mod integer;
@@ -23,6 +24,7 @@ pub fn find(stem: &str) -> Option<Handler> {
     let finders = [
         hint::find,
         integer::find,
+        fixed_point::find,
         memory::find,
         float::find,
         mathematics::find,

@@ -29,6 +29,7 @@ pub fn find(name: &str) -> Option<Handler> {
         "reduce.fminimum" => {
             |machine, call| extreme_float(machine, call, Extreme::Propagating, Less)
         }
+        "partial.reduce.add" => add_partly,
         "reverse" => |_, call| Ok(call.arguments[0].parts().iter().rev().cloned().collect()),
         "splice" => |machine, call| {
             let (offset, lanes) = (call.int(2)?.low_signed(), lane_count(call) as i64);
@@ -97,6 +98,16 @@ fn reduce_ints(machine: &mut Machine, call: &Call, operation: IntOp) -> Step<Val
     reduce(machine, call, &mut |machine, it| {
         machine.int_operation(operation, Flags::NONE, &it[0], &it[1])
     })
+}
+
+/// Only the sum of the result's lanes is specified.
+fn add_partly(machine: &mut Machine, call: &Call) -> Step<Value> {
+    machine.note(ChoiceKind::Unspecified);
+    let mut sums = call.arguments[0].parts().to_vec();
+    for (lane, at) in call.arguments[1].parts().iter().zip((0..sums.len()).cycle()) {
+        sums[at] = machine.int_operation(IntOp::Add, Flags::NONE, &sums[at], lane)?;
+    }
+    Ok(sums.into_iter().collect())
 }
 
 fn extreme_int(machine: &mut Machine, call: &Call, side: Ordering, is_signed: bool) -> Step<Value> {

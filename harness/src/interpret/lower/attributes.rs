@@ -67,6 +67,7 @@ impl Lowering {
             }
             "range" => set.ranges.extend(range(inside)),
             "returned" => set.returned = true,
+            "writable" => set.writable = true,
             "noalias" => set.noalias = true,
             "readnone" => set.access = Access::NONE,
             "readonly" => set.access = Access::READ,
@@ -104,6 +105,7 @@ impl Lowering {
                 set.ranges =
                     numbers.chunks(2).map(|ends| (ends[0].clone(), ends[1].clone())).collect();
             }
+            set.invariant |= kind == "invariant.load";
             add_value_promise(&mut set, kind, numbers.first().map_or(0, Int::low));
             set.spellings.push(["!", kind].concat());
         }

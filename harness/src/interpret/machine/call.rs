@@ -7,6 +7,9 @@ use crate::interpret::{
     Host, Instruction, Layout, ObjectKind, Operation, Pointer, Program, Reply, Step, Stop, Value,
 };
 
+/// Up to this depth a `musttail` call keeps its caller's frame, so that a message shows the calls.
+const KEPT_TAIL_FRAMES: usize = 64;
+
 impl Machine {
     pub(super) fn enter_from_outside(
         &mut self,
@@ -29,7 +32,7 @@ impl Machine {
             let value = self.pass(&sets, &callee.signature.parameters[index], argument.clone())?;
             self.set(frame.base + callee.first_parameter() + index, value);
         }
-        self.push_frame(frame, callee, &callee.attributes)
+        self.push_frame(frame, callee, &callee.attributes, Flags::NONE)
     }
 
     pub(super) fn call_site(
@@ -97,10 +100,27 @@ impl Machine {
                 frame.variadic_arguments = self.frame().variadic_arguments.clone();
             }
         }
+        if instruction.flags.has(Flags::MUSTTAIL) && self.may_replace_frame(program, &frame) {
+            self.pop_frame(true);
+            self.forget_funclets();
+            frame = self.new_frame(id, callee)?;
+        }
         for (index, value) in arguments.into_iter().enumerate() {
             self.set(frame.base + callee.first_parameter() + index, value);
         }
-        self.push_frame(frame, callee, &site.attributes).map(|()| None)
+        self.push_frame(frame, callee, &site.attributes, instruction.flags).map(|()| None)
+    }
+
+    /// Whether the frame of a `musttail` call may take the place of the running one, which is then
+    /// in the middle of a long chain of such calls, with nothing to check or report on its return.
+    fn may_replace_frame(&self, program: &Program, next: &Frame) -> bool {
+        let [.., below, frame] = &*self.frames else { return false };
+        let call = &program.functions[below.function].instructions[below.position as usize];
+        let has_copies =
+            self.stack_objects.len() > next.first_stack_object || next.variadic_arguments.is_some();
+        self.frames.len() > KEPT_TAIL_FRAMES
+            && call.flags.has(Flags::MUSTTAIL)
+            && !(frame.is_guarded || frame.is_traced || frame.is_outermost || has_copies)
     }
 
     /// `None` for inline assembly that does nothing.
@@ -215,14 +235,20 @@ impl Machine {
     }
 
     /// Starts a call whose arguments are in its registers.
-    fn push_frame(&mut self, mut frame: Frame, callee: &Function, site: &CallAttributes) -> Step {
+    fn push_frame(
+        &mut self,
+        mut frame: Frame,
+        callee: &Function,
+        site: &CallAttributes,
+        flags: Flags,
+    ) -> Step {
         if callee.attributes.function.norecurse && self.running[frame.function] > 0 {
             return Err(Stop::undefined("a `norecurse` function is called while it runs"));
         }
         self.spend(callee.blocks[0].end.into())?;
         self.running[frame.function] += 1;
         self.coverage[callee.first_block] = true;
-        self.guard(&mut frame, callee, site);
+        self.guard(&mut frame, callee, site, flags);
         let (id, is_traced) = (frame.function, frame.is_traced);
         self.frames.push(frame);
         if is_traced {
@@ -237,14 +263,33 @@ impl Machine {
     }
 
     /// Holds the call to what it promises about memory, if anything.
-    pub(super) fn guard(&mut self, frame: &mut Frame, callee: &Function, site: &CallAttributes) {
+    pub(super) fn guard(
+        &mut self,
+        frame: &mut Frame,
+        callee: &Function,
+        site: &CallAttributes,
+        flags: Flags,
+    ) {
         let own = &callee.attributes;
-        if !own.constrain_memory && !site.constrain_memory {
+        // A variadic `musttail` call passes on the `byval` copies that its caller got.
+        let is_tail = if flags.has(Flags::MUSTTAIL) {
+            !callee.signature.is_variadic
+        } else {
+            flags.has(Flags::TAIL)
+        };
+        let caller_births = match self.frames.last() {
+            Some(caller) if is_tail && caller.first_stack_object < frame.first_stack_object => {
+                Some(caller.births)
+            }
+            _ => None,
+        };
+        if !own.constrain_memory && !site.constrain_memory && caller_births.is_none() {
             return;
         }
         let effects = own.function.effects & site.function.effects;
         let may_free = !own.function.nofree && !site.function.nofree;
-        frame.is_guarded = self.memory.loans.open_call(frame.births, effects, may_free);
+        frame.is_guarded =
+            self.memory.loans.open_call(frame.births, caller_births, effects, may_free);
         if !frame.is_guarded {
             return;
         }

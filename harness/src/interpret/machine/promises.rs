@@ -3,7 +3,7 @@
 use super::Machine;
 use super::frame::{BOXED, Word};
 use crate::interpret::{
-    Attributes, Cause, Int, Layout, Memory, Pointer, Provenance, Step, Stop, Value,
+    Attributes, Cause, Int, Layout, Memory, Object, Pointer, Provenance, Step, Stop, Value,
 };
 
 impl Machine {
@@ -25,6 +25,11 @@ impl Machine {
             if let Value::Pointer(pointer) = value {
                 let size = if pointer.is_null() { set.dereferenceable } else { size };
                 self.check_dereferenceable(pointer, ty, size)?;
+                let is_constant =
+                    || self.memory.object_of(pointer).is_some_and(Object::is_read_only);
+                if set.writable && size > 0 && set.byval.is_none() && is_constant() {
+                    return Err(Stop::undefined("a `writable` pointer leads to constant memory"));
+                }
             }
         }
         Ok(value)
@@ -82,8 +87,10 @@ impl Attributes {
             let mask = u64::MAX >> (64 - low.width());
             word.bits.wrapping_sub(low.low()) & mask < high.low().wrapping_sub(low.low()) & mask
         };
-        let has_room = |object: &crate::interpret::Object| {
-            object.is_live() && object.contains(word.bits, size)
+        let has_room = |object: &Object| {
+            object.is_live()
+                && object.contains(word.bits, size)
+                && !(self.writable && object.is_read_only())
         };
         self.byval.is_none()
             && self.nofpclass == 0

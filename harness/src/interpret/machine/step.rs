@@ -3,7 +3,7 @@
 use super::Machine;
 use crate::interpret::{
     AccessKind, Cause, Edge, Event, Function, FunctionId, Host, Instruction, Operation, Origin,
-    Pointer, Program, Reply, Step, Stop, Value,
+    Pointer, Program, Reply, Step, Stop, Until, Value,
 };
 
 impl Machine {
@@ -88,7 +88,14 @@ impl Machine {
             }
             Operation::Load(how) => {
                 let pointer = self.dereference(&operands[0], type_of(0), how.alignment)?;
-                self.load_as(pointer, ty, flags, *how)?
+                let value = self.load_as(pointer, ty, flags, *how)?;
+                // A load of an aggregate does not read its padding.
+                if instruction.metadata.as_ref().is_some_and(|set| set.invariant)
+                    && (ty.part_count().is_none() || ty.is_vector())
+                {
+                    self.memory.start_invariant(pointer, ty.size, Until::Death);
+                }
+                value
             }
             Operation::Store(how) => {
                 let pointer = self.dereference(&operands[1], type_of(1), how.alignment)?;

@@ -22,8 +22,10 @@ impl Machine {
         let kind = self.list_kind(list)?;
         let arguments = self.frame().variadic_arguments.clone().unwrap_or_default();
         let (mut offsets, mut size) = (Vec::new(), 0u64);
+        // WebAssembly passes the address of a `byval` copy, where the others pass its bytes.
+        let is_inline = !self.program.triple.starts_with("wasm");
         for argument in arguments.iter() {
-            let ty = argument.byval.as_ref().unwrap_or(&argument.ty);
+            let ty = argument.byval.as_ref().filter(|_| is_inline).unwrap_or(&argument.ty);
             offsets.push(size.next_multiple_of(self.slot_alignment(ty)));
             size =
                 offsets[offsets.len() - 1] + ty.stride.next_multiple_of(self.program.pointer.size);
@@ -31,7 +33,7 @@ impl Machine {
         let area = self.allocate_on_stack(size, 64)?;
         for (argument, offset) in arguments.iter().zip(offsets) {
             match (&argument.byval, &argument.value) {
-                (Some(ty), &Value::Pointer(copy)) => {
+                (Some(ty), &Value::Pointer(copy)) if is_inline => {
                     self.copy(area.plus(offset), copy, ty.size, false)?
                 }
                 (_, value) => self.store(area.plus(offset), &argument.ty, value)?,
@@ -101,6 +103,11 @@ impl Machine {
             "" if is_wide && self.memory.find(list, SYSTEM_V_SIZE).is_ok() => List::SystemV,
             "" | "aarch64" | "arm64" | "i386" | "i486" | "i586" | "i686" | "riscv32"
             | "riscv64" | "wasm32" | "wasm64" | "powerpc64le" | "loongarch64" => List::Pointer,
+            arm if (arm.starts_with("armv") || arm.starts_with("thumbv"))
+                && !arm.ends_with("eb") =>
+            {
+                List::Pointer
+            }
             other => return Err(Stop::refused(format_args!("variadic arguments on `{other}`"))),
         })
     }

@@ -93,11 +93,13 @@ impl Memory {
     }
 
     pub fn write(&mut self, pointer: Pointer, bytes: &[Byte]) -> Step {
-        if !bytes.is_empty() {
-            self.check_storage(pointer)?;
-            write_into(self.writable(pointer, bytes.len() as u64)?, pointer.address, bytes);
+        if bytes.is_empty() {
+            return Ok(());
         }
-        Ok(())
+        self.check_storage(pointer)?;
+        let object = self.writable(pointer, bytes.len() as u64)?;
+        write_into(object, pointer.address, bytes);
+        object.check_invariants(pointer.address, bytes.len() as u64)
     }
 
     /// Writes bytes that are in the pointer's object, whatever forbids it.
@@ -128,7 +130,7 @@ impl Memory {
                 address += 1;
             }
         }
-        Ok(())
+        object.check_invariants(pointer.address, size)
     }
 
     /// As `memmove`.
@@ -160,7 +162,7 @@ impl Memory {
             }
             done += length;
         }
-        Ok(())
+        self.objects[target].check_invariants(to.address, size)
     }
 
     /// A global may be larger than the limit, as long as nothing writes to it.

@@ -27,12 +27,7 @@ impl Bits {
                 (bits.known, bits.undef) = (undef.known.clone(), undef.free.clone())
             }
             Value::Poison(origin) => (bits.poison, bits.origin) = (Int::ones(width), *origin),
-            Value::List(lanes) => {
-                for (index, lane) in lanes.iter().enumerate() {
-                    let lane = Bits::of(lane, ty.lane(), is_big_endian);
-                    bits.insert(&lane, lane_start(ty, index, is_big_endian));
-                }
-            }
+            Value::List(lanes) => bits = Bits::of_lanes(lanes, ty.lane(), is_big_endian),
             Value::Void => {}
         }
         bits
@@ -40,16 +35,42 @@ impl Bits {
 
     pub fn to_value(&self, ty: &Layout, is_big_endian: bool) -> Value {
         if let Kind::Vector(lane, count) = &ty.kind {
-            let lane_at = |index| self.field(lane_start(ty, index, is_big_endian), lane.width());
-            return (0..*count as usize)
-                .map(|index| lane_at(index).to_value(lane, false))
-                .collect();
+            let mut lanes = Vec::with_capacity(*count as usize);
+            self.split(lane.width(), &mut |bits| lanes.push(bits.to_value(lane, false)));
+            if is_big_endian {
+                lanes.reverse();
+            }
+            return Value::List(lanes.into());
         }
         match (self.poison.is_zero(), self.undef.is_zero()) {
             (false, _) => Value::Poison(self.origin),
             (true, true) => Value::from_bits(ty, self.known.clone()),
             (true, false) => Value::partly_undef(self.known.clone(), self.undef.clone()),
         }
+    }
+
+    /// This and `split` go by halves, since each step takes time in the width that it works on.
+    fn of_lanes(lanes: &[Value], ty: &Layout, is_big_endian: bool) -> Bits {
+        if let [lane] = lanes {
+            return Bits::of(lane, ty, is_big_endian);
+        }
+        let (first, second) = lanes.split_at(lanes.len() / 2);
+        let (low, high) = if is_big_endian { (second, first) } else { (first, second) };
+        let mut bits = Bits::zero(lanes.len() as u32 * ty.width());
+        bits.insert(&Bits::of_lanes(low, ty, is_big_endian), 0);
+        bits.insert(&Bits::of_lanes(high, ty, is_big_endian), low.len() as u32 * ty.width());
+        bits
+    }
+
+    /// Visits each piece of `unit` bits, the least significant first.
+    fn split(&self, unit: u32, visit: &mut dyn FnMut(&Bits)) {
+        let width = self.known.width();
+        if width == unit {
+            return visit(self);
+        }
+        let middle = width / unit / 2 * unit;
+        self.field(0, middle).split(unit, visit);
+        self.field(middle, width - middle).split(unit, visit);
     }
 
     fn insert(&mut self, part: &Bits, start: u32) {
@@ -90,11 +111,6 @@ impl Bits {
         }
         bits
     }
-}
-
-fn lane_start(vector: &Layout, index: usize, is_big_endian: bool) -> u32 {
-    let (lane, start) = (vector.lane().width(), index as u32 * vector.lane().width());
-    if is_big_endian { vector.width() - lane - start } else { start }
 }
 
 /// Whether each part of a value has bytes of its own, which the lanes of `<8 x i1>` have not.

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Byte, Memory, Object, Pointer, Provenance};
+use super::{Byte, Memory, Object, ObjectKind, Pointer, Provenance};
 use crate::interpret::{Access, Attributes, Cause, Effects, Origin, Site};
 
 /// Each access is held against each open call, so the calls nested deeper than this are not.
@@ -41,6 +41,8 @@ struct Loan {
 struct OpenCall {
     /// Objects born later are the call's own.
     births: u64,
+    /// Of a tail call: the stack objects born after this and before the call are out of its reach.
+    caller_births: Option<u64>,
     effects: Effects,
     may_free: bool,
     first_loan: usize,
@@ -80,13 +82,20 @@ impl Loans {
 
     /// Whether the call is checked. If so, its pointer arguments follow, and at last `close_call`.
     #[inline]
-    pub fn open_call(&mut self, births: u64, effects: Effects, may_free: bool) -> bool {
+    pub fn open_call(
+        &mut self,
+        births: u64,
+        caller_births: Option<u64>,
+        effects: Effects,
+        may_free: bool,
+    ) -> bool {
         let is_checked = self.calls.len() < MAX_OPEN_CALLS;
         if is_checked {
             let (first_loan, first_argument) = (self.open.len(), self.arguments.len());
             let written = FxHashSet::default();
             self.calls.push(OpenCall {
                 births,
+                caller_births,
                 effects,
                 may_free,
                 first_loan,
@@ -238,7 +247,15 @@ impl Loans {
             if object.birth > call.births {
                 break;
             }
+            if matches!(call.caller_births, Some(births) if object.birth > births)
+                && matches!(object.kind, ObjectKind::Stack(_))
+            {
+                return Verdict::Undefined("a `tail` call accesses the stack frame of its caller");
+            }
             let mut allowed = call.effects.other;
+            if object.may_be_errno() {
+                allowed = allowed | call.effects.errno;
+            }
             if arguments.iter().any(|&it| it == object.provenance || it == Provenance::ANY) {
                 allowed = allowed | call.effects.argument;
             }

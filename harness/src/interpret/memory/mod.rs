@@ -2,6 +2,7 @@
 
 mod access;
 mod bits;
+mod invariant;
 mod loans;
 mod object;
 mod pointer;
@@ -11,6 +12,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 pub use self::bits::Bits;
+pub use self::invariant::Until;
 pub use self::loans::{Loans, Verdict};
 pub use self::object::{Byte, Object, ObjectKind};
 use self::object::{Chunk, State};

@@ -1,3 +1,6 @@
+use std::collections::BTreeMap;
+
+use super::invariant::Invariant;
 use super::{Pointer, Provenance};
 use crate::interpret::{Cause, FunctionId, Origin, Site};
 
@@ -27,6 +30,8 @@ pub struct Object {
     /// From the multiple of 8 at or below `base`, as far as was written. The rest is `blank`.
     pub(in crate::interpret) chunks: Box<[Chunk]>,
     pub(super) blank: Chunk,
+    /// By address.
+    pub(super) invariants: BTreeMap<u64, Invariant>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -171,6 +176,7 @@ impl Object {
             write_key: NO_KEY,
             chunks: Box::default(),
             blank: Chunk::of(Byte::UNDEF),
+            invariants: BTreeMap::new(),
         }
     }
 
@@ -193,6 +199,11 @@ impl Object {
     /// Whether the size is only what a declaration says, so that more may follow.
     pub fn may_be_larger(&self) -> bool {
         matches!(self.kind, ObjectKind::External(_) | ObjectKind::Function(_))
+    }
+
+    /// Whether it may be the C library's `errno`.
+    pub(super) fn may_be_errno(&self) -> bool {
+        self.size == 4 && matches!(self.kind, ObjectKind::Heap(_) | ObjectKind::External(_))
     }
 
     /// Whether `size` bytes at an address are in it. With a size of zero, its end counts too.
@@ -261,6 +272,9 @@ impl Object {
     pub(super) fn clear(&mut self, blank: Chunk) {
         let (needed, held) = (self.chunk_count(), self.chunks.len() as u64);
         self.blank = blank;
+        if !self.invariants.is_empty() {
+            self.invariants.clear();
+        }
         if needed > EAGER_CHUNKS {
             self.chunks = Box::default();
         } else if needed > held || held > EAGER_CHUNKS {
@@ -278,6 +292,7 @@ impl Object {
     pub(super) fn update_keys(&mut self) {
         let key = if matches!(self.state, State::Live) { self.provenance.0 } else { NO_KEY };
         self.read_key = key;
-        self.write_key = if self.is_dirty && !self.is_read_only { key } else { NO_KEY };
+        let is_plain = self.is_dirty && !self.is_read_only && self.invariants.is_empty();
+        self.write_key = if is_plain { key } else { NO_KEY };
     }
 }

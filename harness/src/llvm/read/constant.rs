@@ -3,8 +3,6 @@ use crate::llvm::{Block, Func, Val};
 
 /// The classes of operands that are not instructions, arguments or blocks.
 #[derive(Clone, Copy, PartialEq, Eq)]
-#[repr(u32)]
-#[allow(dead_code, reason = "the shim makes the values")]
 pub enum ConstantKind {
     Other,
     Poison,
@@ -25,7 +23,29 @@ pub enum ConstantKind {
     Assembly,
 }
 
-plain_types!(ConstantKind);
+impl Val {
+    pub fn constant_kind(self) -> ConstantKind {
+        use ConstantKind::*;
+        // As the shim numbers them.
+        const KINDS: [ConstantKind; 14] = [
+            Other,
+            Poison,
+            Undef,
+            Zero,
+            Number,
+            Numbers,
+            Aggregate,
+            Expression,
+            Function,
+            Variable,
+            Alias,
+            BlockAddress,
+            Metadata,
+            Assembly,
+        ];
+        KINDS[self.constant_kind_number() as usize]
+    }
+}
 
 c_api! { Val:
     /// Of a global variable.
@@ -35,7 +55,7 @@ c_api! { Val:
 }
 
 shim! { Val:
-    pub fn constant_kind(self) -> ConstantKind;
+    pub fn constant_kind_number(self) -> u32;
     /// Of a `Number`: 64 of its bits. `index` is within its width.
     pub fn number_word(self, index: u32) -> u64;
     /// Of `Numbers`: the bits of an element that it has.

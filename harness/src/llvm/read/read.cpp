@@ -66,7 +66,7 @@ SHIM uint64_t irh_Mod_known_alignment(Module *M, Value *Global) {
   return Global->getPointerAlignment(M->getDataLayout()).value();
 }
 
-SHIM rust::ConstantKind irh_Val_constant_kind(Value *V) {
+static rust::ConstantKind kindOf(Value *V) {
   using Kind = rust::ConstantKind;
   return isa<PoisonValue>(V)                                                     ? Kind::Poison
          : isa<UndefValue>(V)                                                    ? Kind::Undef
@@ -83,6 +83,8 @@ SHIM rust::ConstantKind irh_Val_constant_kind(Value *V) {
          : isa<InlineAsm>(V)       ? Kind::Assembly
                                    : Kind::Other;
 }
+
+SHIM uint32_t irh_Val_constant_kind_number(Value *V) { return static_cast<uint32_t>(kindOf(V)); }
 
 SHIM uint64_t irh_Val_number_word(Value *V, uint32_t Index) {
   if (auto *Int = dyn_cast<ConstantInt>(V))

@@ -6,7 +6,7 @@ use super::Prepared;
 use super::plan::fits_exactly;
 use super::shortcut::Shortcut;
 use crate::interpret::machine::frame::{BOXED, Word};
-use crate::interpret::{Function, FunctionId, Machine, Operation, Program, Slot};
+use crate::interpret::{Flags, Function, FunctionId, Machine, Operation, Program, Slot};
 
 #[derive(Clone, Copy)]
 struct Code<'a> {
@@ -97,8 +97,11 @@ impl Machine {
         (self.steps, self.coverage[callee.first_block]) = (steps, true);
         self.running[id] += 1;
         let mut frame = self.frame_at(id, base, base + callee.types.len(), false);
-        if callee.attributes.constrain_memory || site.attributes.constrain_memory {
-            self.guard(&mut frame, callee, &site.attributes);
+        if callee.attributes.constrain_memory
+            || site.attributes.constrain_memory
+            || instruction.flags.0 & Flags::TAIL.0 != 0
+        {
+            self.guard(&mut frame, callee, &site.attributes, instruction.flags);
         }
         self.frames.push(frame);
         Some(id)

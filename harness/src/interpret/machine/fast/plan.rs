@@ -76,7 +76,10 @@ impl Planner<'_> {
         };
         let uses_funclets = self.function.personality == Personality::MsvcCxx;
         let is_checked = metadata.as_ref().is_some_and(|set| set.constrains_value);
-        if flags.has(Flags::FAST_MATH) || is_checked && !matches!(operation, Operation::Load(_)) {
+        if flags.has(Flags::FAST_MATH | Flags::MUSTTAIL)
+            || is_checked && !matches!(operation, Operation::Load(_))
+            || metadata.as_ref().is_some_and(|set| set.invariant)
+        {
             return None;
         }
         Some(match operation {
