@@ -11,7 +11,7 @@ demo:
     cargo run --quiet --example demo
 
 # All that CI runs
-test: lint suite leaks (version "19") packaging
+test: lint suite leaks (version "19") packaging cmake-example
 
 # Formatting, clippy and the API documentation, which must build without LLVM
 lint:
@@ -40,6 +40,15 @@ versions: (version "18") (version "19") (version "20") (version "21") suite
 # A crate outside the checkout runs the design's examples, from git and from the packages
 packaging:
     scripts/check-packaging
+
+# Build the CMake project in examples/, and run its lit suite, check and fuzz under ctest
+cmake-example:
+    cargo build --quiet -p ir-harness-cli
+    target=$(realpath "${CARGO_TARGET_DIR:-target}"); \
+    cmake -S examples/cmake_plugin -B "$target/cmake_plugin" -DIR_HARNESS="$target/debug/ir-harness" \
+        -DLLVM_DIR="${LLVM_SYS_221_PREFIX:-/usr/lib/llvm-22}/lib/cmake/llvm"; \
+    cmake --build "$target/cmake_plugin"; \
+    ctest --test-dir "$target/cmake_plugin" --output-on-failure --no-tests=error
 
 # Fuzz a pipeline on every core: just fuzz --passes simplifycfg --cases 100000
 fuzz *arguments:

@@ -30,9 +30,11 @@ pub fn compare(folder: Option<&Path>) -> (Duration, Duration, usize) {
     let profile = env::current_exe().unwrap().ancestors().nth(2).unwrap().to_owned();
     let mut ours = Command::new(profile.join("ir-harness"));
     ours.arg("lit").arg(&suite).arg(format!("--test-threads={jobs}"));
+    let tools = format!("-Dtools={}", llvm_bin_dir().display());
+    ours.arg(&tools);
     let packaged = llvm_bin_dir().join("lit");
     let mut lit = Command::new(if packaged.exists() { packaged } else { "lit".into() });
-    lit.arg(&suite).arg(format!("-j{jobs}")).arg(format!("-Dtools={}", llvm_bin_dir().display()));
+    lit.arg(&suite).arg(format!("-j{jobs}")).arg(tools);
 
     let (mut our_time, mut lit_time) = (Duration::MAX, Duration::MAX);
     for _ in 0..ROUNDS {

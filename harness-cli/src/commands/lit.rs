@@ -1,4 +1,4 @@
-//! Runs the `RUN:` lines of the `.ll` files under a folder, with libtest's flags and output.
+//! Runs the `RUN:` lines of the test files under a folder, with libtest's flags and output.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -6,6 +6,7 @@ use std::time::Duration;
 use ir_harness::lit::{Arguments, Suite};
 use ir_harness::{Error, Result};
 
+use crate::check_flags::CheckFlags;
 use crate::pass_flags::seconds;
 
 /// libtest's flags bring a template of their own.
@@ -24,6 +25,20 @@ pub struct Args {
     /// Makes NAME true in REQUIRES, UNSUPPORTED, XFAIL and %if
     #[arg(long, value_name = "NAME")]
     feature: Vec<String>,
+    /// Gives the suite's configuration a parameter, as lit's flag does
+    #[arg(long, short = 'D', value_name = "NAME=VALUE")]
+    param: Vec<String>,
+    /// Also checks the pipeline of each opt line, as the check command does
+    #[arg(long)]
+    check: bool,
+    #[command(flatten)]
+    check_flags: CheckFlags,
+    /// Rewrites the checks of `opt | FileCheck` lines from what opt prints
+    #[arg(long)]
+    update: bool,
+    /// Also writes the results to FILE, as JUnit XML
+    #[arg(long, alias = "xunit-xml-output", value_name = "FILE")]
+    junit: Option<PathBuf>,
     /// How long one file may take [default: 60]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
@@ -40,6 +55,14 @@ pub fn run(args: Args) -> Result {
     let mut suite = args.load_pass_plugin.iter().fold(Suite::new(&args.dir), Suite::plugin);
     suite = args.substitute.iter().fold(suite, |suite, (name, text)| suite.substitute(name, text));
     suite = args.feature.iter().fold(suite, |suite, name| suite.feature(name));
+    for parameter in &args.param {
+        let (name, value) = parameter.split_once('=').unwrap_or((parameter, ""));
+        suite = suite.parameter(name, value);
+    }
+    suite = args.junit.iter().fold(suite.update(args.update), Suite::junit);
+    if args.check {
+        suite = suite.check(args.check_flags.check());
+    }
     if let Some(timeout) = args.timeout {
         suite = suite.timeout(timeout);
     }

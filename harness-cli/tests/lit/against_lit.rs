@@ -92,7 +92,6 @@ fn the_verdicts_agree() {
 
     // lit runs a file in its own folder, and does not quote that folder's name.
     let suite = tempfile::tempdir().unwrap();
-    fs::write(suite.path().join("lit.cfg"), CONFIGURATION).unwrap();
     for (number, case) in cases.iter().enumerate() {
         let folder = suite.path().join(number.to_string());
         fs::create_dir(&folder).unwrap();
@@ -101,6 +100,8 @@ fn the_verdicts_agree() {
     let ours = passed(&mut lit(suite.path()), |line| {
         line.strip_prefix("test ").filter(|_| line.ends_with(" ok"))
     });
+    // Until now the runner has used empty folders, and so left nothing for lit to find.
+    fs::write(suite.path().join("lit.cfg"), CONFIGURATION).unwrap();
     let tools = format!("-Dtools={}", ir_harness::llvm_bin_dir().display());
     let theirs = passed(llvm_tool("lit").arg(suite.path()).arg(tools), |line| {
         line.strip_prefix("PASS: suite :: ").or(line.strip_prefix("XFAIL: suite :: "))

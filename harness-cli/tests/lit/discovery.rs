@@ -1,23 +1,21 @@
-use rstest::rstest;
-
+use crate::common::assert_contains;
 use crate::{Folder, assert_fails, report};
 
-fn listed(configurations: &[(&str, &str)]) -> String {
-    let tests = ["a.ll", "b.c", "c.test", "sub/d.mir", "README.md", "a.ll.orig", "report"];
-    let files = tests.map(|name| (name, "// RUN: true")).into_iter().chain([("e.c", "int e;")]);
-    let folder = Folder::of(files.chain(configurations.iter().copied()));
-    report(folder.lit().arg("--list"), 0).replace(": test\n", " ")
-}
-
-#[rstest]
-#[case::by_their_run_lines(&[], "a.ll b.c c.test sub/d.mir ")]
-#[case::as_configured(&[("lit.cfg.py", "config.suffixes = [\n'.ll', # '.mir'\n\".c\"]")], "a.ll b.c e.c ")]
-#[case::in_one_folder(
-    &[("lit.cfg", "config.suffixes = ['.ll']"), ("sub/lit.local.cfg", "config.suffixes.add('.mir')")],
-    "a.ll sub/d.mir "
-)]
-fn other_files_are_tests_too(#[case] configurations: &[(&str, &str)], #[case] names: &str) {
-    assert_eq!(listed(configurations), names);
+#[test]
+fn each_file_with_a_run_line_is_a_test_or_is_named() {
+    let (tests, others) = (
+        ["a.ll", "b.c", "c.test", "sub/d.mir"],
+        ["README.md", "a.ll.orig", "report", "Inputs/e.ll", ".f.ll"],
+    );
+    let files = tests.iter().chain(&others).map(|name| (*name, "// RUN: true"));
+    let folder = Folder::of(files.chain([("e.c", "int e;")]));
+    let listed = report(folder.lit().arg("--list").env_remove("NEXTEST"), 0);
+    assert_eq!(listed, tests.map(|name| format!("{name}: test\n")).concat());
+    let report = report(&mut folder.lit(), 0);
+    for name in others {
+        assert_contains(&report, &format!("note: {name}: has a `RUN:` line, but was not run"));
+    }
+    assert_eq!(report.matches("note:").count(), others.len());
 }
 
 #[test]

@@ -4,6 +4,8 @@
 mod common;
 
 mod against_lit;
+mod check;
+mod configuration;
 mod conventions;
 mod discovery;
 mod isolation;
@@ -11,6 +13,7 @@ mod patterns;
 mod program;
 mod shell;
 mod tools;
+mod update;
 
 use std::fs;
 use std::path::Path;
@@ -48,6 +51,10 @@ impl Folder {
     /// One file, in which each of the lines is a comment above [`BODY`].
     fn with_script(lines: &str) -> Folder {
         Folder::of([("test.ll", script(lines))])
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.0.path().join(name)).unwrap()
     }
 
     fn lit(&self) -> Command {

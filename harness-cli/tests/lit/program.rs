@@ -20,6 +20,37 @@ fn flags_add_substitutions_and_features() {
 }
 
 #[rstest]
+#[case(
+    "opt -load-pass-plugin=%shlibdir/P.so %s",
+    Some("`%shlibdir`, and its start was read as `%s`")
+)]
+#[case("%clang %s", Some("nothing defines the substitution `%clang`\n"))]
+#[case("%{flags} %s", Some("`%{flags}`"))]
+#[case("grep '%value' %tmp %t1.ll %%other %/s %{s:real}", None)]
+fn an_unknown_substitution_gets_a_hint(#[case] line: &str, #[case] hint: Option<&str>) {
+    let report = report(&mut Folder::with_script(&format!("RUN: {line}")).lit(), 1);
+    match hint {
+        Some(hint) => assert_contains(report, hint),
+        None => assert!(!report.contains("hint:"), "{report}"),
+    }
+}
+
+#[test]
+fn results_are_written_as_junit_xml() {
+    let folder = Folder::of([
+        ("a&b.ll", "; RUN: true"),
+        ("bad.ll", "; RUN: sh -c \"printf '<\\033>'; false\""),
+        ("skipped.ll", "; REQUIRES: nothing\n; RUN: false"),
+    ]);
+    report(folder.lit().arg("--junit").arg(folder.0.path().join("r.xml")), 1);
+    let xml = folder.read("r.xml");
+    assert_contains(&xml, r#"<testsuites tests="3" failures="1" errors="0" skipped="1" "#);
+    assert_contains(&xml, r#" name="a&amp;b.ll" "#);
+    assert_contains(&xml, "\n&lt;\u{fffd}&gt;</failure>");
+    assert_contains(&xml, r#"<skipped message="requires nothing"/>"#);
+}
+
+#[rstest]
 #[case("--no-such-flag", "unexpected argument")]
 #[case("--test-threads=0", "at least 1")]
 #[case("--logfile=no/such/log", "cannot write no/such/log")]

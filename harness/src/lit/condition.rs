@@ -27,6 +27,10 @@ impl Features {
         Features(names.split(' ').map(str::to_owned).chain(targets).collect())
     }
 
+    pub fn names(&self) -> &[String] {
+        &self.0
+    }
+
     pub fn add(&mut self, name: &str) {
         self.0.push(name.to_owned());
     }

@@ -8,9 +8,9 @@ use crate::{Error, Result};
 /// A call of `FileCheck` that needs only its engine.
 #[derive(Default)]
 pub struct FileCheck<'a> {
-    request: Request,
-    patterns: &'a str,
-    input: Option<&'a str>,
+    pub request: Request,
+    pub patterns: &'a str,
+    pub input: Option<&'a str>,
     allows_empty: bool,
 }
 
@@ -57,6 +57,11 @@ impl<'a> FileCheck<'a> {
             }
         }
         (!call.patterns.is_empty()).then_some(call)
+    }
+
+    pub fn prefixes(&self) -> Vec<String> {
+        let named = &self.request.prefixes;
+        if named.is_empty() { vec!["CHECK".to_owned()] } else { named.clone() }
     }
 
     pub fn run(&self, standard_input: &str, is_brief: bool) -> Result {

@@ -10,11 +10,9 @@ use super::opt::Opt;
 use super::shell::{Call, Environment};
 use super::streams::Streams;
 use crate::llvm::Source;
-use crate::llvm::process::{
-    buffer_errors, flush_streams, redirect_streams, set_options, set_variable,
-};
+use crate::llvm::process::{buffer_errors, flush_streams, redirect_streams, set_options};
 use crate::process::{Cause, Worker};
-use crate::{Error, IrWorld, Result};
+use crate::{Error, Result};
 
 /// A call that a host can answer.
 pub enum Tool<'a> {
@@ -28,14 +26,19 @@ impl<'a> Tool<'a> {
         if words.iter().any(|word| word.starts_with('@')) {
             return None;
         }
-        match words.split_first()? {
-            (program, arguments) if program == "opt" => Opt::parse(arguments).map(Tool::Opt),
-            (program, arguments) if program == "FileCheck" => {
-                FileCheck::parse(arguments).map(Tool::FileCheck)
-            }
+        let (program, arguments) = words.split_first()?;
+        match tool_name(program) {
+            "opt" => Opt::parse(arguments).map(Tool::Opt),
+            "FileCheck" => FileCheck::parse(arguments).map(Tool::FileCheck),
             _ => None,
         }
     }
+}
+
+/// Without its folder and its version: `opt` for `/usr/bin/opt-22`.
+pub fn tool_name(program: &str) -> &str {
+    let name = program.rsplit('/').next().unwrap_or(program);
+    name.trim_end_matches(|it: char| it.is_ascii_digit() || it == '-')
 }
 
 /// One call, as a host gets it.
@@ -175,12 +178,7 @@ impl Host<'_> {
     }
 
     fn run_opt(&mut self, opt: &Opt, standard_input: &str) -> Result {
-        for (name, value) in &self.environment.changes {
-            set_variable(name, value.as_deref());
-        }
-        let world = IrWorld::new();
-        self.suite.plugins.iter().try_for_each(|plugin| world.load_plugin(plugin))?;
-        opt.plugins.iter().try_for_each(|plugin| world.load_plugin(plugin))?;
+        let world = opt.world(self.suite, self.environment)?;
         if !std::mem::replace(&mut self.has_options, true) {
             if !opt.options.is_empty() {
                 set_options(&opt.options).map_err(Error::new)?;
@@ -188,9 +186,6 @@ impl Host<'_> {
             if self.is_reused {
                 buffer_errors();
             }
-        }
-        if opt.names_rust_pass(self.suite) {
-            self.suite.passes.iter().for_each(|(name, register)| register(&world, name));
         }
         match opt.run(&world, standard_input) {
             Err(crash) if world.check_usable().is_err() => die(crash.to_string()),

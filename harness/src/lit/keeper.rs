@@ -2,7 +2,8 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::Suite;
-use super::worker::{Verdict, Worker};
+use super::outcome::Outcome;
+use super::worker::Worker;
 use crate::{Result, process};
 
 /// Stops a worker that is stuck in its own work, such as a vast wildcard, and starts the next.
@@ -21,15 +22,17 @@ impl<'a> Keeper<'a> {
         Keeper { suite, scratch, worker: None }
     }
 
-    /// An encoded [`Verdict`].
-    pub fn judge(&mut self, path: &str) -> String {
-        self.ask(path).unwrap_or_else(|error| Verdict::Failed(format!("{path}: {error}")).encode())
+    /// From the number of a test to its encoded [`Outcome`].
+    pub fn judge(&mut self, number: &str) -> String {
+        let path = &self.suite.test(number).path;
+        self.ask(number)
+            .unwrap_or_else(|error| Outcome::failure(format!("{path}: {error}")).encode())
     }
 
-    fn ask(&mut self, path: &str) -> Result<String> {
+    fn ask(&mut self, number: &str) -> Result<String> {
         let mut worker = self.worker.take().map_or_else(|| self.start(), Ok)?;
-        let timeout = self.suite.timeout;
-        match worker.ask(path, Some(Instant::now() + timeout + GRACE)) {
+        let timeout = self.suite.time_for_a_file();
+        match worker.ask(number, Some(Instant::now() + timeout * self.suite.rounds() + GRACE)) {
             Ok(verdict) => {
                 self.worker = Some(worker);
                 Ok(verdict)
@@ -41,6 +44,7 @@ impl<'a> Keeper<'a> {
 
     fn start(&self) -> Result<process::Worker> {
         let mut worker = Worker::new(self.suite, self.scratch)?;
-        Ok(process::Worker::start(move |path| worker.judge(path).encode())?)
+        let suite = self.suite;
+        Ok(process::Worker::start(move |number| worker.judge(suite.test(number)).encode())?)
     }
 }

@@ -10,6 +10,7 @@ use super::host::{Hosts, Job, Reply, Tool};
 use super::opt::names_rust_pass;
 use super::shell::{self, Call, Ending, Expanded, Joint, Pipeline, Shell, Sink, is_special_file};
 use super::streams::Streams;
+use super::watch::Watch;
 use crate::process::Worker;
 
 /// What the lines of one file share.
@@ -18,7 +19,10 @@ pub struct Lines<'a> {
     streams: &'a Streams,
     hosts: &'a mut Hosts,
     shell: Shell,
+    watch: &'a mut Watch,
     deadline: Instant,
+    /// Of the current line.
+    number: usize,
     /// What the current line has printed that no pipe or file took.
     transcript: Vec<u8>,
     /// The processes that started real programs. What those left running ends with them.
@@ -35,13 +39,26 @@ impl<'a> Lines<'a> {
         streams: &'a Streams,
         hosts: &'a mut Hosts,
         shell: Shell,
+        watch: &'a mut Watch,
         deadline: Instant,
     ) -> Lines<'a> {
-        let (transcript, launchers, history) = Default::default();
-        Lines { suite, streams, hosts, shell, deadline, transcript, launchers, history }
+        let (number, transcript, launchers, history) = Default::default();
+        Lines {
+            suite,
+            streams,
+            hosts,
+            shell,
+            watch,
+            deadline,
+            number,
+            transcript,
+            launchers,
+            history,
+        }
     }
 
-    pub fn run(&mut self, line: &[Pipeline]) -> Result<(), Failure> {
+    pub fn run(&mut self, number: usize, line: &[Pipeline]) -> Result<(), Failure> {
+        self.number = number;
         self.transcript.clear();
         if line.iter().any(|pipeline| pipeline.joint == Joint::Background) {
             return Err(Failure::Abort("lit's shell cannot run a command with `&`".to_owned()));
@@ -70,7 +87,7 @@ impl<'a> Lines<'a> {
             }
             Failure::OutOfTime => format!(
                 "the file took more than {:?}, and was stopped in this line",
-                self.suite.timeout
+                self.suite.time_for_a_file()
             ),
         };
         let printed = shortened(&String::from_utf8_lossy(&self.transcript));
@@ -95,15 +112,23 @@ impl<'a> Lines<'a> {
 
         let (mut piped, mut verdict, mut at) = (Vec::new(), Ok(()), 0);
         while at < calls.len() {
-            let length = tools[at..].iter().take_while(|tool| tool.is_none()).count().max(1);
+            let joins = |next: &usize| {
+                tools[at].is_none()
+                    && tools[*next].is_none()
+                    && !(can_take_turns && self.watch.wants_input_of(&calls[*next]))
+            };
+            let length = 1 + (at + 1..calls.len()).take_while(joins).count();
+            let is_taken = self.watch.intercepts(self.number, &calls[..=at], &self.shell, &piped);
             let outcome = match &tools[at] {
+                _ if is_taken => Ok(()),
                 Some(tool) => self.in_host(&calls[at], tool, &mut piped),
                 None => self.for_real(&calls[at..at + length], &mut piped),
             };
             if outcome.is_err() && at + length == calls.len() {
                 self.transcript.append(&mut piped);
             }
-            verdict = verdict.and(unless_fatal(outcome)?);
+            let outcome = unless_fatal(outcome)?;
+            verdict = if self.shell.pipefail { verdict.and(outcome) } else { outcome };
             at += length;
         }
         verdict
@@ -112,7 +137,7 @@ impl<'a> Lines<'a> {
     /// The first call as a host would run it, if that is sure to do what the real tool does.
     fn modelled<'c>(&self, calls: &'c [Call]) -> Option<Tool<'c>> {
         let Call { words, environment, streams, negation } = &calls[0];
-        let tool = Tool::parse(words)?;
+        let tool = Tool::parse(words).filter(|_| self.shell.lets_a_host_run(&calls[0]))?;
         let shares_a_file = streams.errors != streams.output
             && streams
                 .errors

@@ -8,23 +8,33 @@
 //! A *keeper* stands between a thread and its worker, and replaces one that is stuck all the same.
 
 mod condition;
+mod configuration;
 mod discovery;
 mod failure;
 mod filecheck;
 mod flags;
+mod hint;
 mod host;
+mod junit;
 mod keeper;
 mod line;
 mod opt;
 mod opt_call;
+mod outcome;
+mod pass_check;
 mod paths;
+mod plan;
 mod review;
+mod run;
 mod scratch;
 mod script;
 mod shell;
 mod streams;
 mod substitution;
 mod suite;
+mod summary;
+mod update;
+mod watch;
 mod worker;
 
 /// libtest's flags, for a program that parses its own command line with clap.

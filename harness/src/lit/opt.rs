@@ -7,7 +7,8 @@ use super::Suite;
 
 use super::flags::{Argument, Flags};
 use super::host::Input;
-use crate::llvm::process::is_option;
+use super::shell::Environment;
+use crate::llvm::process::{is_option, set_variable};
 use crate::llvm::{Machine, Owned, TargetOverride};
 use crate::pass::Pipeline;
 use crate::{Error, IrWorld, Result};
@@ -110,6 +111,24 @@ impl<'a> Opt<'a> {
     /// Whether the real `opt` could not run it.
     pub fn names_rust_pass(&self, suite: &Suite) -> bool {
         names_rust_pass(self.pipeline.as_deref().unwrap_or_default(), suite)
+    }
+
+    pub fn input_file(&self) -> Option<&str> {
+        self.input.filter(|path| *path != "-")
+    }
+
+    /// Sets this process up for the call, but for LLVM's options, which a plugin may add to.
+    pub fn world(&self, suite: &Suite, environment: &Environment) -> Result<IrWorld> {
+        for (name, value) in &environment.changes {
+            set_variable(name, value.as_deref());
+        }
+        let world = IrWorld::new();
+        suite.plugins.iter().try_for_each(|plugin| world.load_plugin(plugin))?;
+        self.plugins.iter().try_for_each(|plugin| world.load_plugin(plugin))?;
+        if self.names_rust_pass(suite) {
+            suite.passes.iter().for_each(|(name, register)| register(&world, name));
+        }
+        Ok(world)
     }
 
     pub fn run(&self, world: &IrWorld, standard_input: &str) -> Result {

@@ -2,6 +2,7 @@ use std::path::Path;
 
 use super::condition::Features;
 use super::opt::{Opt, is_left_to_the_tool};
+use super::paths::Paths;
 use super::script::Script;
 use super::shell::{self, Command};
 use super::substitution::Substitutions;
@@ -23,14 +24,14 @@ impl OptCall {
     /// substitution of the suite would name.
     pub fn all_in(path: impl AsRef<Path>) -> Result<Vec<OptCall>> {
         let path = path.as_ref().to_string_lossy();
-        let script = Script::read_any(&path)?;
-        let (features, file) = (Features::of_this_llvm(), Path::new(&script.path));
-        let scratch = std::env::temp_dir();
+        let script = Script::read(&path)?;
+        let (features, paths) =
+            (Features::of_this_llvm(), Paths::new(Path::new(&*path), &std::env::temp_dir()));
         let mut calls: Vec<OptCall> = Vec::new();
-        for (directive, line) in
-            Substitutions::new(&[], &features, file, &scratch).commands(&script)?
-        {
-            let pipelines = shell::parse(&line).map_err(|error| script.blame(directive, error))?;
+        for (number, line) in Substitutions::new(&[], &features).commands(&script)? {
+            let line = paths.insert_into(&line);
+            let pipelines =
+                shell::parse(&line).map_err(|error| script.blame_line(number, error))?;
             for command in pipelines.iter().flat_map(|pipeline| &pipeline.commands) {
                 let call = OptCall::of(command, &path);
                 let is_new = |new: &OptCall| calls.iter().all(|old| old.arguments != new.arguments);
@@ -47,27 +48,35 @@ impl OptCall {
         let mut inputs = command.redirections.iter().filter(|(operator, _)| operator == "<");
         let reads_file =
             inputs.any(|(_, it)| it.text == path) || words.iter().any(|it| it.text == path);
-        let (mut arguments, mut words) = (Vec::new(), words.iter().map(|it| &it.text).peekable());
+        let words: Vec<String> = words.iter().map(|word| word.text.clone()).collect();
+        OptCall::with_arguments(&words, path)
+            .filter(|it| is_opt && reads_file && it.opt().pipeline().is_some())
+    }
+
+    /// It has none of the arguments that name `path` or an output, or that only report.
+    pub(super) fn with_arguments(words: &[String], path: &str) -> Option<OptCall> {
+        let (mut arguments, mut words) = (Vec::new(), words.iter().peekable());
         while let Some(word) = words.next() {
             let flag = word.trim_start_matches('-');
             let has_unknown_value = words.peek().is_some_and(|next| next.starts_with('%'));
+            let only_reports = word.starts_with('-')
+                && is_left_to_the_tool(flag)
+                && !flag.starts_with("load-pass");
             if ["o", "load"].contains(&flag) || flag == "load-pass-plugin" && has_unknown_value {
                 words.next();
             } else if word != path
                 && !word.starts_with('%')
                 && !word.contains("=%")
-                && !(word.starts_with('-')
-                    && is_left_to_the_tool(flag)
-                    && !flag.starts_with("load-pass"))
+                && !only_reports
             {
                 arguments.push(word.clone());
             }
         }
-        let has_pipeline = Opt::parse(&arguments)?.pipeline().is_some();
-        (is_opt && reads_file && has_pipeline).then(|| OptCall { path: path.to_owned(), arguments })
+        Opt::parse(&arguments)?;
+        Some(OptCall { path: path.to_owned(), arguments })
     }
 
-    fn opt(&self) -> Opt<'_> {
+    pub(super) fn opt(&self) -> Opt<'_> {
         Opt::parse(&self.arguments).expect("it has parsed before")
     }
 

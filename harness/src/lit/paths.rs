@@ -4,6 +4,10 @@ use std::path::Path;
 
 use super::shell::VERBATIM;
 
+/// What `%%` becomes: a verbatim `%`, which starts no substitution.
+pub const PERCENT: &str = "\0%\0";
+
+#[derive(Default)]
 pub struct Paths {
     file: String,
     folder: String,
@@ -24,12 +28,19 @@ impl Paths {
 
     /// Each goes in as verbatim text, so nothing in a path has a meaning.
     pub fn insert_into(&self, line: &str) -> String {
+        let line = line.replace("%%", PERCENT);
         let mut pieces = line.split('%');
         let first = pieces.next().unwrap_or_default().to_owned();
         pieces.fold(first, |done, piece| match self.lookup(piece) {
             Some((path, rest)) => format!("{done}{VERBATIM}{path}{VERBATIM}{rest}"),
             None => done + "%" + piece,
         })
+    }
+
+    pub fn has_temporary(line: &str) -> bool {
+        let mut names =
+            line.split('%').skip(1).map(|it| it.trim_start_matches(['{', '/', ':', 'e']));
+        names.any(|name| name.starts_with(['t', 'T']))
     }
 
     /// The value of the substitution that the text after a `%` starts with, and the rest.
@@ -44,7 +55,7 @@ impl Paths {
         let lettered = ["/e", "/", ":"].iter().find_map(|start| text.strip_prefix(start));
         let (letter, rest) = lettered.unwrap_or(text).split_at_checked(1)?;
         let path = self.of_letter(letter).filter(|_| letter == "t" || !text.starts_with("/e"))?;
-        Some((if text.starts_with(':') { path[1..].to_owned() } else { path }, rest))
+        Some((if text.starts_with(':') { path.replacen('/', "", 1) } else { path }, rest))
     }
 
     fn in_braces(&self, name: &str) -> Option<String> {

@@ -62,17 +62,6 @@ impl Directive {
 
 impl Script {
     pub fn read(path: &str) -> Result<Script> {
-        let script = Script::read_any(path)?;
-        if script.with(Keyword::Run).next().is_none() {
-            bail!(
-                "{path} has no `RUN:` line, so it tests nothing\nif other tests read it, move it to a folder named `Inputs`"
-            );
-        }
-        Ok(script)
-    }
-
-    /// Of a file that need not be a test.
-    pub fn read_any(path: &str) -> Result<Script> {
         let bytes = std::fs::read(path)
             .map_err(|error| Error::new(format!("cannot read {path}: {error}")))?;
         let mut directives: Vec<Directive> = Vec::new();
@@ -105,6 +94,16 @@ impl Script {
         Ok(script)
     }
 
+    pub fn require_run_line(&self) -> Result {
+        if self.with(Keyword::Run).next().is_none() {
+            bail!(
+                "{} has no `RUN:` line, so it tests nothing\nif other tests read it, move it to a folder named `Inputs`",
+                self.path
+            );
+        }
+        Ok(())
+    }
+
     /// Why the file is to be skipped, if it is.
     pub fn unmet(&self, features: &Features) -> Result<Option<String>> {
         let missing = self.first_condition(Keyword::Requires, false, features)?;
@@ -129,7 +128,11 @@ impl Script {
     }
 
     pub fn blame(&self, directive: &Directive, error: Error) -> Error {
-        error.map_message(|message| format!("{}:{}: {message}", self.path, directive.line))
+        self.blame_line(directive.line, error)
+    }
+
+    pub fn blame_line(&self, line: usize, error: Error) -> Error {
+        error.map_message(|message| format!("{}:{line}: {message}", self.path))
     }
 
     fn with(&self, keyword: Keyword) -> impl Iterator<Item = &Directive> {

@@ -1,14 +1,10 @@
 //! Turns the `RUN:` lines of a script into shell text.
 
-use std::path::Path;
-
 use super::condition::Features;
-use super::paths::Paths;
+use super::paths::{PERCENT, Paths};
 use super::script::{Directive, Keyword, Script};
 use crate::{Error, Result};
 
-/// What `%%` becomes: a verbatim `%`, which starts no substitution.
-const PERCENT: &str = "\0%\0";
 /// Definitions that use each other twice can double a line again and again.
 const MAX_LINE_BYTES: usize = 1 << 20;
 
@@ -16,27 +12,20 @@ pub struct Substitutions<'a> {
     features: &'a Features,
     /// Shell text, replaced in this order.
     texts: Vec<(String, String)>,
-    /// Replaced last and once, as verbatim text.
-    paths: Paths,
 }
 
 impl<'a> Substitutions<'a> {
-    pub fn new(
-        texts: &[(String, String)],
-        features: &'a Features,
-        file: &Path,
-        scratch: &Path,
-    ) -> Substitutions<'a> {
-        Substitutions { features, texts: texts.to_vec(), paths: Paths::new(file, scratch) }
+    pub fn new(texts: &[(String, String)], features: &'a Features) -> Substitutions<'a> {
+        Substitutions { features, texts: texts.to_vec() }
     }
 
-    /// Each `RUN:` line with its command.
-    pub fn commands(mut self, script: &Script) -> Result<Vec<(&Directive, String)>> {
+    /// The number and the command of each `RUN:` line, which lacks only the paths.
+    pub fn commands(mut self, script: &Script) -> Result<Vec<(usize, String)>> {
         let mut commands = Vec::new();
         for directive in &script.directives {
             let outcome = match directive.keyword {
                 Keyword::Run => {
-                    self.expand(&directive.text).map(|text| commands.push((directive, text)))
+                    self.expand(&directive.text).map(|text| commands.push((directive.line, text)))
                 }
                 Keyword::Define | Keyword::Redefine => self.define(directive),
                 _ => Ok(()),
@@ -52,7 +41,7 @@ impl<'a> Substitutions<'a> {
         let Some((name, text)) = definition.filter(|(name, _)| is_valid_name(name)) else {
             bail!("expected `%{{name}} = text`, with a name of letters, digits, `_`, `-` and `:`");
         };
-        if self.paths.lookup(&name[1..]).is_some() {
+        if Paths::default().lookup(&name[1..]).is_some() {
             bail!("`{name}` is one of lit's own substitutions");
         }
         match (self.texts.iter().position(|(known, _)| known == name), directive.keyword) {
@@ -72,7 +61,7 @@ impl<'a> Substitutions<'a> {
             }
             line = line.replace(name, &text.replace("%%", PERCENT));
         }
-        Ok(self.paths.insert_into(line.trim()))
+        Ok(line.trim().to_owned())
     }
 
     /// The last `%if` has no other inside it.

@@ -1,21 +1,14 @@
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
-use std::{fs, thread};
 
-use libtest_mimic::{Arguments, Completion, Failed, Trial};
+use libtest_mimic::Arguments;
 
 use super::condition::Features;
-use super::discovery::find_files;
-use super::keeper::Keeper;
-use super::scratch::Scratch;
-use super::script::Script;
-use super::worker::Verdict;
-use crate::artifacts::quoted;
+use super::discovery::{Found, Test};
+use crate::oracle::PassCheck;
 use crate::pass::Pass;
-use crate::{Error, IrWorld, Result, llvm, llvm_bin_dir, process};
+use crate::{IrWorld, Result};
 
 /// A folder of `.ll` files with `RUN:` lines, for the `main` of a `harness = false` test.
 ///
@@ -26,12 +19,20 @@ use crate::{Error, IrWorld, Result, llvm, llvm_bin_dir, process};
 /// ```
 #[must_use = "a suite does nothing until `run` is called"]
 pub struct Suite {
-    folder: PathBuf,
+    pub(super) folder: PathBuf,
     pub(super) passes: Vec<(String, Registration)>,
     pub(super) plugins: Vec<PathBuf>,
     pub(super) substitutions: Vec<(String, String)>,
     pub(super) features: Features,
-    pub(super) timeout: Duration,
+    pub(super) added_features: Vec<String>,
+    /// Each as `NAME=VALUE`.
+    pub(super) parameters: Vec<String>,
+    timeout: Option<Duration>,
+    pub(super) check: Option<PassCheck>,
+    pub(super) updates: bool,
+    pub(super) junit: Option<PathBuf>,
+    /// Empty until the run starts.
+    pub(super) found: Found,
     pub(super) runs_many_files: bool,
 }
 
@@ -39,7 +40,7 @@ type Registration = Box<dyn Fn(&IrWorld, &str)>;
 
 impl Suite {
     /// The `.ll` files under a folder and the other files with a `RUN:` line, but for those in
-    /// `Inputs`, `Output` and hidden folders.
+    /// `Inputs`, `Output` and hidden folders. If lit has a configuration for the folder, that decides.
     pub fn new(folder: impl Into<PathBuf>) -> Suite {
         Suite {
             folder: folder.into(),
@@ -47,7 +48,13 @@ impl Suite {
             plugins: Vec::new(),
             substitutions: Vec::new(),
             features: Features::of_this_llvm(),
-            timeout: Duration::from_secs(60),
+            added_features: Vec::new(),
+            parameters: Vec::new(),
+            timeout: None,
+            check: None,
+            updates: false,
+            junit: None,
+            found: Found::default(),
             runs_many_files: false,
         }
     }
@@ -76,13 +83,35 @@ impl Suite {
     /// Makes a name true in `REQUIRES`, `UNSUPPORTED`, `XFAIL` and `%if`.
     pub fn feature(mut self, name: &str) -> Suite {
         self.features.add(name);
+        self.added_features.push(name.to_owned());
         self
     }
 
-    /// How long one file may take. The default is a minute.
+    /// Gives the configuration a value in `lit_config.params`, as lit's `--param` does.
+    pub fn parameter(mut self, name: &str, value: &str) -> Suite {
+        self.parameters.push(format!("{name}={value}"));
+        self
+    }
+
+    /// How long one file may take. The default is the configuration's limit, or else a minute.
     pub fn timeout(self, timeout: Duration) -> Suite {
         // A deadline must fit in an `Instant`.
-        Suite { timeout: timeout.min(Duration::from_secs(u32::MAX.into())), ..self }
+        Suite { timeout: Some(timeout.min(Duration::from_secs(u32::MAX.into()))), ..self }
+    }
+
+    /// Also puts each `opt` line of a file that passes through this check of its pipeline.
+    pub fn check(self, check: PassCheck) -> Suite {
+        Suite { check: Some(check), ..self }
+    }
+
+    /// Rewrites the checks of `opt | FileCheck` lines from what `opt` prints, if `updates` is true.
+    pub fn update(self, updates: bool) -> Suite {
+        Suite { updates, ..self }
+    }
+
+    /// Also writes the results to a file, as JUnit XML.
+    pub fn junit(self, path: impl Into<PathBuf>) -> Suite {
+        Suite { junit: Some(path.into()), ..self }
     }
 
     /// Runs the files that the command line selects. It forks, so start no thread before it.
@@ -98,88 +127,17 @@ impl Suite {
         self.count_passes(arguments).map(drop)
     }
 
-    /// Like [`run_with`](Suite::run_with), and gives the number of files that ran and passed.
-    pub fn count_passes(mut self, arguments: &Arguments) -> Result<u64> {
-        let files = find_files(&self.folder)?;
-        let workers = Arc::new(Mutex::new(Vec::new()));
-        let trials: Vec<Trial> = (files.iter())
-            .map(|(name, path)| {
-                // nextest goes by the list. In a run, the worker finds out.
-                let is_skipped =
-                    |script: Script| matches!(script.unmet(&self.features), Ok(Some(_)));
-                let is_ignored = arguments.list && Script::read(path).is_ok_and(is_skipped);
-                let (path, workers) = (path.clone(), workers.clone());
-                Trial::ignorable_test(name, move || run_file(&path, &workers))
-                    .with_ignored_flag(is_ignored)
-            })
-            .collect();
-
-        // libtest-mimic would panic.
-        if let Some(path) = &arguments.logfile {
-            fs::File::create(path)
-                .map_err(|error| Error::new(format!("cannot write {path}: {error}")))?;
-        }
-        let scratch = Scratch::new()?;
-        if !arguments.list {
-            self.prepare(scratch.path())?;
-            let selected = trials.iter().filter(|trial| !arguments.is_filtered_out(trial)).count();
-            self.runs_many_files = selected > 1;
-            let threads = arguments
-                .test_threads
-                .map_or_else(|| thread::available_parallelism().map(usize::from), Ok)?;
-            if threads == 0 {
-                bail!("--test-threads must be at least 1");
-            }
-            for _ in 0..threads.min(selected) {
-                let mut keeper = Keeper::new(&self, scratch.path());
-                let server = process::Worker::start(move |path| keeper.judge(path))?;
-                workers.lock().expect("no thread has started").push(server);
-            }
-        }
-        let conclusion = libtest_mimic::run(arguments, trials);
-        workers.lock().expect("the threads have ended").clear();
-        match conclusion.num_failed {
-            0 => Ok(conclusion.num_passed),
-            failed => Err(Error::fault(format!(
-                "{failed} of the files under {} failed",
-                self.folder.display()
-            ))),
-        }
+    pub(super) fn time_for_a_file(&self) -> Duration {
+        self.timeout.or(self.found.timeout).unwrap_or(Duration::from_secs(60))
     }
 
-    /// Does once what every worker needs, and refuses what would fail every file.
-    fn prepare(&mut self, scratch: &Path) -> Result {
-        llvm::initialize_targets();
-        if self.timeout.is_zero() {
-            bail!("the timeout must be more than zero");
-        }
-        if self.substitutions.iter().any(|(name, _)| name.is_empty()) {
-            bail!("a substitution needs a name, such as `%mycc`");
-        }
-        if self.plugins.is_empty() {
-            return Ok(());
-        }
-        let mut command =
-            format!("#!/bin/sh\nexec {}", quoted(&llvm_bin_dir().join("opt").to_string_lossy()));
-        for plugin in &mut self.plugins {
-            IrWorld::new().load_plugin(&plugin)?;
-            *plugin = plugin.canonicalize()?;
-            command += &format!(" -load-pass-plugin={}", quoted(&plugin.to_string_lossy()));
-        }
-        // The scratch folder comes first on the shell's `PATH`.
-        let wrapper = scratch.join("opt");
-        fs::write(&wrapper, command + " \"$@\"\n")?;
-        Ok(fs::set_permissions(wrapper, fs::Permissions::from_mode(0o700))?)
+    /// How often a file may take that time. An update tries the old checks and the new ones.
+    pub(super) fn rounds(&self) -> u32 {
+        1 + 3 * u32::from(self.updates) + u32::from(self.check.is_some())
     }
-}
 
-fn run_file(path: &str, workers: &Mutex<Vec<process::Worker>>) -> Result<Completion, Failed> {
-    let mut worker = workers.lock()?.pop().expect("there is a worker for each thread");
-    let reply = worker.ask(path, None);
-    workers.lock()?.push(worker);
-    match Verdict::decode(&reply.map_err(|death| format!("the worker process {}", death.cause))?) {
-        Verdict::Passed => Ok(Completion::Completed),
-        Verdict::Skipped(reason) => Ok(Completion::ignored_with(reason)),
-        Verdict::Failed(message) => Err(message.into()),
+    /// By its number, as one process names it to another.
+    pub(super) fn test(&self, number: &str) -> &Test {
+        &self.found.tests[number.parse::<usize>().expect("`run_file` sends a number")]
     }
 }

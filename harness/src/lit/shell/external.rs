@@ -43,7 +43,7 @@ pub fn run_programs(calls: &[Call], shell: &Shell, streams: &Streams) -> Result<
 
     // lit reads what a later program leaves in a pipe, so the earlier one never gets `SIGPIPE`.
     let mut sink: Box<dyn Write> = Box::new(streams.output.share()?);
-    let mut verdict = Ok(());
+    let mut verdict = None;
     for (call, (mut child, pipe)) in calls.iter().zip(running).rev() {
         let program = &call.words[0];
         if io::copy(&mut pipe.take(MAX_OUTPUT_BYTES), &mut sink)? == MAX_OUTPUT_BYTES {
@@ -53,14 +53,18 @@ pub fn run_programs(calls: &[Call], shell: &Shell, streams: &Streams) -> Result<
             )));
         }
         sink = Box::new(io::sink());
-        verdict = call.negation.judge(program, child.wait()?.into()).and(verdict);
+        let own = call.negation.judge(program, child.wait()?.into());
+        verdict = match verdict {
+            Some(later) if shell.pipefail => Some(own.and(later)),
+            _ => verdict.or(Some(own)),
+        };
     }
-    verdict
+    verdict.unwrap_or(Ok(()))
 }
 
 fn command_for(call: &Call, shell: &Shell) -> Result<Command, Failure> {
     let name = &call.words[0];
-    let program = shell.find_program(name, &call.environment);
+    let program = shell.program_of(call);
     let program = program.ok_or_else(|| Failure::Abort(format!("{name}: command not found")))?;
     let mut command;
     if shell.has_limits() {
@@ -73,7 +77,7 @@ fn command_for(call: &Call, shell: &Shell) -> Result<Command, Failure> {
     }
     command.args(&call.words[1..]).current_dir(&shell.folder).env("PATH", &shell.search_path);
     // lit passes no locale on, so `sort` and `grep` do the same on every machine.
-    for (name, _) in env::vars_os() {
+    for (name, _) in env::vars_os().filter(|_| !shell.is_configured) {
         if name.to_str().is_some_and(|name| name.starts_with("LC_") || name.starts_with("LANG")) {
             command.env_remove(name);
         }

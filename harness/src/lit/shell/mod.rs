@@ -1,6 +1,7 @@
 //! lit's internal shell. It has quotes, `|`, `&&`, `||`, `;`, redirections, `*` and `?`, and a few
 //! built-in commands. Every other character is text, such as `$`, `#`, a brace or a parenthesis.
 
+mod bash;
 mod builtin;
 mod call;
 mod echo;

@@ -4,9 +4,11 @@ use std::{env, fs};
 
 use glob::{MatchOptions, Pattern};
 
-use super::Environment;
 use super::lexer::Word;
+use super::{Call, Environment};
+use crate::lit::configuration::Setup;
 use crate::lit::failure::Failure;
+use crate::lit::host::tool_name;
 use crate::{Result, llvm_bin_dir};
 
 /// What a file's commands can change for those after them.
@@ -18,21 +20,63 @@ pub struct Shell {
     pub(super) search_path: OsString,
     /// The `umask` and `ulimit` commands so far, each by its first words, as `sh` takes them.
     pub(super) limits: Vec<(String, String)>,
+    /// Whether a pipeline fails with any of its commands, or only with the last.
+    pub pipefail: bool,
+    /// A configuration chooses the tools and the variables.
+    pub(super) is_configured: bool,
+    /// The script that adds the suite's plugins to the real `opt`, if it exists.
+    opt_wrapper: PathBuf,
 }
 
 impl Shell {
-    pub fn new(folder: &Path, wrappers: &Path) -> Result<Shell> {
+    pub fn new(folder: &Path, wrappers: &Path, setup: Option<&Setup>) -> Result<Shell> {
         let inherited = env::var_os("PATH").unwrap_or_default();
-        // conda-forge keeps `not`, `count` and `FileCheck` there.
-        let utilities = llvm_bin_dir().with_file_name("libexec/llvm");
-        let own = [wrappers, llvm_bin_dir(), &utilities].map(Path::to_owned);
+        let mut folders: Vec<PathBuf> = env::split_paths(&inherited).collect();
+        let at = if setup.is_some() { folders.len() } else { 0 };
+        folders.splice(at..at, tool_folders());
+        folders.insert(0, wrappers.to_owned());
         Ok(Shell {
             folder: folder.to_owned(),
             pushed_folders: Vec::new(),
             environment: Environment::default(),
-            search_path: env::join_paths(own.into_iter().chain(env::split_paths(&inherited)))?,
+            search_path: env::join_paths(folders)?,
             limits: Vec::new(),
+            pipefail: setup.is_none_or(|setup| setup.pipefail),
+            is_configured: setup.is_some(),
+            opt_wrapper: wrappers.join("opt"),
         })
+    }
+
+    /// Whether the call is of a tool of the LLVM in use, by whatever path.
+    pub fn calls_this_llvm(&self, call: &Call) -> bool {
+        let program = &call.words[0];
+        if !self.is_configured && !program.contains(['/', '-']) {
+            return true;
+        }
+        let name = tool_name(program);
+        let real = |path: PathBuf| path.canonicalize().ok();
+        self.find_program(program, &call.environment).is_some_and(|found| {
+            found == self.opt_wrapper
+                || real(found).is_some_and(|found| {
+                    tool_folders().iter().any(|it| real(it.join(name)).as_ref() == Some(&found))
+                })
+        })
+    }
+
+    /// Without a configuration, a path or a version asks for the real program.
+    pub fn lets_a_host_run(&self, call: &Call) -> bool {
+        let program = &call.words[0];
+        (self.is_configured || program == tool_name(program)) && self.calls_this_llvm(call)
+    }
+
+    /// The file to start. `opt` gets the suite's plugins by whatever path it is called.
+    pub(super) fn program_of(&self, call: &Call) -> Option<PathBuf> {
+        let is_wrapped = tool_name(&call.words[0]) == "opt"
+            && self.is_configured
+            && self.opt_wrapper.is_file()
+            && self.calls_this_llvm(call);
+        let wrapper = is_wrapped.then(|| self.opt_wrapper.clone());
+        wrapper.or_else(|| self.find_program(&call.words[0], &call.environment))
     }
 
     pub fn has_limits(&self) -> bool {
@@ -88,6 +132,11 @@ impl Shell {
         let folders = env::split_paths(own_path.map_or(&*self.search_path, OsStr::new));
         beside.into_iter().chain(folders.map(|it| it.join(name))).find(|path| path.is_file())
     }
+}
+
+/// conda-forge keeps `not`, `count` and `FileCheck` in the second.
+fn tool_folders() -> [PathBuf; 2] {
+    [llvm_bin_dir().to_owned(), llvm_bin_dir().with_file_name("libexec/llvm")]
 }
 
 impl Word {

@@ -1,0 +1,108 @@
+//! Checks the pipelines that a file's lines have run, each on the input that it got.
+
+use std::env;
+use std::io::Write;
+use std::time::Instant;
+
+use super::outcome::{Outcome, Verdict};
+use super::script::Script;
+use super::watch::PassRun;
+use super::{OptCall, Suite};
+use crate::llvm::process::{is_option, set_options};
+use crate::oracle::{self, PassCheck};
+use crate::process::Worker;
+use crate::{Error, Result};
+
+/// A fault is an error. What could not be decided leaves a note.
+pub fn check_runs(
+    runs: &[PassRun],
+    check: &PassCheck,
+    suite: &Suite,
+    script: &Script,
+    outcome: &mut Outcome,
+) -> Result {
+    let (deadline, mut faults) = (Instant::now() + suite.time_for_a_file(), Vec::new());
+    for run in runs {
+        let answer = |call: &OptCall, input: &[u8]| {
+            let mut worker = Worker::start(|_| {
+                let found = check_one(run, call, input, check, suite, script);
+                found.unwrap_or_else(|error| unchecked(&error.to_string())).encode()
+            })?;
+            Ok::<_, Error>(match worker.ask("", Some(deadline)) {
+                Ok(reply) => Outcome::decode(&reply),
+                Err(death) if death.cause.is_time_out() => unchecked("the file's time is up"),
+                Err(death) => {
+                    Outcome::failure(format!("the check of the pipeline {}", death.cause))
+                }
+            })
+        };
+        let Outcome { verdict, notes, functions } = match &run.call {
+            Ok((call, input)) => answer(call, input)?,
+            Err(reason) => unchecked(reason),
+        };
+        outcome.notes.extend(notes.iter().map(|note| format!("line {}: {note}", run.line)));
+        outcome.functions = [0, 1, 2].map(|kind| outcome.functions[kind] + functions[kind]);
+        if let Verdict::Failed(fault) = verdict {
+            let problem = format!("the file passes, but this line's pipeline is wrong\n{fault}");
+            faults.push(script.blame_line(run.line, Error::new(problem)).to_string());
+        }
+    }
+    if faults.is_empty() { Ok(()) } else { Err(Error::fault(faults.join("\n\n"))) }
+}
+
+fn unchecked(reason: &str) -> Outcome {
+    let reason = reason.lines().next().unwrap_or_default();
+    Outcome { notes: vec![format!("`opt` was not checked: {reason}")], ..Outcome::default() }
+}
+
+/// In a process of its own, since it sets LLVM's options.
+fn check_one(
+    run: &PassRun,
+    call: &OptCall,
+    input: &[u8],
+    check: &PassCheck,
+    suite: &Suite,
+    script: &Script,
+) -> Result<Outcome> {
+    let opt = call.opt();
+    // A plugin's path starts where the line ran, but a fault's files must outlive that folder.
+    let own_folder = env::current_dir()?;
+    env::set_current_dir(&run.folder)?;
+    let world = opt.world(suite, &run.environment)?;
+    env::set_current_dir(own_folder)?;
+
+    let (known, of_the_tool): (Vec<_>, Vec<_>) =
+        opt.options.iter().cloned().partition(|option| is_option(option));
+    let Some(pipeline) = opt.pipeline() else {
+        return Ok(match of_the_tool.first() {
+            Some(flag) => unchecked(&format!("it has no `-passes`, and `{flag}` may be a pass")),
+            None => Outcome::default(),
+        });
+    };
+    if !known.is_empty() {
+        set_options(&known).map_err(Error::new)?;
+    }
+    let mut copy = tempfile::Builder::new().prefix("input").tempfile()?;
+    copy.write_all(input)?;
+    let path =
+        if input == script.bytes { (&script.path).into() } else { copy.path().to_string_lossy() };
+    opt.load(&world, &path)?;
+    drop(copy);
+
+    let check = if suite.runs_many_files { check.clone().quick() } else { check.clone() };
+    let report = check.report(&world, pipeline)?;
+    let undecided = report.functions.iter().filter_map(|(name, verdict)| match verdict {
+        oracle::Verdict::Undecided(reason) => Some(format!("`@{name}` is undecided: {reason}")),
+        _ => None,
+    });
+    let faults: Vec<String> = report.faults.iter().map(Error::to_string).collect();
+    Ok(Outcome {
+        verdict: if faults.is_empty() {
+            Verdict::Passed
+        } else {
+            Verdict::Failed(faults.join("\n\n"))
+        },
+        notes: undecided.collect(),
+        functions: [report.passed(), report.failed(), report.undecided()],
+    })
+}

@@ -1,0 +1,136 @@
+//! What a run of a file keeps of its calls, for the work that follows it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::OptCall;
+use super::filecheck::FileCheck;
+use super::host::tool_name;
+use super::shell::{Call, Environment, Shell, Sink, is_special_file};
+
+pub enum Watch {
+    Nothing,
+    /// The input of each `opt`.
+    Passes(Vec<PassRun>),
+    /// What each `opt` gives to a FileCheck of this file, which then does not run.
+    Outputs(Outputs),
+}
+
+pub struct PassRun {
+    pub line: usize,
+    pub folder: PathBuf,
+    pub environment: Environment,
+    /// With its input. Or why it cannot be repeated.
+    pub call: Result<(OptCall, Vec<u8>), &'static str>,
+}
+
+#[derive(Default)]
+pub struct Outputs {
+    pub path: String,
+    pub checked: Vec<CheckedOutput>,
+    /// Those of the calls of FileCheck that read something else.
+    pub other_prefixes: Vec<String>,
+}
+
+pub struct CheckedOutput {
+    pub prefixes: Vec<String>,
+    pub allows_unused_prefixes: bool,
+    pub text: String,
+}
+
+impl Watch {
+    pub fn forget(&mut self) {
+        match self {
+            Watch::Nothing => {}
+            Watch::Passes(runs) => runs.clear(),
+            Watch::Outputs(outputs) => outputs.checked.clear(),
+        }
+    }
+
+    /// Whether it must see what is piped into the call.
+    pub fn wants_input_of(&self, call: &Call) -> bool {
+        match self {
+            Watch::Nothing => false,
+            Watch::Passes(_) => tool_name(&call.words[0]) == "opt",
+            Watch::Outputs(_) => tool_name(&call.words[0]) == "FileCheck",
+        }
+    }
+
+    /// Looks at the last of `calls`, which is about to run. Says whether that is to be left out.
+    pub fn intercepts(&mut self, line: usize, calls: &[Call], shell: &Shell, piped: &[u8]) -> bool {
+        let Some((call, earlier)) = calls.split_last() else { return false };
+        match self {
+            Watch::Passes(runs) => {
+                runs.extend(PassRun::of(line, call, shell, piped));
+                false
+            }
+            Watch::Outputs(outputs) => outputs.take(call, earlier.last(), piped),
+            Watch::Nothing => false,
+        }
+    }
+}
+
+impl PassRun {
+    fn of(line: usize, call: &Call, shell: &Shell, piped: &[u8]) -> Option<PassRun> {
+        let Call { words, environment, streams, negation } = call;
+        let is_opt = |word: &str| tool_name(word) == "opt";
+        let read = |path: &Path| {
+            let bytes = (!is_special_file(path)).then(|| fs::read(path).ok());
+            bytes.flatten().ok_or("its input is no ordinary file")
+        };
+        let call = match words[0].as_str() {
+            _ if !negation.is_absent() => return None,
+            "bash" | "sh" if words.iter().any(|it| it.split([' ', '|']).any(is_opt)) => {
+                Err("another shell runs it")
+            }
+            program if !is_opt(program) => return None,
+            _ if !shell.calls_this_llvm(call) => Err("it is that of another LLVM"),
+            _ if words.iter().any(|it| it.starts_with('@')) => Err("it has a response file"),
+            _ => match OptCall::with_arguments(&words[1..], "") {
+                None => Err("only the real `opt` knows its flags"),
+                Some(call) => {
+                    let input = match (call.opt().input_file(), &streams.input) {
+                        (Some(path), _) => read(&shell.folder.join(path)),
+                        (None, Some(path)) => read(path),
+                        (None, None) => Ok(piped.to_vec()),
+                    };
+                    input.map(|input| (call, input))
+                }
+            },
+        };
+        Some(PassRun { line, folder: shell.folder.clone(), environment: environment.clone(), call })
+    }
+}
+
+impl Outputs {
+    fn take(&mut self, call: &Call, previous: Option<&Call>, piped: &[u8]) -> bool {
+        let is_filecheck = tool_name(&call.words[0]) == "FileCheck";
+        let Some(filecheck) = is_filecheck.then(|| FileCheck::parse(&call.words[1..])).flatten()
+        else {
+            return false;
+        };
+        let follows_opt = previous.is_some_and(|opt| {
+            tool_name(&opt.words[0]) == "opt"
+                && opt.negation.is_absent()
+                && opt.streams.output == Sink::Pipe
+        });
+        let reads_the_pipe = filecheck.input.is_none() && call.streams.input.is_none();
+        if filecheck.patterns != self.path {
+            return false;
+        }
+        let (text, prefixes) = (String::from_utf8_lossy(piped), filecheck.prefixes());
+        let is_module = text.starts_with("; ModuleID") || text.contains("\n; ModuleID");
+        let is_taken = follows_opt && reads_the_pipe && call.negation.is_absent() && is_module;
+        if is_taken {
+            let allows_unused_prefixes = filecheck.request.switches.allow_unused_prefixes;
+            self.checked.push(CheckedOutput {
+                prefixes,
+                allows_unused_prefixes,
+                text: text.into(),
+            });
+        } else {
+            self.other_prefixes.extend(prefixes);
+        }
+        is_taken
+    }
+}
