@@ -12,7 +12,8 @@ use std::path::{Path, PathBuf};
 /// ```
 /// let file = std::env::temp_dir().join("ir-harness-example.ll");
 /// ir_harness::write_file(&file, b"define void @f() { ret void }")?;
-/// # std::fs::remove_file(file)
+/// # std::fs::remove_file(file)?;
+/// # Ok::<(), std::io::Error>(())
 /// ```
 pub fn write_file(path: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> io::Result<()> {
     replace(path.as_ref(), contents.as_ref())
