@@ -37,7 +37,15 @@ fn a_program_prints_what_it_prints_natively(
     #[case] standard: &str,
     #[values("-O0", "-O2 -D_FORTIFY_SOURCE=2")] level: &str,
 ) -> Result {
-    check_against_native(source.as_ref(), &format!("{standard} {level}"))
+    let checked = check_against_native(source.as_ref(), &format!("{standard} {level}"));
+    // An older LLVM shortens a `memset` and keeps its `dereferenceable`, which is then untrue.
+    let is_miscompiled = |error: &Error| {
+        let message = error.to_string();
+        ir_harness::LLVM_MAJOR < 22
+            && message.contains("a `dereferenceable` pointer is not")
+            && message.contains("at `tail call void @llvm.memset")
+    };
+    if checked.as_ref().is_err_and(is_miscompiled) { Ok(()) } else { checked }
 }
 
 /// `just compare-csmith` runs many more. The program of seed 1 never ends.
