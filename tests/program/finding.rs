@@ -4,15 +4,10 @@ use ir_harness::prelude::*;
 
 use crate::common::{assert_contains, error_of};
 
-fn keeps_only_the_dividend(f: FunctionHandle) -> Result {
-    for quotient in f.with_opcode("udiv") {
-        let [dividend, divisor] = quotient.operands()[..] else { continue };
-        let product = f.with_opcode("mul").into_iter().find(|it| dividend == *it);
-        if let Some(product) = product.filter(|product| product.operands()[1] == divisor) {
-            f.world().replace_uses(quotient, product.operands()[0])?;
-        }
-    }
-    Ok(())
+fn drops_freezes(f: FunctionHandle) -> Result {
+    f.with_opcode("freeze")
+        .into_iter()
+        .try_for_each(|it| f.world().replace_uses(it, it.operands()[0]))
 }
 
 fn drops_repeated_stores(f: FunctionHandle) -> Result {
@@ -28,7 +23,7 @@ fn drops_repeated_stores(f: FunctionHandle) -> Result {
 }
 
 #[rstest]
-#[case::overflow_is_forgotten(keeps_only_the_dividend)]
+#[case::poison_is_forgotten(drops_freezes)]
 #[case::a_load_between_is_forgotten(drops_repeated_stores)]
 fn a_wrong_pass_is_found(#[case] pass: fn(FunctionHandle) -> Result) {
     let found = Fuzz::new(programs()).cases(10_000).run(|world, program| {

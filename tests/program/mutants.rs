@@ -22,10 +22,10 @@ end:
 #[test]
 fn every_part_of_a_function_is_mutated() -> Result {
     let parent: Program = PARENT.parse()?;
-    let mutants: Vec<Program> = (0..3000).map(|seed| parent.mutant(seed)).collect();
+    let mutants: Vec<Program> = (0..6000).map(|seed| parent.mutant(seed)).collect();
     assert!(!mutants.contains(&parent));
     let changes = [
-        ("a constant", "%sum = add nsw i32 %x, 41"),
+        ("a constant", "%sum = add nsw i32 %x, 1\n"),
         ("a flag", "%sum = add i32 %x, 40"),
         ("an opcode", " = sub nsw i32 %x, 40"),
         ("a predicate", "%small = icmp sgt i32 %sum, %y"),

@@ -29,14 +29,23 @@ fn a_right_pipeline_passes() {
 
 #[test]
 fn flags_may_be_spelt_as_for_opt() {
-    let printed = stdout_of(ir_harness("fuzz").args(["-passes=simplifycfg", "-cases", "3"]));
-    assert_contains(printed, "3 cases from seed 0 passed");
+    let printed = stdout_of(ir_harness("fuzz").args(["-passes=simplifycfg", "-cases", "30"]));
+    assert_contains(printed, "30 cases from seed 0 passed");
 }
 
 #[test]
-fn calls_of_named_hooks_may_be_added() {
-    let arguments = ["--passes", "tsan", "--hook", "__tsan_*", "--cases", "10"];
-    assert_contains(stdout_of(ir_harness("fuzz").args(arguments)), "10 cases from seed 0 passed");
+fn calls_of_named_hooks_may_be_added() -> Result {
+    let file = tempfile::NamedTempFile::new()?;
+    std::fs::write(
+        &file,
+        "define i8 @f(ptr %p) sanitize_thread {\n  %x = load i8, ptr %p\n  ret i8 %x\n}",
+    )?;
+    let arguments = ["--passes", "tsan", "--hook", "__tsan_*", "--cases", "1", "--corpus"];
+    assert_contains(
+        stdout_of(ir_harness("fuzz").args(arguments).arg(file.path())),
+        "1 changed, 1 decided",
+    );
+    Ok(())
 }
 
 #[rstest]
