@@ -78,6 +78,10 @@ impl<'a> Trial<'a> {
         let trial = Trial { flags, check, known_runs: RefCell::default() };
         let try_on_nothing = |()| {
             let (empty, pipeline) = (IrWorld::new(), flags.passes.as_deref().unwrap_or("verify"));
+            // Some passes need a target, which many programs have. This LLVM may lack that one.
+            if flags.triple.is_none() {
+                let _ = empty.set_triple("x86_64-unknown-linux-gnu");
+            }
             trial.prepare(&empty, pipeline, &[])?;
             empty.run(pipeline).map(drop)
         };
