@@ -91,3 +91,13 @@ fn deciding_nothing_is_an_error() {
     );
     assert_eq!(comparison.check().unwrap_err().kind(), ErrorKind::Undecided);
 }
+
+#[test]
+fn a_comparison_that_both_modules_have_does_not_use_up_the_inputs() {
+    let module = |result| {
+        format!(
+            "define i1 @f(double %x, double %y) {{ %c = fcmp olt double %x, %y  %r = {result}  ret i1 %r }}"
+        )
+    };
+    assert_eq!(counts(&module("xor i1 %c, true"), &module("fcmp oge double %x, %y")), [0, 1, 0]);
+}

@@ -190,7 +190,8 @@ impl<'a, 'p> Search<'a, 'p> {
                 && self.findings.agreed - agreed < wanted
                 && self.attempts - start < 3 * wanted
         {
-            if fresh >= 2 && self.frontier.spent < wanted && self.steer() {
+            // Steering gets at most every other attempt, so that fresh inputs keep coming.
+            if fresh >= 2 && 2 * self.frontier.spent < self.attempts - start && self.steer() {
                 continue;
             }
             let mut input = match fresh >= 8 && !self.parents.is_empty() && self.random.one_in(2) {

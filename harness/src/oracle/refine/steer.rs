@@ -54,7 +54,8 @@ impl Frontier {
         for (index, operands) in comparisons.iter().enumerate() {
             let Operands { side, site, left, right } = operands;
             let is_case = index.checked_sub(1).is_some_and(|last| {
-                comparisons[last].site == *site && comparisons[last].left == *left
+                let last = &comparisons[last];
+                (last.side, last.site, &last.left) == (*side, *site, left) && last.right != *right
             });
             let case = if is_case { right.low() } else { 0 };
             let bit = |is_signed| 1 << (left.compare(right, is_signed) as i8 + 1);
