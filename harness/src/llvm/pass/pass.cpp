@@ -122,6 +122,9 @@ SHIM PipelineManager *irh_Mod_new_manager(Module *M, TargetMachine *Machine,
       [=](StringRef, Any) { return irh_goes_on(Listener); });
   Callbacks.registerBeforeNonSkippedPassCallback([=](StringRef Name, Any IR) {
     auto [Level, Functions] = unitOf(IR);
+    // Only through this proxy does a module pass invalidate what a listener computes on functions.
+    if (auto *Whole = llvm::any_cast<const Module *>(&IR))
+      Manager->Modules.getResult<FunctionAnalysisManagerModuleProxy>(const_cast<Module &>(**Whole));
     irh_before_pass(Listener, lend(Name), Level, Functions.data(), Functions.size(),
                     &Manager->Functions);
   });
