@@ -133,3 +133,20 @@ fn one_callee_may_change_nothing_at_one_call_only() {
     let function = "void @() { call void @g() memory(none)  call void @g()  ret void }";
     refines("declare void @g()", function, function);
 }
+
+#[test]
+fn a_fault_in_a_late_round_of_calls_is_found() {
+    let function = |odd| {
+        format!(
+            "void @(i8 %n) {{ e: br label %l  l: %i = phi i8 [0, %e], [%next, %l]
+        %odd = {odd}  call void @g(i8 %odd)  %next = add i8 %i, 1
+        %c = icmp slt i8 %next, %n  br i1 %c, label %l, label %x  x: ret void }}"
+        )
+    };
+    fails(
+        "declare void @g(i8)",
+        &function("add i8 %i, 28"),
+        &function("add nsw i8 %i, 28"),
+        "%n = i8 101",
+    );
+}

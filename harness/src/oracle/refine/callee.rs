@@ -16,7 +16,7 @@ use crate::interpret::{
 };
 
 /// The instructions that a call counts as, besides the memory that it reaches.
-const CALL_COST: u64 = 30;
+const CALL_COST: u64 = 12;
 const EXCEPTION_BITS: u32 = 8 * 64;
 
 /// A recorded call that the running one matches, and where that one has each reached object.

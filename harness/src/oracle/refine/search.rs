@@ -275,7 +275,7 @@ impl<'a, 'p> Search<'a, 'p> {
         let is_alone = input.cells.is_empty()
             || input.keeps_initializers && self.findings.agreed == 0 && haltable.is_none();
         let steps = if haltable.is_some() {
-            4 * conditions.steps
+            8 * conditions.steps
         } else if is_alone {
             self.long_steps
         } else {

@@ -12,7 +12,7 @@ use crate::llvm::{Func, Mod};
 use crate::random::Random;
 
 const EFFORT: Effort = Effort { inputs: 24, domain: 0, work: 30_000, longest_run: 0 };
-const MAX_STEPS: u64 = 4000;
+const MAX_STEPS: u64 = 8000;
 
 /// For the runs of one function: the search, the inputs drawn besides its own, and their steps.
 const SAMPLING: Effort = Effort { inputs: 80, domain: 0, work: 120_000, longest_run: 1 << 18 };
