@@ -34,6 +34,11 @@ pub fn for_ever() {
     }
 }
 
+fn hang() -> Result {
+    for_ever();
+    Ok(())
+}
+
 pub fn recurse(work: &dyn Fn(usize) -> usize, depth: usize) -> usize {
     if black_box(true) { work(depth) + black_box(recurse(work, depth + 1)) } else { 0 }
 }
@@ -92,11 +97,11 @@ victims! {
     hang_with_output(time_limit = SHORT): |world| in_a_pass(world, || (eprintln!("CLUE"), for_ever()).0);
     hang_in_executed_code(time_limit = 10 * SHORT): |world| executed(world, "declare i32 @pause()",
         "call i32 @pause()");
-    hang_in_the_body(time_limit = SHORT): |_| Ok(for_ever());
+    hang_in_the_body(time_limit = SHORT): |_| hang();
     stale_analysis(llvm_options = ["-verify-analysis-invalidation"]): |world| in_a_plugin(world, "stale");
 
-    #[should_panic] no_panic_but_a_plain_hang(time_limit = SHORT): |_| Ok(for_ever());
-    #[should_panic(expected = "stopped")] no_panic_but_a_named_hang(time_limit = SHORT): |_| Ok(for_ever());
+    #[should_panic] no_panic_but_a_plain_hang(time_limit = SHORT): |_| hang();
+    #[should_panic(expected = "stopped")] no_panic_but_a_named_hang(time_limit = SHORT): |_| hang();
     #[should_panic] no_panic_but_a_bad_option(llvm_options = ["-no-such-option"]): |_| panic!();
     #[should_panic] no_panic_but_memory(memory_limit = 64 << 20): |_| loop {
         black_box(vec![1u8; 1 << 20]).leak();

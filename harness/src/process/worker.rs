@@ -44,6 +44,9 @@ pub enum Thread<'a> {
 
 pub type Answer<'a> = dyn FnMut(&[u8]) -> Vec<u8> + 'a;
 
+/// What a worker answered, or how it died.
+pub type Reply = Result<Vec<u8>, Box<Death>>;
+
 impl Worker {
     /// A worker that answers text, for a caller that is quiet and redirects the output itself.
     #[cfg(feature = "lit")]
@@ -108,7 +111,7 @@ impl Worker {
     pub(super) fn wait_for_one(
         workers: &mut [&mut Worker],
         show: &mut dyn FnMut(usize, Printed),
-    ) -> (usize, Result<Vec<u8>, Box<Death>>) {
+    ) -> (usize, Reply) {
         loop {
             let channels: Vec<BorrowedFd> = workers.iter().map(|it| it.channel.as_fd()).collect();
             let ready = is_ready(&channels, TICK);
@@ -129,7 +132,7 @@ impl Worker {
         }
     }
 
-    fn receive(&mut self) -> Result<Vec<u8>, Box<Death>> {
+    fn receive(&mut self) -> Reply {
         self.watchdog = None;
         let Ok(mut answer) = self.channel.receive() else {
             // Its files are closed a moment before it can be waited for.

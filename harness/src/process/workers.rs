@@ -5,7 +5,7 @@ use std::{env, thread};
 
 use super::output::{Output, Printed, show};
 use super::watchdog::TICK;
-use super::worker::{Answer, Thread, Worker, is_in_worker};
+use super::worker::{self, Answer, Thread, Worker, is_in_worker};
 use super::{Cause, Death, Limits, Message, Settings};
 use super::{add_options, check_llvm_options, decode, encode};
 use crate::{Error, Result, artifacts};
@@ -173,7 +173,7 @@ impl<'a> Pool<'a> {
     }
 
     /// The ticket and the end of the next job to end.
-    pub fn wait(&mut self) -> Option<(u64, Result<Vec<u8>, Box<Death>>)> {
+    pub fn wait(&mut self) -> Option<(u64, worker::Reply)> {
         const MAX_DEADLOCKS: u32 = 6;
         if let Some((ticket, answer)) = self.answered.take() {
             return Some((ticket, Ok(answer)));
@@ -214,7 +214,7 @@ impl<'a> Pool<'a> {
     }
 
     /// Does one job, while no other is running.
-    pub fn run(&mut self, request: Vec<u8>) -> Result<Result<Vec<u8>, Box<Death>>> {
+    pub fn run(&mut self, request: Vec<u8>) -> Result<worker::Reply> {
         self.submit(0, request)?;
         Ok(self.wait().expect("a job was submitted").1)
     }

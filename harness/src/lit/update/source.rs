@@ -111,7 +111,8 @@ impl<'a> Check<'a> {
 
 /// A line without its comment and the blanks at its end.
 pub fn code_of(line: &str) -> &str {
-    let starts_comment = |(at, _): &(usize, &str)| line[..*at].matches('"').count() % 2 == 0;
+    let starts_comment =
+        |(at, _): &(usize, &str)| line[..*at].matches('"').count().is_multiple_of(2);
     line[..line.match_indices(';').find(starts_comment).map_or(line.len(), |it| it.0)].trim_end()
 }
 
