@@ -23,6 +23,12 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let before = load(&args.before)?;
+    if before.functions().is_empty() {
+        let path = args.before.display();
+        return Err(Error::new(format!(
+            "{path} defines no function, so there is nothing to compare"
+        )));
+    }
     let mut refinement =
         args.hook.iter().fold(Refinement::new(), |options, name| options.hook(name));
     if args.after.is_none() || before.functions().len() <= FEW_FUNCTIONS {
@@ -34,6 +40,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
             Error::new(format!("{error}\ngive a file with `@src` and `@tgt`, or two files"))
         })?,
     };
+    if comparison.functions.is_empty() {
+        writeln!(std::io::stdout(), "note: no function differs")?;
+    }
     writeln!(std::io::stdout(), "{comparison}")?;
     Ok(ExitCode::from(match (comparison.failed(), comparison.passed(), comparison.undecided()) {
         (1.., ..) => 1,

@@ -38,3 +38,9 @@ fn one_file_has_src_and_tgt() {
 fn invalid_ir_is_bad_input() {
     compare(&[PLAIN, "define i8 @f() { %r = add i8 %r, 1  ret i8 %r }"], 2, "1.ll");
 }
+
+#[test]
+fn a_comparison_of_nothing_says_so() {
+    compare(&["", PLAIN], 2, "0.ll defines no function");
+    compare(&[PLAIN, PLAIN], 0, "note: no function differs\n0 passed, 0 failed, 0 undecided\n");
+}
