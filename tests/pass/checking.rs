@@ -172,3 +172,84 @@ fn a_call_of_something_that_is_no_hook_is_a_fault(world: &IrWorld) -> Result {
     assert_contains(error_of(world.check_pass("ee-instrument")), "mcount");
     Ok(())
 }
+
+#[ir_test(verify = false)]
+fn a_detached_instruction_in_a_pipeline_is_a_fault(world: &IrWorld) -> Result {
+    world.parse("define void @f(i8 %x) {\n %dead = add i8 %x, 1\n ret void\n}")?;
+    let detach = function_pass(|f| f.with_opcode("add")[0].remove_from_basic_block());
+    world.register_pass("detach", detach);
+    let error = world.check_pass("detach,dce").unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Fault, "{error}");
+    assert_contains(error.to_string(), "to reproduce: ");
+    Ok(())
+}
+
+#[ir_test]
+fn a_pass_that_works_only_with_debug_information_is_found_out(world: &IrWorld) -> Result {
+    world.parse(CHAIN)?;
+    let if_debugged = function_pass(|f| match f.get_subprogram() {
+        Some(_) => swap_operands(f.with_opcode("mul")[0]),
+        None => Ok(()),
+    });
+    assert_contains(error_of(world.check_pass(if_debugged)), "makes other code with debug");
+    Ok(())
+}
+
+#[ir_test]
+fn a_closure_that_holds_handles_may_change_nothing(world: &IrWorld) -> Result {
+    world.parse(CHAIN)?;
+    let sum = world.function("f")?.with_opcode("add")[0];
+    let look = function_pass(|_| assert_eq!(sum.operands().len(), 2));
+    assert!(!world.check_pass(look)?.report.is_changed);
+    Ok(())
+}
+
+#[ir_test]
+fn a_variable_that_is_right_only_at_zero_is_found_out(world: &IrWorld) -> Result {
+    world.parse("define i32 @f(i32 %x, i32 %y) {\n %d = sub i32 %x, %y\n %r = mul i32 %d, %d\n ret i32 %r\n}")?;
+    let negate = function_pass(|f| swap_operands(f.with_opcode("sub")[0]));
+    assert_contains(
+        error_of(world.check_pass(negate)),
+        "gave a source variable of `@f` a wrong value",
+    );
+    Ok(())
+}
+
+#[ir_test]
+fn a_change_that_no_run_shows_is_said_to_be_one(world: &IrWorld) -> Result {
+    world.parse(CHAIN)?;
+    let rename = function_pass(|f| f.with_opcode("add")[0].set_name("sum").unwrap());
+    assert_contains(world.check_pass(rename)?.to_string(), "changed only what no run shows");
+    Ok(())
+}
+
+#[ir_test]
+#[rstest]
+#[case("global i32 3", true)]
+#[case("global i32 undef", false)]
+#[case("internal global i32 3", false)]
+fn other_modules_can_read_a_variable_that_no_function_does(
+    world: &IrWorld,
+    #[case] definition: &str,
+    #[case] is_fault: bool,
+) -> Result {
+    world.parse(format!("@limit = {definition}"))?;
+    let reset = module_pass(|module| {
+        let nine = module.get_context().i32_type().const_int(9, false);
+        module.get_global("limit").unwrap().set_initializer(&nine);
+    });
+    let checked = world.check_pass(reset);
+    if !is_fault {
+        return checked.map(drop);
+    }
+    assert_contains(error_of(checked), "before: starts as i32 3\n  after:  starts as i32 9");
+    Ok(())
+}
+
+#[ir_test]
+fn a_module_pass_that_preserves_nothing_leaves_nothing_stale(world: &IrWorld) -> Result {
+    ir!(world, fn work(); fn f() { @work(); });
+    world.register_pass("hooks", EhCleanup::new("enter", "leave"));
+    assert_eq!(world.check_pass("hooks,simplifycfg")?.report.passed(), 1);
+    Ok(())
+}

@@ -113,10 +113,22 @@ fn a_location_that_llvm_leaves_out_is_a_note(world: &IrWorld) -> Result {
 }
 
 #[ir_test]
-fn a_wrong_variable_is_llvms_fault_only_where_that_pass_is_asked_about(_world: &IrWorld) -> Result {
+fn a_variable_that_llvm_gets_wrong_only_at_times_is_a_note(world: &IrWorld) -> Result {
+    world.parse("define i8 @f(i8 %a, i8 %b, i8 %c) {\n %x = add i8 %a, %b\n %r = sub i8 %c, %x\n %s = add i8 %r, %a\n ret i8 %s\n}")?;
+    assert_contains(
+        world.check_pass("reassociate")?.to_string(),
+        "gave a source variable a wrong value",
+    );
+    Ok(())
+}
+
+#[ir_test]
+fn a_variable_that_is_never_right_is_llvms_fault_where_that_pass_is_asked_about(
+    _world: &IrWorld,
+) -> Result {
     let check = |pipeline| {
         let world = IrWorld::new();
-        world.parse("define i8 @f(i8 %a) {\n %x = add i8 %a, 1\n %y = add i8 %a, 1\n %r = sub i8 %x, %y\n ret i8 %r\n}")?;
+        world.parse("define i8 @f(i8 %a) {\n %odd = or i8 %a, 1\n %x = add i8 %odd, 2\n %y = add i8 %odd, 2\n %r = sub i8 %x, %y\n ret i8 %r\n}")?;
         world.check_pass(pipeline)
     };
     assert_contains(error_of(check("reassociate")), "gave a source variable of `@f` a wrong value");

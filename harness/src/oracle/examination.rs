@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::audit::{Audit, Breach, Depth, Log, add_once, leak_of};
 use super::blame::Guilty;
+use super::exports::changed_exports;
 use super::replay::{Replay, Replayer};
 use super::subject::{Subject, first_stray};
 use super::{PassCheck, Promise, Refinement, Report, Verdict};
@@ -58,12 +59,15 @@ pub fn examine<'a>(
     let breach = log.breach.take().filter(|_| world.check_usable().is_ok());
     let mut report = Report::default();
     let run = match run {
-        Err(error) if breach.is_none() && error.kind() == ErrorKind::Fault => {
+        Err(error) if breach.is_none() && error.kind() != ErrorKind::Fault => return Err(error),
+        // `opt` reproduces these, and the error says how.
+        Err(error)
+            if breach.is_none() && (world.check_usable().is_err() || world.verify().is_err()) =>
+        {
             report.add_fault(None, error);
             return Ok((None, report));
         }
-        Err(error) if breach.is_none() => return Err(error),
-        run => run.ok(),
+        run => run,
     };
 
     let output = world.to_string();
@@ -74,12 +78,15 @@ pub fn examine<'a>(
         examination.reproduce_with_check();
         let Fault { function, error } = examination.explain_breach(breach);
         report.add_fault(function, error);
+    } else if let Err(error) = &run {
+        examination.reproduce_with_check();
+        report.add_fault(None, examination.with_reproducer(error.to_string()));
     } else {
         examination.judge(&mut report, faults)?;
     }
     report.notes = examination.log.notes;
     report.changed_by = if report.is_changed { examination.log.changers } else { Vec::new() };
-    Ok((run, report))
+    Ok((run.ok(), report))
 }
 
 impl Examination<'_> {
@@ -95,15 +102,18 @@ impl Examination<'_> {
             report.add_fault(None, fault.error);
             return Ok(());
         }
-        // Debug information may be all that has kept the pass from its work.
-        let may_be_held_back =
-            self.subject.has_debug_info && promises.has(Promise::DebugInvariance);
+        // Debug information, or an order of addresses, may be all that has kept the pass from its work.
+        let may_be_held_back = self.doubts_idleness()
+            || self.subject.has_debug_info && promises.has(Promise::DebugInvariance);
         if !report.is_changed && !may_be_held_back {
             return Ok(());
         }
         self.reproduce_with_check();
         if report.is_changed && promises.has(Promise::Refinement) {
             self.compare(report, faults)?;
+            if report.functions.is_empty() {
+                self.note("changed only what no run shows, such as names or linkage");
+            }
         }
         let needs_rerun = promises.without(Promise::Refinement).has_any();
         if needs_rerun && report.faults.is_empty() {
@@ -118,6 +128,16 @@ impl Examination<'_> {
         Ok(())
     }
 
+    /// Whether this is not one of a property's many cases.
+    pub fn is_alone(&self) -> bool {
+        self.options.is_alone || !tally::is_in_case()
+    }
+
+    /// Whether a pass that has changed nothing is worth running again.
+    pub fn doubts_idleness(&self) -> bool {
+        self.log.is_users(None) && self.is_alone()
+    }
+
     fn compare(&self, report: &mut Report, faults: Faults) -> Result {
         let mut refinement = self.hooks.iter().fold(Refinement::new(), |it, hook| it.hook(hook));
         if self.subject.is_function_pass {
@@ -126,12 +146,15 @@ impl Examination<'_> {
         let (before, after) = (self.subject.parse(&self.subject.input)?, self.subject.world.ir());
         let mut comparison = refinement.compare_modules(before.ir(), after);
         if !self.options.is_quick
-            && (self.options.is_alone || !tally::is_in_case())
+            && self.is_alone()
             && comparison.failed() == 0
             && comparison.functions.len() <= MAX_FUNCTIONS_CHECKED_THOROUGHLY
         {
             refinement = refinement.thorough();
             comparison = refinement.compare_modules(before.ir(), after);
+        }
+        if comparison.failed() == 0 {
+            comparison.functions.extend(changed_exports(before.ir(), after));
         }
         report.functions = comparison.functions;
         let failures = report.functions.iter().filter_map(|(function, verdict)| match verdict {

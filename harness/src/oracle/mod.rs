@@ -6,6 +6,7 @@ mod analyses;
 mod audit;
 mod blame;
 mod examination;
+mod exports;
 mod pass_check;
 mod promise;
 mod refine;

@@ -215,5 +215,7 @@ pub(crate) fn step_in(step: &str, pipeline: &str) -> String {
 }
 
 pub(super) fn invalid_after(culprit: &str, error: Error) -> Error {
-    error.map_message(|message| format!("{culprit} made invalid IR: {message}"))
+    error
+        .map_message(|message| format!("{culprit} made invalid IR: {message}"))
+        .with_kind(ErrorKind::Fault)
 }

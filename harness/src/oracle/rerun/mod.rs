@@ -63,8 +63,9 @@ impl Examination<'_> {
 
     fn run_with_repeats(&mut self, audited: &Replay) -> (Result<Replayed>, Vec<Result<Replayed>>) {
         let usual = if self.log.is_users(None) { DEFAULT_RERUNS } else { 0 };
-        let is_wanted =
-            self.options.promises.has(Promise::Determinism) && self.output != self.subject.input;
+        let is_changed = self.output != self.subject.input;
+        let is_wanted = self.options.promises.has(Promise::Determinism)
+            && (is_changed || self.doubts_idleness());
         let count = if is_wanted { self.options.reruns.unwrap_or(usual) } else { 0 };
         let repeat = |run: u32, needs_copy| Replay {
             seed: 2 + u64::from(run),
@@ -75,8 +76,9 @@ impl Examination<'_> {
         let mut repeats = self.replayer.run_all(&Vec::from_iter(replays));
         let mut first = repeats.remove(0);
 
-        let ignores_copy =
-            |reply: &Result<Replayed>| reply.is_err() || has_text(reply, &self.subject.input);
+        let ignores_copy = |reply: &Result<Replayed>| {
+            reply.is_err() || is_changed && has_text(reply, &self.subject.input)
+        };
         if self.subject.may_hold_ir && !repeats.is_empty() && repeats.iter().all(ignores_copy) {
             self.note(determinism::NOT_MOVED);
             repeats = (0..count).map(|run| self.replayer.run(repeat(run, false))).collect();

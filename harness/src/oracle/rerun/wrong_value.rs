@@ -3,22 +3,22 @@ use crate::oracle::blame::Guilty;
 use crate::oracle::examination::{Examination, Fault};
 use crate::oracle::replay::Replay;
 use crate::oracle::variables::{WrongValue, first_wrong_value};
-use crate::tally::is_in_case;
 
 const COMPLAINT: &str = "has a pass of LLVM's that gave a source variable a wrong value";
 
 impl Examination<'_> {
-    /// Several of LLVM's passes change a value in place and forget its variable. That would fail
-    /// most long pipelines and most properties, so it counts only where that pass alone is asked about.
-    fn holds_llvm_to_variables(&self) -> bool {
+    /// LLVM's passes routinely change a value in place, in bits or on paths that its users do not
+    /// need, and forget its variable. So it counts only where the variable is never right, and
+    /// that pass alone is asked about.
+    fn holds_llvm_to(&self, wrong: &WrongValue) -> bool {
         let is_one_pass = !self.subject.name.contains(',') && !self.subject.name.contains("<O");
-        is_one_pass && (!is_in_case() || self.options.is_alone)
+        wrong.is_never_right && is_one_pass && self.is_alone()
     }
 
     /// Nobody reads the notes of a property's cases.
     pub(super) fn checks_variables(&self) -> bool {
         self.options.promises.has(Promise::VariableValues)
-            && (self.log.is_users(None) || !is_in_case() || self.options.is_alone)
+            && (self.log.is_users(None) || self.is_alone())
     }
 
     pub(super) fn wrong_value_in_own_debug_info(&self, traced: &[String]) -> Option<WrongValue> {
@@ -27,7 +27,7 @@ impl Examination<'_> {
     }
 
     pub(super) fn blame_wrong_value(&mut self, mut wrong: WrongValue) -> Result<(), Fault> {
-        if !self.log.is_users(None) && !self.holds_llvm_to_variables() {
+        if !self.log.is_users(None) && !self.holds_llvm_to(&wrong) {
             self.note(COMPLAINT);
             return Ok(());
         }
@@ -42,7 +42,7 @@ impl Examination<'_> {
         };
         let guilty = Guilty::search(&self.replayer, &self.log, is_wrong_after)
             .unwrap_or_else(|| Guilty::whole(&self.log, &self.subject.input, &self.output));
-        if !self.log.is_users(guilty.pass.as_deref()) && !self.holds_llvm_to_variables() {
+        if !self.log.is_users(guilty.pass.as_deref()) && !self.holds_llvm_to(&wrong) {
             self.note(COMPLAINT);
             return Ok(());
         }

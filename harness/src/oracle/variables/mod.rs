@@ -23,9 +23,18 @@ pub struct WrongValue {
     pub function: String,
     /// The input, and the variable's values.
     pub story: String,
+    /// No run showed the variable with a right value.
+    pub is_never_right: bool,
 }
 
-message_of_fields!(WrongValue: function, story);
+message_of_fields!(WrongValue: function, story, is_never_right);
+
+/// The variables that had a right value in some run, and the first wrong value of each that had one.
+#[derive(Default)]
+struct Seen {
+    right: FxHashSet<Variable>,
+    wrong: Vec<(Variable, WrongValue)>,
+}
 
 /// What a variable held in the earlier run.
 struct History {
@@ -37,18 +46,30 @@ struct History {
     low_bits: FxHashMap<u32, FxHashSet<u128>>,
 }
 
-/// Both modules have debug information, from one source.
+/// Both modules have debug information, from one source. A variable that is never right comes first.
 pub fn first_wrong_value(before: Mod, after: Mod, functions: &[String]) -> Option<WrongValue> {
-    let (mut tables, mut wrong) = (Tables::new([before, after]), None);
-    trace(before, after, functions, INPUTS_PER_FUNCTION, &mut |traced| {
-        let function = traced.function.to_owned();
-        wrong = compare(&mut tables, &traced).map(|story| WrongValue { function, story });
-        if wrong.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    let (mut tables, mut seen) = (Tables::new([before, after]), Seen::default());
+    let mut look = |functions: &[String], count, seen: &mut Seen| {
+        trace(before, after, functions, count, &mut |traced| {
+            compare(&mut tables, &traced, seen);
+            ControlFlow::Continue(())
+        })
+    };
+    look(functions, INPUTS_PER_FUNCTION, &mut seen);
+    // "Never right" takes every input that there is, all zeros among them.
+    let mut suspects = Vec::from_iter(seen.wrong.iter().map(|(_, wrong)| wrong.function.clone()));
+    suspects.dedup();
+    if !suspects.is_empty() {
+        look(&suspects, usize::MAX, &mut seen);
+    }
+    let judged = seen.wrong.into_iter().map(|(variable, wrong)| WrongValue {
+        is_never_right: !seen.right.contains(&variable),
+        ..wrong
     });
-    wrong
+    judged.min_by_key(|wrong| !wrong.is_never_right)
 }
 
-fn compare(tables: &mut Tables, traced: &Traced) -> Option<String> {
+fn compare(tables: &mut Tables, traced: &Traced, seen: &mut Seen) {
     let mut histories = FxHashMap::<Variable, History>::default();
     for sighting in tables.sightings(0, &traced.machines[0].program, traced.events[0]) {
         let history = histories.entry(sighting.variable).or_insert_with(|| History {
@@ -65,22 +86,31 @@ fn compare(tables: &mut Tables, traced: &Traced) -> Option<String> {
             _ => history.values = None,
         }
     }
-    let sightings = tables.sightings(1, &traced.machines[1].program, traced.events[1]);
-    let wrong = sightings.into_iter().find(|sighting| {
-        let history = histories.get_mut(&sighting.variable);
-        history.zip(sighting.value).is_some_and(|(history, value)| !history.allows(value))
-    })?;
-    Some(format!("{}\n{}", traced.input, histories[&wrong.variable].contrast(wrong)))
+    for sighting in tables.sightings(1, &traced.machines[1].program, traced.events[1]) {
+        let variable = sighting.variable;
+        let Some((history, value)) = histories.get_mut(&variable).zip(sighting.value) else {
+            continue;
+        };
+        match history.allows(value) {
+            Some(true) => _ = seen.right.insert(variable),
+            Some(false) if seen.wrong.iter().all(|(known, _)| *known != variable) => {
+                let story = format!("{}\n{}", traced.input, history.contrast(sighting));
+                let function = traced.function.to_owned();
+                seen.wrong.push((variable, WrongValue { function, story, is_never_right: true }));
+            }
+            _ => {}
+        }
+    }
 }
 
 impl History {
     /// A value may live on in fewer bits or in more, and those beyond both widths are not judged.
-    fn allows(&mut self, value: Bits) -> bool {
-        let Some(values) = &self.values else { return true };
+    fn allows(&mut self, value: Bits) -> Option<bool> {
+        let values = self.values.as_ref()?;
         let width = value.width.min(self.narrowest);
         let known = self.low_bits.entry(width);
         let known = known.or_insert_with(|| values.iter().map(|it| it.low(width)).collect());
-        known.contains(&value.low(width))
+        Some(known.contains(&value.low(width)))
     }
 
     fn contrast(&self, wrong: Sighting) -> String {
