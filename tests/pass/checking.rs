@@ -253,3 +253,25 @@ fn a_module_pass_that_preserves_nothing_leaves_nothing_stale(world: &IrWorld) ->
     assert_eq!(world.check_pass("hooks,simplifycfg")?.report.passed(), 1);
     Ok(())
 }
+
+#[ir_test]
+fn a_variable_is_followed_through_a_long_loop(world: &IrWorld) -> Result {
+    world.parse(
+        "define i32 @f(i32 %x) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %d = sub i32 %x, %i
+  %square = mul i32 %d, %d
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, 300
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %square
+}",
+    )?;
+    let negate = function_pass(|f| swap_operands(f.with_opcode("sub")[0]));
+    assert_contains(error_of(world.check_pass(negate)), "a wrong value");
+    Ok(())
+}

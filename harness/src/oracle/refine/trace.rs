@@ -11,7 +11,7 @@ use crate::interpret::{Event, FunctionId, Machine};
 use crate::llvm::{Func, Mod};
 use crate::random::Random;
 
-const EFFORT: Effort = Effort { inputs: 24, domain: 0, work: 30_000, longest_run: 0 };
+const EFFORT: Effort = Effort { inputs: 24, domain: 0, work: 30_000, longest_run: 1 << 18 };
 const MAX_STEPS: u64 = 8000;
 
 /// For the runs of one function: the search, the inputs drawn besides its own, and their steps.
