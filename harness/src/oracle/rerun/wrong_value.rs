@@ -17,7 +17,9 @@ impl Examination<'_> {
 
     /// Nobody reads the notes of a property's cases.
     pub(super) fn checks_variables(&self) -> bool {
+        // The check copies the module, and LLVM can crash as it copies a block's address.
         self.options.promises.has(Promise::VariableValues)
+            && !self.subject.input.contains("blockaddress(")
             && (self.log.is_users(None) || self.is_alone())
     }
 
