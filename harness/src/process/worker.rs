@@ -9,8 +9,8 @@ use super::output::{Output, Printed, is_uncaptured};
 use super::watchdog::{TICK, Watchdog};
 use super::{Cause, Channel, Death, Limits, Reproducer, activity};
 use crate::llvm::process::{
-    Child, MemoryFile, exits_slowly, flush_streams, is_ready, on_uncaptured_thread,
-    take_standard_input, unbuffer_output,
+    Child, MemoryFile, checks_leaks, excuse_inherited_leaks, exits_slowly, flush_streams, is_ready,
+    on_uncaptured_thread, redirect_streams, take_standard_input, unbuffer_output,
 };
 use crate::llvm::{Record, SharedRecord, watch_this_thread};
 
@@ -66,6 +66,12 @@ impl Worker {
         let is_captured = matches!(thread, Thread::Apart(_)) && !is_uncaptured();
         let child = Child::fork(&record, || {
             let (output, mailbox) = files.take().expect("the child has its own copy");
+            if matches!(thread, Thread::Apart(_)) && checks_leaks() {
+                // The report is not the job's output.
+                let unread = MemoryFile::private().expect("a worker can make a file");
+                redirect_streams(&unread, &unread);
+                excuse_inherited_leaks();
+            }
             output.adopt();
             Reproducer::leave_in(mailbox);
             // A read from the terminal would stop a process that is not in its foreground.

@@ -6,11 +6,13 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 unsafe extern "C" {
     safe fn irh_checks_leaks() -> bool;
+    safe fn irh_finds_leaks() -> bool;
     safe fn irh_measures_coverage() -> bool;
     safe fn irh_add_leak_root(start: *const c_void, bytes: usize);
 }
 
 static RUNS_DESTRUCTORS: AtomicBool = AtomicBool::new(false);
+static INHERITED_LEAKS: AtomicBool = AtomicBool::new(false);
 
 /// Whether LeakSanitizer is in this process.
 pub fn checks_leaks() -> bool {
@@ -25,7 +27,14 @@ pub fn run_destructors_at_exit() {
 /// Whether a child's exit can still do something, or fail. Destroying LLVM's statics takes longer
 /// than most tests, so it is skipped otherwise.
 pub fn exits_slowly() -> bool {
-    RUNS_DESTRUCTORS.load(Relaxed) || checks_leaks() || irh_measures_coverage()
+    !INHERITED_LEAKS.load(Relaxed)
+        && (RUNS_DESTRUCTORS.load(Relaxed) || checks_leaks() || irh_measures_coverage())
+}
+
+/// In a new child of a busy parent. What another thread held only in a register is lost here, and
+/// is no leak of this child's. So a child that is born with leaks does not look for more.
+pub fn excuse_inherited_leaks() {
+    INHERITED_LEAKS.store(irh_finds_leaks(), Relaxed);
 }
 
 pub(super) fn exit(status: c_int) -> ! {

@@ -35,10 +35,13 @@ SHIM void irh_flush_outputs() {
 
 // Each is null unless its runtime is in the program.
 SHIM __attribute__((weak)) void __lsan_register_root_region(const void *, size_t);
+SHIM __attribute__((weak)) int __lsan_do_recoverable_leak_check();
 SHIM __attribute__((weak)) int __llvm_profile_write_file();
 SHIM __attribute__((weak)) void __gcov_exit();
 
 SHIM bool irh_checks_leaks() { return __lsan_register_root_region; }
+
+SHIM bool irh_finds_leaks() { return __lsan_do_recoverable_leak_check(); }
 
 SHIM bool irh_measures_coverage() { return __llvm_profile_write_file || __gcov_exit; }
 
