@@ -63,17 +63,27 @@ impl Program {
 
 fn reduce<'a>(program: &Program, settings: &Settings, body: &'a mut Body<'a>) -> Result<Reduced> {
     install_panic_hook();
-    let parameters = vec![Parameter::new("program", Reducible(program.clone()))];
-    let property = Property::new(parameters, true, settings.clone(), body);
-    let values = || -> Values { vec![Box::new(program.clone())] };
-    let answer = |_: &[u8]| encode(&property.run(&values, Detail::Message));
-    let first = match attempt(&mut Pool::new(Limits::of(settings), Box::new(answer)), &())? {
+    let mut property = Property::new(Vec::new(), true, settings.clone(), body);
+    let try_once = |program: &Program| {
+        let values = || -> Values { vec![Box::new(program.clone())] };
+        let answer = |_: &[u8]| encode(&property.run(&values, Detail::Message));
+        attempt(&mut Pool::new(Limits::of(settings), Box::new(answer)), &())
+    };
+    let first = match try_once(program)? {
         Err(failure) => failure,
         Ok(outcome) => match outcome.undecided {
             Some(reason) => return Err(Error::undecided(reason)),
             None => bail!("the test passes on this program, so there is no failure to reduce"),
         },
     };
+    // Most failures name their function, which spares reading a large module again and again.
+    let message = first.message();
+    let named = message.split_once("`@").and_then(|(_, rest)| rest.split_once('`'));
+    let alone = named.and_then(|(function, _)| program.with_only(function.trim_matches('"')));
+    let is_the_same =
+        |it: &Program| matches!(try_once(it), Ok(Err(other)) if other.symptom() == first.symptom());
+    let start = alone.filter(is_the_same).unwrap_or_else(|| program.clone());
+    property.parameters.push(Parameter::new("program", Reducible(start)));
     let shrunk = property.shrink(&Origin::seed(0), first, Duration::ZERO)?;
     if !shrunk.repeats {
         return Err(Error::undecided(format!(
