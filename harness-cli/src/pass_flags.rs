@@ -35,8 +35,11 @@ impl PassFlags {
 
     /// The same plugins and options, as `opt` takes them.
     pub fn for_opt(&self) -> impl Iterator<Item = String> {
-        let plugins =
-            self.load_pass_plugin.iter().map(|it| format!("-load-pass-plugin={}", it.display()));
+        let plugins = self.load_pass_plugin.iter().map(|plugin| {
+            // A `RUN:` line runs in another folder.
+            let path = std::path::absolute(plugin).unwrap_or_else(|_| plugin.clone());
+            format!("-load-pass-plugin={}", path.display())
+        });
         plugins.chain(self.llvm_option.iter().cloned())
     }
 

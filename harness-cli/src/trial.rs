@@ -93,7 +93,7 @@ impl<'a> Trial<'a> {
     }
 
     /// Judges each program as `check` judges a single file, or one of a folder.
-    pub fn as_check_does(mut self, is_single: bool) -> Trial<'a> {
+    pub fn like_check(mut self, is_single: bool) -> Trial<'a> {
         self.check = if is_single { self.check } else { self.check.quick() }.as_if_alone();
         self
     }

@@ -110,6 +110,7 @@ fn a_regression_test_has_a_run_line_and_the_message() -> Result {
     })?;
     assert_ir_snapshot!(reduced.regression_test(&["-load-pass-plugin=my 100%.so".into(), "-passes=a<b>".into()]), @r"
     ; RUN: opt '-load-pass-plugin=my 100%%.so' '-passes=a<b>' -S %s
+    ; `ir-harness check` on this file shows the fault.
     ;
     ; it is wrong
     ; RUN : with 3

@@ -22,7 +22,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result {
     let (program, settings) = (Program::load(&args.file)?, args.trial.pass_flags.settings());
     let reduce = |is_thorough| -> Result<_> {
-        let trial = Trial::new(&args.trial, &settings)?.as_check_does(is_thorough);
+        let trial = Trial::new(&args.trial, &settings)?.like_check(is_thorough);
         let reduced = program.reduce_with(&settings, |world| trial.check(world, program.file()))?;
         Ok((trial.regression_test(&reduced), reduced))
     };

@@ -73,7 +73,7 @@ fn reduce<'a>(program: &Program, settings: &Settings, body: &'a mut Body<'a>) ->
         Err(failure) => failure,
         Ok(outcome) => match outcome.undecided {
             Some(reason) => return Err(Error::undecided(reason)),
-            None => bail!("the test passes on this program, so there is no failure to reduce"),
+            None => bail!("nothing fails on this program, so there is no failure to reduce"),
         },
     };
     // Most failures name their function, which spares reading a large module again and again.
@@ -143,7 +143,11 @@ impl Reduced {
     pub fn regression_test(&self, opt_flags: &[String]) -> String {
         let flags =
             opt_flags.iter().map(|flag| quoted(&flag.replace('\n', " ")).replace('%', "%%") + " ");
-        format!("; RUN: opt {}-S %s\n;\n{}", flags.collect::<String>(), self.with_message())
+        format!(
+            "; RUN: opt {}-S %s\n; `ir-harness check` on this file shows the fault.\n;\n{}",
+            flags.collect::<String>(),
+            self.with_message()
+        )
     }
 
     /// The program, under the start of the message as a comment.
