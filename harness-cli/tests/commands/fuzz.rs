@@ -40,7 +40,8 @@ fn calls_of_named_hooks_may_be_added() -> Result {
         &file,
         "define i8 @f(ptr %p) sanitize_thread {\n  %x = load i8, ptr %p\n  ret i8 %x\n}",
     )?;
-    let arguments = ["--passes", "tsan", "--hook", "__tsan_*", "--cases", "1", "--corpus"];
+    let arguments =
+        ["--passes", "function(tsan)", "--hook", "__tsan_*", "--cases", "1", "--corpus"];
     assert_contains(
         stdout_of(ir_harness("fuzz").args(arguments).arg(file.path())),
         "1 changed, 1 decided",
