@@ -188,7 +188,7 @@ fn supervise(
     show: &mut dyn FnMut(Printed),
 ) -> Result<Ending> {
     let mut answer = |_: &[u8]| encode(&Ending::of(test).to_message());
-    let mut worker = Worker::start_on(Thread::Named(name), is_live, &mut answer)?;
+    let mut worker = Worker::start_on(Thread::Named(name), is_live, true, &mut answer)?;
     worker.send(&[], Limits::of(&Settings::default()));
     worker.dismiss();
     let (_, answer) = Worker::wait_for_one(&mut [&mut worker], &mut |_, printed| show(printed));

@@ -9,8 +9,8 @@ use super::output::{Output, Printed, is_uncaptured};
 use super::watchdog::{TICK, Watchdog};
 use super::{Cause, Channel, Death, Limits, Reproducer, activity};
 use crate::llvm::process::{
-    Child, MemoryFile, checks_leaks, excuse_inherited_leaks, exits_slowly, flush_streams, is_ready,
-    on_uncaptured_thread, redirect_streams, take_standard_input, unbuffer_output,
+    Child, MemoryFile, checks_leaks, exits_slowly, finds_leaks, flush_streams, is_ready,
+    on_uncaptured_thread, redirect_streams, skip_leak_check, take_standard_input, unbuffer_output,
 };
 use crate::llvm::{Record, SharedRecord, watch_this_thread};
 
@@ -52,12 +52,13 @@ impl Worker {
     #[cfg(feature = "lit")]
     pub fn start(mut answer: impl FnMut(&str) -> String) -> io::Result<Worker> {
         let mut answer = |request: &[u8]| answer(&String::from_utf8_lossy(request)).into_bytes();
-        Worker::start_on(Thread::Same, false, &mut answer)
+        Worker::start_on(Thread::Same, false, true, &mut answer)
     }
 
     pub(super) fn start_on(
         thread: Thread,
         is_live: bool,
+        minds_leaks: bool,
         answer: &mut Answer,
     ) -> io::Result<Worker> {
         let ([channel, far_end], record) = (Channel::pair()?, SharedRecord::new()?);
@@ -66,11 +67,8 @@ impl Worker {
         let is_captured = matches!(thread, Thread::Apart(_)) && !is_uncaptured();
         let child = Child::fork(&record, || {
             let (output, mailbox) = files.take().expect("the child has its own copy");
-            if matches!(thread, Thread::Apart(_)) && checks_leaks() {
-                // The report is not the job's output.
-                let unread = MemoryFile::private().expect("a worker can make a file");
-                redirect_streams(&unread, &unread);
-                excuse_inherited_leaks();
+            if !minds_leaks || matches!(thread, Thread::Apart(_)) && is_born_with_leaks() {
+                skip_leak_check();
             }
             output.adopt();
             Reproducer::leave_in(mailbox);
@@ -230,6 +228,14 @@ impl Drop for Worker {
             child.wait();
         }
     }
+}
+
+/// What another thread of the parent held only in a register is lost in a fork, and is no leak of
+/// the worker's.
+fn is_born_with_leaks() -> bool {
+    let Some(Ok(unread)) = checks_leaks().then(MemoryFile::private) else { return false };
+    redirect_streams(&unread, &unread);
+    finds_leaks()
 }
 
 fn serve(channel: &Channel, answer: &mut Answer) {

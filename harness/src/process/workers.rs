@@ -168,7 +168,7 @@ impl<'a> Pool<'a> {
     fn start_worker(&mut self) -> Result<Worker> {
         let name = artifacts::test_name();
         let thread = if is_in_worker() { Thread::Same } else { Thread::Apart(&name) };
-        Worker::start_on(thread, Output::is_live_here(), &mut self.answer)
+        Worker::start_on(thread, Output::is_live_here(), !self.is_quiet, &mut self.answer)
             .map_err(|error| Error::new(format!("cannot start a worker process: {error}")))
     }
 

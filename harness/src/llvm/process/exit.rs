@@ -1,8 +1,10 @@
 //! How a child ends: at once, unless something has work to do at exit.
 
 use std::ffi::{c_int, c_void};
-use std::fs;
+use std::mem::MaybeUninit;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+use std::{fs, slice};
 
 unsafe extern "C" {
     safe fn irh_checks_leaks() -> bool;
@@ -12,7 +14,7 @@ unsafe extern "C" {
 }
 
 static RUNS_DESTRUCTORS: AtomicBool = AtomicBool::new(false);
-static INHERITED_LEAKS: AtomicBool = AtomicBool::new(false);
+static SKIPS_LEAK_CHECK: AtomicBool = AtomicBool::new(false);
 
 /// Whether LeakSanitizer is in this process.
 pub fn checks_leaks() -> bool {
@@ -27,14 +29,18 @@ pub fn run_destructors_at_exit() {
 /// Whether a child's exit can still do something, or fail. Destroying LLVM's statics takes longer
 /// than most tests, so it is skipped otherwise.
 pub fn exits_slowly() -> bool {
-    !INHERITED_LEAKS.load(Relaxed)
+    !SKIPS_LEAK_CHECK.load(Relaxed)
         && (RUNS_DESTRUCTORS.load(Relaxed) || checks_leaks() || irh_measures_coverage())
 }
 
-/// In a new child of a busy parent. What another thread held only in a register is lost here, and
-/// is no leak of this child's. So a child that is born with leaks does not look for more.
-pub fn excuse_inherited_leaks() {
-    INHERITED_LEAKS.store(irh_finds_leaks(), Relaxed);
+/// Whether LeakSanitizer finds a leak now. It prints its report.
+pub fn finds_leaks() -> bool {
+    checks_leaks() && irh_finds_leaks()
+}
+
+/// Has this child end without LeakSanitizer's check, if there would be one.
+pub fn skip_leak_check() {
+    SKIPS_LEAK_CHECK.store(checks_leaks(), Relaxed);
 }
 
 pub(super) fn exit(status: c_int) -> ! {
@@ -45,7 +51,12 @@ pub(super) fn exit(status: c_int) -> ! {
 
 /// The parent's other threads are not in a child, and LeakSanitizer would call all that they own
 /// lost. A thread's stack is what follows a guard page.
+///
+/// The C library reuses or unmaps those stacks, so the top of each is copied too. It has the
+/// thread's own variables, and its first frames.
 pub(super) fn keep_stacks_as_roots() {
+    const COPIED_BYTES: usize = 256 << 10;
+    static COPIES: Mutex<Vec<Vec<MaybeUninit<u8>>>> = Mutex::new(Vec::new());
     if !checks_leaks() {
         return;
     }
@@ -57,6 +68,11 @@ pub(super) fn keep_stacks_as_roots() {
         let [start, end] = [0, 1].map(|at| usize::from_str_radix(words[at], 16).unwrap_or(0));
         if line.ends_with("[stack]") || (start == guard_end && line.contains(" rw-p ")) {
             irh_add_leak_root(start as *const c_void, end - start);
+            let bytes = (end - start).min(COPIED_BYTES);
+            // SAFETY: the range is mapped, and this process has no other thread to change that.
+            let top =
+                unsafe { slice::from_raw_parts((end - bytes) as *const MaybeUninit<u8>, bytes) };
+            COPIES.lock().unwrap_or_else(PoisonError::into_inner).push(top.to_vec());
         }
         if line.contains(" ---p ") && end - start == page {
             guard_end = end;

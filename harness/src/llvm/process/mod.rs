@@ -14,7 +14,9 @@ mod thread;
 pub use self::child::{Child, end_with_parent};
 pub use self::entry::Entry;
 pub use self::environment::original_environment;
-pub use self::exit::{checks_leaks, excuse_inherited_leaks, exits_slowly, run_destructors_at_exit};
+pub use self::exit::{
+    checks_leaks, exits_slowly, finds_leaks, run_destructors_at_exit, skip_leak_check,
+};
 pub use self::options::{is_option, set_options};
 pub use self::streams::{
     MemoryFile, flush_streams, is_ready, redirect_streams, take_standard_input, unbuffer_output,

@@ -15,6 +15,7 @@ use super::guard::{is_any_thread_guarded, is_attempting, is_guarded, leave};
 use super::signal_stack::ensure_signal_stack;
 use super::{Crash, Record, Text, this_thread};
 use crate::llvm::ffi::FromC;
+use crate::llvm::process::{checks_leaks, flush_streams};
 use crate::llvm::sys::error_handling::LLVMInstallFatalErrorHandler;
 
 /// Makes a worker's thread record where it is, and ends the worker.
@@ -157,7 +158,12 @@ pub(super) fn end_process(signal: c_int) -> ! {
 
 extern "C" fn on_process_exit(status: c_int, _: *mut c_void) {
     let instead = irh_status_at_exit(status);
-    if instead != status {
+    // A worker that exits in a pass has not cleaned up, so a search for leaks would only take time.
+    let is_cut_short = is_guarded() && Record::of_this_worker().is_some() && checks_leaks();
+    if is_cut_short {
+        flush_streams();
+    }
+    if instead != status || is_cut_short {
         exit_now(instead);
     }
 }
