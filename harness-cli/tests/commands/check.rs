@@ -45,6 +45,15 @@ fn each_run_line_gives_a_pipeline() {
 }
 
 #[test]
+fn a_bare_file_name_has_a_folder() {
+    let line = "; RUN: opt -load-pass-plugin=%S/missing.so -passes=dce %s\n";
+    let (mut command, folder) = check(&[("a.ll", &[line, DOUBLES].concat())]);
+    let output = command.arg("a.ll").output().unwrap();
+    let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    assert_contains(text, &format!("{}/missing.so", folder.path().file_name().unwrap().display()));
+}
+
+#[test]
 fn a_fault_comes_with_a_command_that_reproduces_it() {
     let (mut command, folder) = check(&[("a.ll", CALLS_A_HOOK), ("b.ll", DOUBLES)]);
     let text = output_of(

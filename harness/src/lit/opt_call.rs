@@ -23,7 +23,9 @@ impl OptCall {
     /// Flags that only report, such as `-stats`, are left out. So is a plugin or a flag that a
     /// substitution of the suite would name.
     pub fn all_in(path: impl AsRef<Path>) -> Result<Vec<OptCall>> {
-        let path = path.as_ref().to_string_lossy();
+        // As in lit, so that `%S` is a folder even for a bare file name.
+        let path = std::path::absolute(path)?;
+        let path = path.to_string_lossy();
         let script = Script::read(&path)?;
         let (features, paths) =
             (Features::of_this_llvm(), Paths::new(Path::new(&*path), &std::env::temp_dir()));
