@@ -1,3 +1,4 @@
+use super::metadata::by_contents;
 use super::{RUNS_TO_CONFIRM, first_different_function};
 use crate::oracle::Promise;
 use crate::oracle::blame::diff;
@@ -83,7 +84,7 @@ impl Examination<'_> {
         }
         let (one, other) =
             (self.without_debug_info(one, true)?, self.without_debug_info(other, true)?);
-        (one != other).then_some([one, other])
+        (one != other && by_contents(&one) != by_contents(&other)).then_some([one, other])
     }
 
     pub(super) fn without_debug_info(&self, text: &str, drops_names: bool) -> Option<String> {

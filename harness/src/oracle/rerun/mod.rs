@@ -7,6 +7,7 @@
 
 mod determinism;
 mod invariance;
+mod metadata;
 mod wrong_value;
 
 use super::Promise;
