@@ -91,7 +91,9 @@ fn translation_units() -> Vec<PathBuf> {
         if text.is_empty() {
             continue;
         }
-        text.extend(ending_in("rs".as_ref()).map(|file| signatures::checks(file)));
+        let mut shared = signatures::Translation::default();
+        ending_in("rs".as_ref()).for_each(|file| shared.add(file));
+        text = shared.enums + &text + &shared.checks;
         let unit =
             out_dir.join(folder.file_name().expect("an entry has a name")).with_extension("cpp");
         fs::write(&unit, text).expect("OUT_DIR is writable");

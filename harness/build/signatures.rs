@@ -1,21 +1,44 @@
-//! Translates the `shim!` declarations of a Rust file into C++ assertions on the shim's functions.
+//! Translates what a Rust file shares with the shim into C++: an enum for each `shim_enum!`, and an
+//! assertion on a function's type for each declaration in a `shim!` block.
 
 use std::fs;
 use std::path::Path;
 
 use syn::parse::ParseStream;
-use syn::{Attribute, FnArg, GenericArgument, Ident, Item, PathArguments, ReturnType};
+use syn::{Attribute, FnArg, GenericArgument, Ident, Item, ItemEnum, PathArguments, ReturnType};
 use syn::{Signature, Token, Type, Visibility};
 
-pub fn checks(file: &Path) -> String {
-    let source = fs::read_to_string(file).expect("the crate's sources are readable");
-    // rustc reports a syntax error better than a build script can.
-    let items = if source.contains("shim!") { syn::parse_file(&source).ok() } else { None };
-    let blocks = items.into_iter().flat_map(|file| file.items).filter_map(|item| match item {
-        Item::Macro(item) if item.mac.path.is_ident("shim") => item.mac.parse_body_with(block).ok(),
-        _ => None,
-    });
-    blocks.collect()
+/// The C++ that goes before the shim's own, and the C++ that goes after it.
+#[derive(Default)]
+pub struct Translation {
+    pub enums: String,
+    pub checks: String,
+}
+
+impl Translation {
+    pub fn add(&mut self, file: &Path) {
+        let source = fs::read_to_string(file).expect("the crate's sources are readable");
+        // rustc reports a syntax error better than a build script can.
+        let parsed = if source.contains("shim") { syn::parse_file(&source).ok() } else { None };
+        for item in parsed.into_iter().flat_map(|file| file.items) {
+            let Item::Macro(item) = item else { continue };
+            if item.mac.path.is_ident("shim") {
+                self.checks.extend(item.mac.parse_body_with(block));
+            } else if item.mac.path.is_ident("shim_enum") {
+                self.enums.extend(item.mac.parse_body().map(enumeration));
+            }
+        }
+    }
+}
+
+fn enumeration(item: ItemEnum) -> String {
+    let names: Vec<String> =
+        item.variants.iter().map(|variant| variant.ident.to_string()).collect();
+    format!(
+        "namespace rust {{ enum class {} : unsigned {{ {} }}; }}\n",
+        item.ident,
+        names.join(", ")
+    )
 }
 
 fn block(input: ParseStream) -> syn::Result<String> {

@@ -86,6 +86,19 @@ macro_rules! plain_types {
     )*};
 }
 
+/// Declares an enum that crosses unchanged. The build script declares it to the shim as well.
+macro_rules! shim_enum {
+    ($(#[$attribute:meta])* $visibility:vis enum $name:ident $variants:tt) => {
+        $(#[$attribute])*
+        #[derive(Clone, Copy, PartialEq, Eq)]
+        #[repr(u32)]
+        #[allow(dead_code, reason = "the shim makes some values")]
+        $visibility enum $name $variants
+
+        plain_types!($name);
+    };
+}
+
 /// The type that stands for `Self` in a shim function.
 pub trait Abi {
     type C;

@@ -14,7 +14,6 @@ namespace rust {
 using Access = MemoryAccess *;
 using CachedAnalyses = FunctionAnalysisManager *;
 using MemorySsa = MemorySSA *;
-enum Relation : uint32_t { Dominators, PostDominators, Loops };
 } // namespace rust
 
 // A stale analysis names blocks that have been freed, so these read no block that they get from it.
@@ -55,20 +54,20 @@ static rust::Vec<Value *> pairsOf(LoopInfo *Loops, Function *F) {
 
 SHIM rust::Vec<Value *> irh_CachedAnalyses_relation(FunctionAnalysisManager *Cache, Function *F,
                                                     rust::Relation Which) {
-  if (Which == rust::Dominators)
+  if (Which == rust::Relation::Dominators)
     return pairsOf<false>(Cache->getCachedResult<DominatorTreeAnalysis>(*F), F);
-  if (Which == rust::PostDominators)
+  if (Which == rust::Relation::PostDominators)
     return pairsOf<true>(Cache->getCachedResult<PostDominatorTreeAnalysis>(*F), F);
   return pairsOf(Cache->getCachedResult<LoopAnalysis>(*F), F);
 }
 
 SHIM rust::Vec<Value *> irh_Func_fresh_relation(Function *F, rust::Relation Which) {
-  if (Which == rust::PostDominators) {
+  if (Which == rust::Relation::PostDominators) {
     PostDominatorTree Tree(*F);
     return pairsOf<true>(&Tree, F);
   }
   DominatorTree Tree(*F);
-  if (Which == rust::Dominators)
+  if (Which == rust::Relation::Dominators)
     return pairsOf<false>(&Tree, F);
   LoopInfo Loops(Tree);
   return pairsOf(&Loops, F);

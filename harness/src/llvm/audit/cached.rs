@@ -9,18 +9,16 @@ pointer_types! {
     pub struct Access;
 }
 
-/// An analysis that comes down to pairs of blocks.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[repr(u32)]
-pub enum Relation {
-    /// Each block with its immediate dominator.
-    Dominators,
-    PostDominators,
-    /// Each block with the header of each loop that it is in.
-    Loops,
+shim_enum! {
+    /// An analysis that comes down to pairs of blocks.
+    pub enum Relation {
+        /// Each block with its immediate dominator.
+        Dominators,
+        PostDominators,
+        /// Each block with the header of each loop that it is in.
+        Loops,
+    }
 }
-
-plain_types!(Relation);
 
 // Each of these takes a function that has a body and verifies.
 shim! { CachedAnalyses:

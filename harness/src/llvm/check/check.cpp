@@ -9,7 +9,7 @@
 using namespace llvm;
 
 namespace rust {
-using Listener = void *;
+using MessageListener = void *;
 using RawSlice = str;
 struct Switches {
   bool AllowUnusedPrefixes, AllowDagOverlap, EnableVarScope, IgnoreCase, MatchFullLines,
@@ -36,9 +36,9 @@ static StringRef addFile(FileCheck &Engine, SourceMgr &Sources, rust::str Name, 
   return Sources.getMemoryBuffer(File)->getBuffer();
 }
 
-SHIM void irh_filecheck_message(rust::Listener, rust::str Message);
+SHIM void irh_filecheck_message(rust::MessageListener, rust::str Message);
 
-static void tell(const SMDiagnostic &Message, rust::Listener Listener) {
+static void tell(const SMDiagnostic &Message, rust::MessageListener Listener) {
   SmallString<256> Text;
   raw_svector_ostream Out(Text);
   Message.print(nullptr, Out, /*ShowColors=*/false);
@@ -48,7 +48,7 @@ static void tell(const SMDiagnostic &Message, rust::Listener Listener) {
 // `Files` is the name and text of the patterns, then those of the input.
 SHIM bool irh_Switches_run(rust::Switches Switches, Texts Prefixes, Texts CommentPrefixes,
                            Texts ImplicitNots, Texts Definitions, Texts Files,
-                           rust::Listener Listener) {
+                           rust::MessageListener Listener) {
   FileCheckRequest Request;
   Request.CheckPrefixes = refs(Prefixes);
   Request.CommentPrefixes = refs(CommentPrefixes);

@@ -35,7 +35,7 @@ type Listen<'a> = dyn FnMut(&str) + 'a;
 
 pointer_types! {
     /// A `&mut &mut Listen`.
-    struct Listener;
+    struct MessageListener;
 }
 
 plain_types!(Switches);
@@ -48,7 +48,7 @@ shim! { Switches:
         implicit_nots: &[RawSlice],
         definitions: &[RawSlice],
         files: &[RawSlice],
-        listener: Listener,
+        listener: MessageListener,
     ) -> bool;
 }
 
@@ -67,7 +67,7 @@ impl Request {
                 .map(lend);
         let files =
             [patterns.name.to_c(), patterns.bytes.to_c(), input.name.to_c(), input.bytes.to_c()];
-        let listener = Listener(NonNull::from(&mut listener).cast());
+        let listener = MessageListener(NonNull::from(&mut listener).cast());
         self.switches.run(&prefixes, &comments, &nots, &definitions, &files, listener)
     }
 }

@@ -17,21 +17,6 @@ using CallSite = CallBase *;
 using LandingPad = LandingPadInst *;
 using PhiNode = PHINode *;
 using ScopePad = Instruction *;
-// As in platform.rs.
-enum class Platform : u32 {
-  Unspecified,
-  Other,
-  NoLandingPads,
-  NoCalls,
-  Msvc,
-  GnuOnSeh,
-  SetJump,
-  Wasm,
-  Emscripten,
-  Ps5,
-  Aix,
-  Zos
-};
 } // namespace rust
 
 SHIM Value *irh_Val_behind_aliases(Value *V) {

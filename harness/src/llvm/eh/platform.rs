@@ -1,32 +1,29 @@
 use crate::llvm::Mod;
 
-/// Targets, as far as they differ in how they unwind.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[repr(u32)]
-#[allow(dead_code, reason = "the shim makes the values")]
-pub enum Platform {
-    /// The module names no triple.
-    Unspecified,
-    Other,
-    /// Its code generator fails on an `invoke`.
-    NoLandingPads,
-    /// Its code generator fails on any call.
-    NoCalls,
-    /// Also UEFI.
-    Msvc,
-    /// MinGW and Cygwin, except on 32-bit x86.
-    GnuOnSeh,
-    /// Apple's 32-bit ARM, except watchOS.
-    SetJump,
-    Wasm,
-    /// It has WebAssembly's exceptions, and by default landing pads that JavaScript emulates.
-    Emscripten,
-    Ps5,
-    Aix,
-    Zos,
+shim_enum! {
+    /// Targets, as far as they differ in how they unwind.
+    pub enum Platform {
+        /// The module names no triple.
+        Unspecified,
+        Other,
+        /// Its code generator fails on an `invoke`.
+        NoLandingPads,
+        /// Its code generator fails on any call.
+        NoCalls,
+        /// Also UEFI.
+        Msvc,
+        /// MinGW and Cygwin, except on 32-bit x86.
+        GnuOnSeh,
+        /// Apple's 32-bit ARM, except watchOS.
+        SetJump,
+        Wasm,
+        /// It has WebAssembly's exceptions, and by default landing pads that JavaScript emulates.
+        Emscripten,
+        Ps5,
+        Aix,
+        Zos,
+    }
 }
-
-plain_types!(Platform);
 
 shim! { Mod:
     pub fn platform(self) -> Platform;

@@ -24,7 +24,7 @@ using PluginEntry = PassPluginLibraryInfo (*)();
 } // namespace rust
 
 SHIM bool irh_goes_on(rust::Listener);
-SHIM void irh_before_pass(rust::Listener, rust::str Name, uint32_t Level,
+SHIM void irh_before_pass(rust::Listener, rust::str Name, rust::Level,
                           const Function *const *Functions, size_t Count,
                           FunctionAnalysisManager *);
 SHIM void irh_after_pass(rust::Listener, bool ClaimsChange);
@@ -79,18 +79,18 @@ struct RemarkCollector : DiagnosticHandler {
   bool isAnyRemarkEnabled() const override { return true; }
 };
 
-// The level of a pass, as `Level` in Rust numbers it, and the functions that it runs on.
-static std::pair<uint32_t, SmallVector<const Function *>> unitOf(Any &IR) {
+// The level of a pass, and the functions that it runs on.
+static std::pair<rust::Level, SmallVector<const Function *>> unitOf(Any &IR) {
   if (auto *L = any_cast<const Loop *>(&IR))
-    return {3, {(*L)->getHeader()->getParent()}};
+    return {rust::Level::Loop, {(*L)->getHeader()->getParent()}};
   if (auto *F = any_cast<const Function *>(&IR))
-    return {2, {*F}};
+    return {rust::Level::Function, {*F}};
   SmallVector<const Function *> Functions;
   auto *Component = any_cast<const LazyCallGraph::SCC *>(&IR);
   if (Component)
     for (LazyCallGraph::Node &Node : **Component)
       Functions.push_back(&Node.getFunction());
-  return {Component ? 1 : 0, Functions};
+  return {Component ? rust::Level::Component : rust::Level::Module, Functions};
 }
 
 // The order of the members is the one that their destructors need.

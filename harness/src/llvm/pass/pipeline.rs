@@ -40,16 +40,15 @@ impl fmt::Display for Remark {
     }
 }
 
-/// What a pass runs on.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[repr(u32)]
-#[expect(dead_code, reason = "the shim makes them")]
-pub enum Level {
-    Module,
-    /// A component of the call graph.
-    Component,
-    Function,
-    Loop,
+shim_enum! {
+    /// What a pass runs on.
+    pub enum Level {
+        Module,
+        /// A component of the call graph.
+        Component,
+        Function,
+        Loop,
+    }
 }
 
 /// A pass that is about to run.

@@ -1,49 +1,26 @@
 use crate::llvm::sys::core::*;
 use crate::llvm::{Block, Func, Val};
 
-/// The classes of operands that are not instructions, arguments or blocks.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum ConstantKind {
-    Other,
-    Poison,
-    Undef,
-    Zero,
-    /// An integer or a float, or a vector with it in each lane.
-    Number,
-    /// An array or a vector of numbers.
-    Numbers,
-    Aggregate,
-    Expression,
-    Function,
-    Variable,
-    /// An alias, `dso_local_equivalent` or `no_cfi`, which stands for its first operand.
-    Alias,
-    BlockAddress,
-    Metadata,
-    Assembly,
-}
-
-impl Val {
-    pub fn constant_kind(self) -> ConstantKind {
-        use ConstantKind::*;
-        // As the shim numbers them.
-        const KINDS: [ConstantKind; 14] = [
-            Other,
-            Poison,
-            Undef,
-            Zero,
-            Number,
-            Numbers,
-            Aggregate,
-            Expression,
-            Function,
-            Variable,
-            Alias,
-            BlockAddress,
-            Metadata,
-            Assembly,
-        ];
-        KINDS[self.constant_kind_number() as usize]
+shim_enum! {
+    /// The classes of operands that are not instructions, arguments or blocks.
+    pub enum ConstantKind {
+        Other,
+        Poison,
+        Undef,
+        Zero,
+        /// An integer or a float, or a vector with it in each lane.
+        Number,
+        /// An array or a vector of numbers.
+        Numbers,
+        Aggregate,
+        Expression,
+        Function,
+        Variable,
+        /// An alias, `dso_local_equivalent` or `no_cfi`, which stands for its first operand.
+        Alias,
+        BlockAddress,
+        Metadata,
+        Assembly,
     }
 }
 
@@ -55,7 +32,7 @@ c_api! { Val:
 }
 
 shim! { Val:
-    pub fn constant_kind_number(self) -> u32;
+    pub fn constant_kind(self) -> ConstantKind;
     /// Of a `Number`: 64 of its bits. `index` is within its width.
     pub fn number_word(self, index: u32) -> u64;
     /// Of `Numbers`: the bits of an element that it has.

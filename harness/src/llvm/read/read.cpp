@@ -12,22 +12,6 @@ using namespace llvm;
 namespace rust {
 using Attr = void *;
 using MetadataNode = MDNode *;
-enum class ConstantKind : uint32_t {
-  Other,
-  Poison,
-  Undef,
-  Zero,
-  Number,
-  Numbers,
-  Aggregate,
-  Expression,
-  Function,
-  Variable,
-  Alias,
-  BlockAddress,
-  Metadata,
-  Assembly,
-};
 } // namespace rust
 
 SHIM rust::Vec<Type *> irh_Ty_contained_types(Type *T) { return list<Type *>(T->subtypes()); }
@@ -66,7 +50,7 @@ SHIM uint64_t irh_Mod_known_alignment(Module *M, Value *Global) {
   return Global->getPointerAlignment(M->getDataLayout()).value();
 }
 
-static rust::ConstantKind kindOf(Value *V) {
+SHIM rust::ConstantKind irh_Val_constant_kind(Value *V) {
   using Kind = rust::ConstantKind;
   return isa<PoisonValue>(V)                                                     ? Kind::Poison
          : isa<UndefValue>(V)                                                    ? Kind::Undef
@@ -83,8 +67,6 @@ static rust::ConstantKind kindOf(Value *V) {
          : isa<InlineAsm>(V)       ? Kind::Assembly
                                    : Kind::Other;
 }
-
-SHIM uint32_t irh_Val_constant_kind_number(Value *V) { return static_cast<uint32_t>(kindOf(V)); }
 
 SHIM uint64_t irh_Val_number_word(Value *V, uint32_t Index) {
   if (auto *Int = dyn_cast<ConstantInt>(V))
