@@ -41,6 +41,19 @@ fn an_object_keeps_its_expressions_while_the_sequence_grows(world: &IrWorld) {
 }
 
 #[ir_test]
+fn an_appended_try_is_an_append_too(world: &IrWorld) {
+    let s = ir!(world, {
+        let n = proxy(i64);
+    });
+    let (n, memory) = (world.scev(s).of(s.n), Memory::new(world, s, "m"));
+    memory.remember(n);
+    ir!(world, fn may_throw(););
+    ir!(world, { try { @may_throw(); } catch (...) {} });
+    assert!(memory.isLikeFresh());
+    assert_eq!(memory.recall(), [n]);
+}
+
+#[ir_test]
 fn the_analyses_that_it_holds_learn_from_appended_code(world: &IrWorld) {
     let s = ir!(world, {
         let x = proxy(i32);

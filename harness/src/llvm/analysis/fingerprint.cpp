@@ -75,7 +75,7 @@ struct Fingerprint {
     if (auto *G = dyn_cast<GlobalValue>(&C))
       putGlobal(*G);
     auto *Variable = dyn_cast<GlobalVariable>(&C);
-    if (Variable && !Variable->isConstant())
+    if (isa<Function>(C) || (Variable && !Variable->isConstant()))
       return;
     for (Value *Operand : C.operands())
       if (Variable && !EntersTables && !isa<ConstantData>(Operand))
@@ -186,6 +186,10 @@ SHIM void irh_Fingerprint_take_function(Fingerprint *P, Function *F) {
       P->WordsBeforeEnd = isa<ReturnInst>(I) ? Start : P->Words.size();
     }
   }
+  P->putPending();
+  // The personality comes last, because the first `try` that is appended to a sequence sets it.
+  for (Value *Operand : F->operands())
+    P->refer(Operand);
   P->putPending();
 }
 
