@@ -3,7 +3,8 @@ use std::process::{Command, exit};
 use std::{env, fs};
 
 use crate::declarations::Declarations;
-use crate::{adapters, bindings, bridge, depfile, parse};
+use crate::objects::{self, Object};
+use crate::{adapters, bindings, bridge, parse};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -67,8 +68,8 @@ impl Cpp {
     /// Compiles the C++ with the flags of `llvm-config`, and writes the bindings. On an error it
     /// fails the build.
     ///
-    /// Cargo runs it again when the declarations, a source, a header or a library has changed.
-    /// Only a target that has the `include_cpp!` is linked with the result.
+    /// Cargo runs it again when the declarations, a source, a header or a library has changed, and
+    /// it then compiles only the sources that the change reaches. Only a target that has the `include_cpp!` is linked with the result.
     pub fn compile(self) {
         if let Err(error) = self.try_compile() {
             error.to_string().lines().for_each(|line| println!("cargo::error={line}"));
@@ -81,31 +82,35 @@ impl Cpp {
         let llvm = Llvm::selected()?;
         let out_dir = PathBuf::from(env::var_os("OUT_DIR").ok_or("call this in a build script")?);
         let folder = out_dir.join("ir-harness").join(name);
-        if folder.exists() {
-            fs::remove_dir_all(&folder)?;
-        }
         fs::create_dir_all(&folder)?;
 
         let namespace = format!("ir_harness_{name}");
         let bridge = bridge::module(&declarations, &namespace);
         let adapters = adapters::header(&declarations, &namespace, &self.declarations);
-        fs::write(folder.join("ir_harness_conversions.h"), adapters::CONVERSIONS)?;
-        fs::write(folder.join("ir_harness_adapters.h"), adapters)?;
-        fs::write(folder.join("bridge.rs"), &bridge)?;
+        write_if_changed(&folder.join("ir_harness_conversions.h"), adapters::CONVERSIONS)?;
+        write_if_changed(&folder.join("ir_harness_adapters.h"), &adapters)?;
+        write_if_changed(&folder.join("bridge.rs"), &bridge)?;
 
-        let mut build = cxx_build::bridge(folder.join("bridge.rs"));
-        build.files(&self.sources).include(&folder).out_dir(&folder).cargo_metadata(false);
+        // cxx's own build would compile its source each time, so only that source is taken.
+        let of_cxx = cxx_build::bridge(folder.join("bridge.rs"));
+        let sources = of_cxx.get_files().chain(self.sources.iter().map(PathBuf::as_path));
+        let objects: Vec<Object> = sources.map(|source| Object::of(source, &folder)).collect();
+        let mut build = cc::Build::new();
+        build.cpp(true).out_dir(&folder).cargo_metadata(false);
+        build.include(out_dir.join("cxxbridge/include")).include(out_dir.join("cxxbridge/crate"));
+        build.include(&folder);
         build.include(self.declarations.parent().filter(|it| *it != "").unwrap_or(".".as_ref()));
-        build.includes(&self.includes).warnings(false).flag("-MMD");
+        build.includes(&self.includes).warnings(false).flag("-MD");
         build.flags(llvm.flags()?).flags(&self.flags);
-        build.try_compile(&namespace).map_err(|_| {
+        objects::update(&objects, build.clone()).map_err(|_| {
             format!(
                 "the C++ of `{}` did not compile\n\
                  an error at a line of that file means that the declaration does not fit the C++",
                 self.declarations.display()
             )
         })?;
-        self.watch_inputs(&folder, &out_dir)?;
+        build.objects(objects.iter().map(|object| &object.path)).try_compile(&namespace)?;
+        self.watch_inputs(&objects, &out_dir)?;
 
         let own_library = folder.join(format!("lib{namespace}.a"));
         let links = [&own_library].into_iter().chain(&self.libraries).map(|path| link(path));
@@ -129,14 +134,11 @@ impl Cpp {
         Ok((name, parse::parse(&source).map_err(|error| format!("{path}:{error}"))?))
     }
 
-    fn watch_inputs(&self, objects: &Path, generated: &Path) -> Result {
+    fn watch_inputs(&self, objects: &[Object], generated: &Path) -> Result {
         let mut inputs = [std::slice::from_ref(&self.declarations), &self.libraries].concat();
-        for entry in fs::read_dir(objects)? {
-            let path = entry?.path();
-            if path.extension().is_some_and(|extension| extension == "d") {
-                inputs.extend(depfile::inputs(&fs::read_to_string(path)?));
-            }
-        }
+        inputs.extend(objects.iter().flat_map(Object::inputs));
+        inputs.sort();
+        inputs.dedup();
         // Watching what this script writes would run it every time. ccache makes such paths relative.
         let generated = fs::canonicalize(generated)?;
         let is_generated = |input: &Path| {
@@ -149,6 +151,14 @@ impl Cpp {
         println!("cargo::rerun-if-env-changed=CXX\ncargo::rerun-if-env-changed=CXXFLAGS");
         Ok(())
     }
+}
+
+/// A file that keeps its time does not make its includers out of date.
+fn write_if_changed(path: &Path, text: &str) -> Result {
+    if fs::read(path).ok().as_deref() != Some(text.as_bytes()) {
+        fs::write(path, text)?;
+    }
+    Ok(())
 }
 
 /// Rust that links a static library. Cargo's own directive would put it in the package's library,
@@ -178,10 +188,13 @@ impl Llvm {
         Ok(Llvm { major, config })
     }
 
-    /// LLVM's headers are system headers, so that their warnings stay quiet.
+    /// LLVM's headers are system headers, so that their warnings stay quiet. Exceptions stay on,
+    /// as in a CMake project, so that one reaches the test as a message.
     fn flags(&self) -> Result<Vec<String>> {
         let all = self.ask("--cxxflags")?;
-        let is_for_abi = |flag: &&str| ["-D", "-std", "-f"].iter().any(|it| flag.starts_with(it));
+        let is_for_abi = |flag: &&str| {
+            ["-D", "-std", "-f"].iter().any(|it| flag.starts_with(it)) && *flag != "-fno-exceptions"
+        };
         let for_abi = all.split_whitespace().filter(is_for_abi).map(str::to_owned);
         Ok(for_abi.chain(["-isystem".to_owned(), self.ask("--includedir")?]).collect())
     }

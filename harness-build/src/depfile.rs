@@ -1,4 +1,4 @@
-//! The rule for `make` that a compiler writes under `-MMD`.
+//! The rule for `make` that a compiler writes under `-MD`.
 
 use std::path::PathBuf;
 

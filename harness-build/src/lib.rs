@@ -31,6 +31,7 @@ mod bridge;
 mod compile;
 mod declarations;
 mod depfile;
+mod objects;
 mod parse;
 
 pub use crate::compile::{Cpp, cpp};

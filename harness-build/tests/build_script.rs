@@ -1,5 +1,6 @@
 //! What a user's build script prints. `tests/cpp` in the checkout calls what it builds.
 
+use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
@@ -19,39 +20,67 @@ struct Thing { explicit Thing(LoopInfo &); int get(); };
 #[ignore = "the other tests run it"]
 fn build_script() {
     if env::var_os("RUNS_AS_BUILD_SCRIPT").is_some() {
-        ir_harness_build::cpp("my c++/own.rs").compile();
+        ir_harness_build::cpp("my c++/own.rs").file("my c++/other.cpp").compile();
     }
 }
 
-/// Runs the script as Cargo would, on these declarations.
-fn output_for(declarations: &str) -> String {
+fn package_with(declarations: &str) -> tempfile::TempDir {
     let package = tempfile::tempdir().unwrap();
     let folder = package.path().join("my c++");
     fs::create_dir(&folder).unwrap();
     fs::write(folder.join("own.rs"), declarations).unwrap();
     fs::write(folder.join("own.h"), "#include \"inner é.h\"").unwrap();
     fs::write(folder.join("inner é.h"), HEADER).unwrap();
+    fs::write(folder.join("other.cpp"), "#include \"other.h\"").unwrap();
+    fs::write(folder.join("other.h"), "").unwrap();
+    package
+}
+
+fn output_for(declarations: &str) -> String {
+    run_script(package_with(declarations).path())
+}
+
+/// Runs the script as Cargo would.
+fn run_script(package: &Path) -> String {
     let target = format!("{}-unknown-linux-gnu", env::consts::ARCH);
     let output = Command::new(env::current_exe().unwrap())
         .args(["--ignored", "--nocapture", "--quiet"])
-        .current_dir(&package)
+        .current_dir(package)
         .envs([("TARGET", &target), ("HOST", &target)])
         .envs([("RUNS_AS_BUILD_SCRIPT", "1"), ("OPT_LEVEL", "0"), ("DEBUG", "false")])
-        .env("CARGO_MANIFEST_DIR", package.path())
-        .env("OUT_DIR", package.path().join("out"))
+        .env("CARGO_MANIFEST_DIR", package)
+        .env("OUT_DIR", package.join("out"))
         .output()
         .unwrap();
     String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
 }
 
 #[test]
-fn cargo_watches_the_declarations_and_each_header() {
-    let output = output_for("\u{feff}include!(\"own.h\");\r\nfn wide(x: i32) -> i64;");
-    let mut watched: Vec<&str> =
-        output.lines().filter_map(|line| line.strip_prefix("cargo::rerun-if-changed=")).collect();
-    watched.sort();
-    assert_eq!(watched, ["my c++/inner é.h", "my c++/own.h", "my c++/own.rs"], "{output}");
-    assert!(!output.contains("cargo::error"), "{output}");
+fn each_input_is_watched_and_rebuilds_only_what_it_reaches() {
+    let package = package_with("\u{feff}include!(\"own.h\");\r\nfn wide(x: i32) -> i64;");
+    let edit = |file, text| fs::write(package.path().join("my c++").join(file), text).unwrap();
+    let object_times = || -> Vec<_> {
+        let files = fs::read_dir(package.path().join("out/ir-harness/own")).unwrap().flatten();
+        let objects = files.filter(|file| file.path().extension().is_some_and(|it| it == "o"));
+        objects.map(|object| object.metadata().unwrap().modified().unwrap()).collect()
+    };
+    let build = || {
+        let before = if package.path().join("out").exists() { object_times() } else { Vec::new() };
+        let output = run_script(package.path());
+        assert!(!output.contains("cargo::error"), "{output}");
+        let watched: Vec<&str> = output
+            .lines()
+            .filter_map(|it| it.strip_prefix("cargo::rerun-if-changed=my c++/"))
+            .collect();
+        assert_eq!(watched, ["inner é.h", "other.cpp", "other.h", "own.h", "own.rs"], "{output}");
+        object_times().iter().filter(|time| !before.contains(time)).count()
+    };
+    assert_eq!(build(), 2);
+    assert_eq!(build(), 0);
+    edit("other.h", "int changed;");
+    assert_eq!(build(), 1);
+    edit("inner é.h", "#error the header was read again");
+    assert!(run_script(package.path()).contains("the header was read again"));
 }
 
 #[test]
