@@ -71,14 +71,14 @@ fn body(function: &Function, call: &str) -> String {
     match (count, element) {
         _ if function.prints() => format!(
             "std::string text_; llvm::raw_string_ostream stream_(text_); {call}; \
-             return {kind}::give(stream_.str());"
+             return {kind}::give<R_>(stream_.str());"
         ),
         (_, Element::Object(_)) => {
             format!(
                 "return ir_harness::giveObject<R_>([&]() -> decltype(auto) {{ return {call}; }});"
             )
         }
-        (Count::One, _) => format!("return {kind}::give({call});"),
+        (Count::One, _) => format!("return {kind}::give<R_>({call});"),
         (Count::Optional, _) => format!("return ir_harness::giveOptional<R_, {kind}>({call});"),
         (Count::List, _) => format!("return ir_harness::giveList<R_, {kind}>({call});"),
     }

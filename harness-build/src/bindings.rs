@@ -63,7 +63,8 @@ impl Declarations {
             "/// Calls the C++.\n\
              #[track_caller]\n\
              pub fn {name}{lifetime}({parameters}) -> {result_type} {{\n\
-             {entry}{full_name:?}, |_call| {{\nlet result = {call};\n{result}\n}})\n}}\n"
+             {entry}{full_name:?}, |_call| {{\n\
+             let result = {call}.map_err(|exception| _call.threw(exception))?;\n{result}\n}})\n}}\n"
         )
     }
 
@@ -106,33 +107,35 @@ impl Declarations {
 
     /// An expression that makes the wrapper's result of the adapter's, which is named `result`.
     fn adopted(&self, Type { count, element }: &Type) -> String {
-        let pointer = |method, raw| {
-            format!(
-                "_call.{method}(\n\
-                 // SAFETY: the C++ compiler has checked the pointer's type.\n\
-                 unsafe {{ {SUPPORT}::{raw}::new(result as _) }})"
-            )
-        };
         let (one, class) = match element {
-            Element::Number(_) | Element::Text if *count == Count::Optional => {
-                return "Ok(result.into_iter().next())".to_owned();
+            Element::Number(_) if *count == Count::One => return "Ok(result)".to_owned(),
+            Element::Number(number) => ("Some(result)".to_owned(), number.rust),
+            Element::Text => ("(!result.is_null).then_some(result.text)".to_owned(), "String"),
+            Element::Value(class) => {
+                let adopted = format!(
+                    "_call.adopt_value(\n\
+                     // SAFETY: the C++ compiler has checked the pointer's type.\n\
+                     unsafe {{ {SUPPORT}::RawValue::new(result as _) }})"
+                );
+                (adopted, class.as_str())
             }
-            Element::Number(_) | Element::Text => return "Ok(result)".to_owned(),
-            Element::Value(class) => (pointer("adopt_value", "RawValue"), class.as_str()),
-            Element::Expr(class) => (pointer("adopt_expr", "RawExpr"), class.as_str()),
-            Element::Loop => (pointer("adopt_loop", "RawLoop"), "Loop"),
+            Element::Expr(class) => ("_call.adopt_expr(result)?".to_owned(), class.as_str()),
+            Element::Loop => ("_call.adopt_loop(result)?".to_owned(), "Loop"),
             Element::Object(class) => {
                 let name = self.classes[*class].name.as_str();
                 let arguments = format!("{name:?}, result.as_ptr() as usize, Box::new(result)");
                 (format!("_call.adopt_object({arguments}).map({name})"), name)
             }
         };
-        let required = format!("_call.required({one}, {class:?})");
         match (count, element) {
-            (Count::One, _) => required,
+            (Count::One, _) => format!("_call.required({one}, {class:?})"),
             (Count::Optional, Element::Object(_)) => format!("Ok({one})"),
-            (Count::Optional, _) => format!("Ok(result.into_iter().find_map(|result| {one}))"),
-            (Count::List, _) => format!("result.into_iter().map(|result| {required}).collect()"),
+            (Count::Optional, _) => {
+                format!("result.into_iter().next().map_or(Ok(None), |result| Ok({one}))")
+            }
+            (Count::List, _) => format!(
+                "result.into_iter().map(|result| _call.required_in_list({one}, {class:?})).collect()"
+            ),
         }
     }
 }

@@ -12,11 +12,13 @@ pub fn module(declarations: &Declarations, namespace: &str) -> String {
         let receiver = matches!(function.role, Role::Method(_)).then(|| "usize".to_owned());
         let types = receiver.into_iter().chain(function.parameters.iter().filter_map(parameter));
         let parameters: String = types.zip(0..).map(|(ty, at)| format!("a{at}: {ty}, ")).collect();
-        let result = function.result.as_ref().map_or(String::new(), result);
-        items += &format!("fn adapter{index}({parameters}){result};\n");
+        let result = function.result.as_ref().map_or("()".to_owned(), result);
+        items += &format!("fn adapter{index}({parameters}) -> Result<{result}>;\n");
     }
     format!(
-        "#[cxx::bridge(namespace = \"{namespace}\")]\nmod ffi {{\nunsafe extern \"C++\" {{\n{items}}}\n}}\n"
+        "#[cxx::bridge(namespace = \"{namespace}\")]\nmod ffi {{\n\
+         struct ReturnedText {{ text: String, is_null: bool }}\n\
+         unsafe extern \"C++\" {{\n{items}}}\n}}\n"
     )
 }
 
@@ -34,16 +36,16 @@ fn parameter(parameter: &Parameter) -> Option<String> {
 
 fn result(ty: &Type) -> String {
     match (ty.count, &ty.element) {
-        (_, Element::Object(class)) => format!(" -> UniquePtr<Class{class}>"),
-        (Count::One, element) => format!(" -> {}", carried(element)),
-        (_, element) => format!(" -> Vec<{}>", carried(element)),
+        (_, Element::Object(class)) => format!("UniquePtr<Class{class}>"),
+        (Count::One, element) => carried(element).to_owned(),
+        (_, element) => format!("Vec<{}>", carried(element)),
     }
 }
 
 fn carried(element: &Element) -> &'static str {
     match element {
         Element::Number(number) => number.rust,
-        Element::Text => "String",
+        Element::Text => "ReturnedText",
         _ => "usize",
     }
 }

@@ -13,7 +13,30 @@
 #include "llvm/IR/Operator.h"
 #include "llvm/Support/raw_ostream.h"
 
+#include <cxxabi.h>
 #include <limits>
+
+// cxx makes each call through this, and hands the text to Rust as an error.
+namespace rust::behavior {
+template <class Try, class Fail> static void trycatch(Try &&Call, Fail &&Failed) noexcept {
+#ifdef __cpp_exceptions
+  auto Thrown = [] {
+    const char *Mangled = abi::__cxa_current_exception_type()->name();
+    std::unique_ptr<char, void (*)(void *)> Name(abi::__cxa_demangle(Mangled, 0, 0, 0), free);
+    return "`" + std::string(Name ? Name.get() : Mangled) + "`";
+  };
+  try {
+    Call();
+  } catch (const std::exception &Exception) {
+    Failed(Thrown() + ": " + Exception.what());
+  } catch (...) {
+    Failed(Thrown());
+  }
+#else
+  Call();
+#endif
+}
+} // namespace rust::behavior
 
 namespace ir_harness {
 
@@ -38,7 +61,7 @@ template <class T> struct Number {
 
   static T element(T Given) { return Given; }
   static Number take(T Given) { return {Given}; }
-  template <class From> static T give(From Result) {
+  template <class, class From> static T give(From Result) {
     static_assert(isLossless<From, T>(), "the declared number cannot hold what the C++ returns");
     return T(Result);
   }
@@ -51,8 +74,12 @@ struct Text {
   operator std::string() const { return Given.str(); }
 
   static Text take(rust::Str Given) { return {{Given.data(), Given.size()}}; }
-  static rust::String give(llvm::StringRef Result) {
-    return rust::String::lossy(Result.empty() ? "" : Result.data(), Result.size());
+  template <class Carried, class From> static Carried give(const From &Result) {
+    if constexpr (std::is_pointer_v<From>)
+      if (!Result)
+        return {{}, true};
+    llvm::StringRef Bytes = Result;
+    return {rust::String::lossy(Bytes.empty() ? "" : Bytes.data(), Bytes.size()), false};
   }
 };
 
@@ -71,8 +98,10 @@ template <class T, class Base = T> struct Pointer : Nullable<T> {
   static bool isa(size_t Address) { return llvm::isa<T>(reinterpret_cast<Base *>(Address)); }
   static Pointer take(size_t Address) { return {{element(Address)}}; }
   static Nullable<T> takeNullable(size_t Address) { return {element(Address)}; }
-  static size_t give(const T *Result) { return size_t(static_cast<const Base *>(Result)); }
-  static size_t give(const T &Result) { return give(&Result); }
+  template <class Carried> static Carried give(const T *Result) {
+    return Carried(static_cast<const Base *>(Result));
+  }
+  template <class Carried> static Carried give(const T &Result) { return give<Carried>(&Result); }
 };
 
 template <class T> struct List {
@@ -99,15 +128,17 @@ template <class Kind, class Slice> auto takeList(Slice Given) {
 // A list of one element or none, from a `std::optional` or a pointer.
 template <class Vec, class Kind, class Optional> Vec giveOptional(const Optional &Result) {
   Vec Elements;
-  if (Result)
-    Elements.push_back(Kind::give(*Result));
+  if constexpr (std::is_same_v<Kind, Text> && std::is_convertible_v<Optional, const char *>)
+    Elements.push_back(Kind::template give<typename Vec::value_type>(Result));
+  else if (Result)
+    Elements.push_back(Kind::template give<typename Vec::value_type>(*Result));
   return Elements;
 }
 
 template <class Vec, class Kind, class Range> Vec giveList(Range &&Result) {
   Vec Elements;
   for (auto &&Each : Result)
-    Elements.push_back(Kind::give(Each));
+    Elements.push_back(Kind::template give<typename Vec::value_type>(Each));
   return Elements;
 }
 

@@ -6,12 +6,16 @@
 #![allow(missing_docs, reason = "only generated code names these, through `__support`")]
 
 use std::any::Any;
+use std::cell::OnceCell;
+use std::fmt::Display;
+
+use rustc_hash::FxHashMap;
 
 use super::query::Query;
 use super::subject::{Edition, Stale, Subject};
-use super::{Expr, IntoExpr, Loop, RawAnalyses, RawExpr};
+use super::{Expr, IntoExpr, Loop, RawAnalyses};
 use crate::error::Blame;
-use crate::llvm::analysis::{Address, RawLoop, RawValue};
+use crate::llvm::analysis::{Address, LoopNode, RawValue};
 use crate::process::activity::Step;
 use crate::world::{AsFunction, AsValue, ValueHandle, label};
 use crate::{Error, IrWorld, Result};
@@ -42,13 +46,14 @@ macro_rules! include_cpp {
 
 pub mod support {
     pub use super::{Call, Class, Object, call};
-    pub use crate::llvm::analysis::{RawExpr, RawLoop, RawValue};
+    pub use crate::llvm::analysis::RawValue;
 }
 
 /// One call of a C++ function.
 pub struct Call<'s, 'w> {
     pub raw: RawAnalyses<'s, 'w>,
     name: &'static str,
+    loops_by_address: OnceCell<FxHashMap<usize, LoopNode>>,
 }
 
 /// A subclass of `llvm::Value` or `llvm::SCEV`, with its `isa`.
@@ -61,6 +66,19 @@ pub struct Object<'w> {
     edition: Edition<'w>,
     class: &'static str,
     pub address: usize,
+}
+
+/// Destroys a C++ object as a step of its own, so that a crash or a hang is blamed on it.
+struct Owner {
+    class: &'static str,
+    object: Option<Box<dyn Any>>,
+}
+
+impl Drop for Owner {
+    fn drop(&mut self) {
+        let _step = Step::begin(&format!("the destructor of `{}`", self.class));
+        self.object = None;
+    }
 }
 
 /// Calls the C++ function `name`, with the analyses of `function` as it is now.
@@ -106,7 +124,8 @@ impl<'s, 'w> Call<'s, 'w> {
         name: &'static str,
         body: impl FnOnce(&Call<'s, 'w>) -> Result<T>,
     ) -> Result<T> {
-        let (world, call) = (query.world, Call { raw: RawAnalyses::of(query), name });
+        let world = query.world;
+        let call = Call { raw: RawAnalyses::of(query), name, loops_by_address: OnceCell::new() };
         let culprit = format!("`{name}`");
         let _step = Step::begin(&culprit);
         world.keeping_builder_seated(|| world.contain(|| culprit, || body(&call)))?
@@ -153,12 +172,42 @@ impl<'s, 'w> Call<'s, 'w> {
         value.0.map(|value| self.raw.query.world.watch(value))
     }
 
-    pub fn adopt_expr(&self, expr: RawExpr) -> Option<Expr<'w>> {
-        self.raw.adopt(expr)
+    pub fn adopt_expr(&self, address: usize) -> Result<Option<Expr<'w>>> {
+        let (query, evolution) = (self.raw.query, self.raw.query.evolution());
+        if address == 0 || address == evolution.could_not_compute().address().pointer() as usize {
+            return Ok(None);
+        }
+        let node = evolution.node_at(address);
+        Ok(Some(query.expr(node.ok_or_else(|| self.foreign("an expression", "ScalarEvolution"))?)))
     }
 
-    pub fn adopt_loop(&self, natural_loop: RawLoop) -> Option<Loop<'w>> {
-        natural_loop.0.map(|node| self.raw.query.natural_loop(node))
+    pub fn adopt_loop(&self, address: usize) -> Result<Option<Loop<'w>>> {
+        if address == 0 {
+            return Ok(None);
+        }
+        let query = self.raw.query;
+        let loops = self.loops_by_address.get_or_init(|| {
+            let (mut loops, mut pending) =
+                (FxHashMap::default(), query.session.loops().outermost());
+            while let Some(node) = pending.pop() {
+                loops.insert(node.address().pointer() as usize, node);
+                pending.extend(node.children());
+            }
+            loops
+        });
+        let node = loops.get(&address).ok_or_else(|| self.foreign("a loop", "LoopInfo"))?;
+        Ok(Some(query.natural_loop(*node)))
+    }
+
+    fn foreign(&self, result: &str, analysis: &str) -> Error {
+        Error::new(format!(
+            "`{}` returned {result} that is not from the `{analysis}` of {}\n\
+             it may be from a `{analysis}` of the C++'s own, or from a cache that has outlived \
+             another function or an edit\n\
+             declare a parameter `_: {analysis}`, and return what that one gives",
+            self.name,
+            self.raw.query.edition().subject.label()
+        ))
     }
 
     /// `owner` destroys the object at `address`, which may be null.
@@ -170,20 +219,33 @@ impl<'s, 'w> Call<'s, 'w> {
     ) -> Option<Object<'w>> {
         let query = self.raw.query;
         (address != 0).then(|| {
-            query.session.objects.borrow_mut().push(owner);
+            query.session.objects.borrow_mut().push(Box::new(Owner { class, object: Some(owner) }));
             Object { edition: query.edition(), class, address }
         })
     }
 
     /// For a result that is declared without `Option`.
     pub fn required<T>(&self, result: Option<T>, class: &str) -> Result<T> {
-        result.ok_or_else(|| {
-            Error::new(format!(
-                "`{}` returned null or `SCEVCouldNotCompute` in the place of a `{class}`\n\
-                 if it may do that, declare `Option<{class}>`",
-                self.name
-            ))
-        })
+        let advice = || format!("if it may do that, declare `Option<{class}>`");
+        result.ok_or_else(|| self.missing(class, &advice()))
+    }
+
+    pub fn required_in_list<T>(&self, element: Option<T>, class: &str) -> Result<T> {
+        let advice = "a list has no gaps, so filter it in an inline function of a header";
+        element.ok_or_else(|| self.missing(class, advice))
+    }
+
+    fn missing(&self, class: &str, advice: &str) -> Error {
+        let or_uncomputed =
+            if class.starts_with("SCEV") { " or `SCEVCouldNotCompute`" } else { "" };
+        let name = self.name;
+        Error::new(format!(
+            "`{name}` returned null{or_uncomputed} in the place of a `{class}`\n{advice}"
+        ))
+    }
+
+    pub fn threw(&self, exception: impl Display) -> Error {
+        Error::new(format!("`{}` threw {exception}", self.name))
     }
 
     fn of_class(

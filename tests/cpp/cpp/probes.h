@@ -12,6 +12,7 @@
 #include "llvm/IR/DataLayout.h"
 
 #include <numeric>
+#include <stdexcept>
 #include <thread>
 
 namespace probes {
@@ -98,6 +99,35 @@ inline std::array<bool, 2> dominate(DominatorTree &DT, PostDominatorTree &PDT, I
                                     Instruction *B) {
   return {DT.dominates(A, B), PDT.dominates(A, B)};
 }
+
+inline const char *yesOrNull(bool Yes) { return Yes ? "yes" : nullptr; }
+inline std::array<Value *, 2> withGap(Value *V) { return {V, nullptr}; }
+
+// Each is a cache that has forgotten which function it was for.
+inline const SCEV *firstExpr(const SCEV *S) {
+  static const SCEV *First = S;
+  return First;
+}
+
+inline const Loop *firstLoop(const Loop *L) {
+  static const Loop *First = L;
+  return First;
+}
+
+inline const SCEV *fromOwnEvolution(Function &F, TargetLibraryInfo &TLI, AssumptionCache &AC,
+                                    DominatorTree &DT, LoopInfo &LI, Value *V) {
+  return ScalarEvolution(F, TLI, AC, DT, LI).getSCEV(V);
+}
+
+inline void giveUp(bool WithReason) {
+  if (WithReason)
+    throw std::out_of_range("no such loop");
+  throw 7;
+}
+
+struct Doomed {
+  ~Doomed() { abort(); }
+};
 
 inline void erase(Instruction *I) { I->eraseFromParent(); }
 inline void crash() { abort(); }

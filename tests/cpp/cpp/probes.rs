@@ -35,6 +35,19 @@ fn assumptions(_: AssumptionCache) -> Vec<Value>;
 fn pointerBits(_: DataLayout) -> u32;
 fn dominate(_: DominatorTree, _: PostDominatorTree, a: Instruction, b: Instruction) -> Vec<bool>;
 
+fn yesOrNull(yes: bool) -> Option<String>;
+#[cxx_name = "yesOrNull"]
+fn required_yes(yes: bool) -> String;
+fn withGap(value: Value) -> Vec<Value>;
+fn firstExpr(expr: SCEV) -> SCEV;
+fn firstLoop(a_loop: Loop) -> Loop;
+fn fromOwnEvolution(_: Function, _: TargetLibraryInfo, _: AssumptionCache, _: DominatorTree, _: LoopInfo, value: Value) -> Option<SCEV>;
+fn giveUp(with_reason: bool);
+
+impl Doomed {
+    fn new() -> Self;
+}
+
 fn erase(instruction: Instruction);
 fn crash();
 fn hang();

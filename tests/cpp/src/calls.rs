@@ -96,6 +96,57 @@ fn a_missing_result_needs_an_option(world: &IrWorld) {
         "`required_difference` returned null or `SCEVCouldNotCompute` in the place of a `SCEV`\n\
          if it may do that, declare `Option<SCEV>`"
     );
+    assert_eq!(yesOrNull(world, f, true).as_deref(), Some("yes"));
+    assert_eq!(yesOrNull(world, f, false), None);
+    assert_eq!(required_yes(world, f, true), "yes");
+    assert_contains(
+        panic_of(|| required_yes(world, f, false)),
+        "returned null in the place of a `String`",
+    );
+    assert_contains(panic_of(|| withGap(world, f, f.a)), "a list has no gaps");
+}
+
+#[ir_test]
+fn a_result_of_other_analyses_is_refused_unread(world: &IrWorld) {
+    let f = ir!(
+        world,
+        fn f(n: i64) {
+            for i in 0..n {
+                for j in 0..i {}
+            }
+        }
+    );
+    let g = ir!(
+        world,
+        fn g(m: i64) {
+            for k in 0..m {}
+        }
+    );
+    let (n, inner) = (world.scev(f).of(f.n), world.loops(f).all()[1]);
+    assert_eq!((firstExpr(world, f, n), firstLoop(world, f, inner)), (n, inner));
+    assert_contains(
+        panic_of(|| fromOwnEvolution(world, f, f.n)),
+        "`fromOwnEvolution` returned an expression that is not from the `ScalarEvolution` of `@f`",
+    );
+    assert_contains(
+        panic_of(|| firstExpr(world, g, world.scev(g).of(g.m))),
+        "not from the `ScalarEvolution` of `@g`",
+    );
+    assert_contains(
+        panic_of(|| firstLoop(world, g, world.loops(g).all()[0])),
+        "returned a loop that is not from the `LoopInfo` of `@g`",
+    );
+}
+
+#[ir_test]
+fn an_exception_is_a_panic_that_leaves_the_world_usable(world: &IrWorld) {
+    let f = ir!(world, fn f() {});
+    assert_eq!(
+        panic_of(|| giveUp(world, f, true)),
+        "`giveUp` threw `std::out_of_range`: no such loop"
+    );
+    assert_eq!(panic_of(|| giveUp(world, f, false)), "`giveUp` threw `int`");
+    assert_eq!(halve(world, f, 1.0), 0.5);
 }
 
 #[ir_test]
@@ -124,10 +175,18 @@ fn hangs(world: &IrWorld) {
     hang(world, ir!(world, fn f() {}));
 }
 
-#[test]
-fn a_hang_names_the_function() {
+#[ir_test]
+#[ignore = "the next test runs it"]
+fn crashes_at_its_end(world: &IrWorld) {
+    Doomed::new(world, ir!(world, fn f() {}));
+}
+
+#[rstest]
+#[case::hang("calls::hangs", "`hang` ")]
+#[case::destructor("calls::crashes_at_its_end", "the destructor of `Doomed` crashed")]
+fn the_end_of_a_worker_names_the_culprit(#[case] test: &str, #[case] expected: &str) {
     let mut own_tests = own_program(std::env::current_exe().unwrap());
-    let output = own_tests.args(["--ignored", "calls::hangs"]).output().unwrap();
+    let output = own_tests.args(["--ignored", test]).output().unwrap();
     assert!(!output.status.success());
-    assert_contains(String::from_utf8_lossy(&output.stdout), "`hang` ");
+    assert_contains(String::from_utf8_lossy(&output.stdout), expected);
 }

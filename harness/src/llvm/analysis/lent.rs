@@ -50,14 +50,16 @@ impl RawExpr {
     }
 }
 
-/// A loop that a user's own C++ returned.
-pub struct RawLoop(pub(crate) Option<LoopNode>);
+shim! { Evolution:
+    fn has_allocated(self, address: usize) -> bool;
+    pub fn could_not_compute(self) -> Node;
+}
 
-impl RawLoop {
-    /// # Safety
-    /// The pointer is null, or an `llvm::Loop *` of the `LoopInfo` that is lent at the moment.
-    pub unsafe fn new(natural_loop: *const c_void) -> RawLoop {
-        RawLoop(NonNull::new(natural_loop.cast_mut()).map(LoopNode))
+impl Evolution {
+    /// The node at an address that a user's C++ returned, if it is one of this analysis. Any other
+    /// may have been freed, so it is not read.
+    pub fn node_at(self, address: usize) -> Option<Node> {
+        NonNull::new(address as *mut c_void).filter(|_| self.has_allocated(address)).map(Node)
     }
 }
 

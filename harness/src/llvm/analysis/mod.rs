@@ -14,7 +14,7 @@ mod node;
 pub use self::dominators::{DomTree, PostDomTree, Tree};
 pub use self::evolution::{CountKind, Evolution};
 pub use self::fingerprint::{Fingerprint, Tripwire};
-pub use self::lent::{Address, RawExpr, RawLoop, RawValue};
+pub use self::lent::{Address, RawExpr, RawValue};
 pub use self::library::Library;
 pub use self::loops::{LoopForest, LoopNode};
 pub use self::node::{ExprKind, Node};
