@@ -2,7 +2,7 @@
 
 use ir_harness::prelude::*;
 
-#[derive(clap::Args, Debug)]
+#[derive(clap::Args, Clone, Debug, Default)]
 pub struct CheckFlags {
     /// A function, or a counter variable, that the pipeline may add uses of
     #[arg(long, value_name = "NAME")]
@@ -21,5 +21,11 @@ impl CheckFlags {
     pub fn check(&self) -> PassCheck {
         let check = self.hook.iter().fold(PassCheck::new(), |check, hook| check.hook(hook));
         self.without.iter().copied().fold(check, PassCheck::without)
+    }
+
+    /// As a command line has them.
+    pub fn words(&self) -> Vec<String> {
+        let hooks = self.hook.iter().map(|hook| format!("--hook={hook}"));
+        hooks.chain(self.without.iter().map(|promise| format!("--without={promise}"))).collect()
     }
 }

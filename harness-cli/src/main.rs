@@ -11,7 +11,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
-use ir_harness::ErrorKind;
+use ir_harness::{Error, ErrorKind};
 
 use crate::commands::Command;
 
@@ -30,10 +30,17 @@ Exit status:
   2  Bad input or usage; no output file is touched
   3  Nothing could be decided, or the fuzzed pass never changed anything";
 
+/// As a shell reports a program that `SIGPIPE` has ended.
+const READER_HAS_GONE: u8 = 141;
+
 fn main() -> ExitCode {
+    Error::advise_flags();
     let words = pass_flags::spell_out_llvm_options(Program::command(), env::args_os().collect());
     // On bad usage, clap exits with status 2.
     Program::parse_from(words).command.run().unwrap_or_else(|error| {
+        if error.to_string().contains("Broken pipe (os error") && error.kind() == ErrorKind::Other {
+            return ExitCode::from(READER_HAS_GONE);
+        }
         // The status must stand even if the reader of the message has gone.
         _ = writeln!(io::stderr(), "{error}");
         ExitCode::from(match error.kind() {

@@ -1,7 +1,7 @@
 //! The flags of every command that runs a pipeline.
 
-use std::ffi::OsString;
-use std::path::PathBuf;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use ir_harness::process::Settings;
@@ -15,7 +15,7 @@ pub struct PassFlags {
     /// How long one run of the pipeline may take [default: 10, and 2 on generated programs]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
-    /// An option of LLVM or of a plugin. It may also stand alone, as in -inline-threshold=5
+    /// An option of LLVM or of a plugin. It may also stand alone, as in -inline-threshold 5
     #[arg(long, value_name = "OPTION", allow_hyphen_values = true)]
     llvm_option: Vec<String>,
 }
@@ -29,17 +29,19 @@ impl PassFlags {
         settings
     }
 
+    /// As `check` takes it, if one was given.
+    pub fn timeout_flag(&self) -> Option<String> {
+        self.timeout.map(|limit| format!("--timeout={}", limit.as_secs_f64()))
+    }
+
     pub fn plugins(&self) -> &[PathBuf] {
         &self.load_pass_plugin
     }
 
     /// The same plugins and options, as `opt` takes them.
     pub fn for_opt(&self) -> impl Iterator<Item = String> {
-        let plugins = self.load_pass_plugin.iter().map(|plugin| {
-            // A `RUN:` line runs in another folder.
-            let path = std::path::absolute(plugin).unwrap_or_else(|_| plugin.clone());
-            format!("-load-pass-plugin={}", path.display())
-        });
+        let plugins = self.load_pass_plugin.iter();
+        let plugins = plugins.map(|plugin| format!("-load-pass-plugin={}", plugin.display()));
         plugins.chain(self.llvm_option.iter().cloned())
     }
 
@@ -73,11 +75,29 @@ pub fn spell_out_llvm_options(mut program: clap::Command, words: Vec<OsString>) 
             false => format!("--llvm-option={word}"),
         })
     };
+    let takes_files = flags.iter().any(|flag| flag.is_positional());
     let mut spelt: Vec<OsString> = Vec::new();
     for word in words {
         let is_value = spelt.last().is_some_and(|flag| flag == "--llvm-option");
-        let long_form = word.to_str().filter(|_| !is_value).and_then(spell_out);
-        spelt.push(long_form.map_or(word, OsString::from));
+        match (word.to_str().filter(|_| !is_value).and_then(spell_out), spelt.last_mut()) {
+            (Some(long_form), _) => spelt.push(long_form.into()),
+            (None, Some(option)) if lacks_value(option) && may_be_value(&word, takes_files) => {
+                option.extend([OsStr::new("="), &word]);
+            }
+            (None, _) => spelt.push(word),
+        }
     }
     spelt
+}
+
+fn lacks_value(option: &OsStr) -> bool {
+    let option = option.to_str().and_then(|it| it.strip_prefix("--llvm-option="));
+    option.is_some_and(|it| !it.contains('='))
+}
+
+/// Whether a plugin's option takes a value is not known yet, so the word itself must tell.
+fn may_be_value(word: &OsStr, takes_files: bool) -> bool {
+    let (path, text) = (Path::new(word), word.to_string_lossy());
+    let is_file = path.exists() || path.extension().is_some_and(|it| it == "ll" || it == "bc");
+    text.parse::<f64>().is_ok() || !(text.starts_with('-') || takes_files && is_file)
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::Write;
+use std::io::{Write, stderr};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -37,10 +37,9 @@ impl Summary {
             }
             Err(error) => {
                 let (message, path) = (error.to_string(), path.display().to_string());
-                eprintln!(
-                    "{}",
-                    if message.contains(&path) { message } else { format!("{path}: {message}") }
-                );
+                let line =
+                    if message.contains(&path) { message } else { format!("{path}: {message}") };
+                writeln!(stderr(), "{line}")?;
                 self.bad_inputs += 1;
                 return Ok(());
             }

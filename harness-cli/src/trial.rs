@@ -62,6 +62,13 @@ impl TrialFlags {
         Some((entry.trim_start_matches('@'), exit.trim_start_matches('@')))
     }
 
+    /// Those with which `check` judges a regression test as this trial does.
+    fn for_check(&self) -> Vec<String> {
+        let mut words = self.check_flags.words();
+        words.extend(self.pass_flags.timeout_flag());
+        words
+    }
+
     /// Tells the saved cases of one pipeline from those of another.
     pub fn name(&self) -> String {
         let passes = self.passes.as_deref().unwrap_or("RUN lines");
@@ -122,7 +129,7 @@ impl<'a> Trial<'a> {
         flags.extend(self.flags.pass_flags.for_opt());
         flags.extend(self.flags.triple.iter().map(|triple| format!("-mtriple={triple}")));
         flags.push(format!("-passes={cut}"));
-        reduced.regression_test(&flags)
+        reduced.regression_test_with(&flags, &self.flags.for_check())
     }
 
     fn runs_for(&self, file: Option<&Path>) -> Result<Rc<[Run]>> {

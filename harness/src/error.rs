@@ -1,6 +1,7 @@
 use std::any::Any;
 use std::fmt;
 use std::panic::Location;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// The result of a test, or of a step in one.
 pub type Result<T = (), E = Error> = std::result::Result<T, E>;
@@ -30,6 +31,8 @@ struct Failure {
     detail: Option<Box<dyn Any + Send + Sync>>,
 }
 
+static ADVISES_FLAGS: AtomicBool = AtomicBool::new(false);
+
 impl Error {
     /// An error with this message.
     pub fn new(message: impl Into<String>) -> Error {
@@ -56,6 +59,11 @@ impl Error {
     pub fn with_kind(mut self, kind: ErrorKind) -> Error {
         self.0.kind = kind;
         self
+    }
+
+    /// From now on, advice names the flags of the `ir-harness` program, and nothing in Rust.
+    pub fn advise_flags() {
+        ADVISES_FLAGS.store(true, Relaxed);
     }
 
     /// Rewrites the message, and keeps the rest.
@@ -174,6 +182,11 @@ pub(crate) struct FailingPath {
     pub function: String,
     /// Positions in the function's list of blocks.
     pub blocks: Vec<usize>,
+}
+
+/// The advice that the reader of a message can follow.
+pub(crate) fn remedy<T>(in_rust: T, in_program: T) -> T {
+    if ADVISES_FLAGS.load(Relaxed) { in_program } else { in_rust }
 }
 
 /// For a message: the start of a text, and how much is left out.

@@ -109,8 +109,10 @@ fn a_regression_test_has_a_run_line_and_the_message() -> Result {
         false => Ok(()),
     })?;
     assert_ir_snapshot!(reduced.regression_test(&["-load-pass-plugin=my 100%.so".into(), "-passes=a<b>".into()]), @r"
-    ; RUN: opt '-load-pass-plugin=my 100%%.so' '-passes=a<b>' -S %s
-    ; `ir-harness check` on this file shows the fault.
+    ; RUN: ir-harness check %s
+    ; RUN: opt '-load-pass-plugin=%S/my 100%%.so' '-passes=a<b>' -S %s -o %t
+    ;
+    ; `ir-harness` must be on the PATH. It checks the pipeline of the `opt` line.
     ;
     ; it is wrong
     ; RUN : with 3

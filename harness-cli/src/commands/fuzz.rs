@@ -1,7 +1,7 @@
 //! Checks a pipeline on generated programs or on mutants of a corpus, on every core.
 
 use std::cell::Cell;
-use std::io::{Write, stdout};
+use std::io::{Write, stderr, stdout};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -54,7 +54,7 @@ pub fn run(mut args: Args) -> Result {
     let show_progress = |tally: &Tally| {
         if shown.get().elapsed() >= PROGRESS_INTERVAL {
             shown.set(Instant::now());
-            eprintln!("after {} s, {tally}", start.elapsed().as_secs());
+            _ = writeln!(stderr(), "after {} s, {tally}", start.elapsed().as_secs());
         }
     };
     let fuzz = (args.fuzz().named(&args.trial.name()).settings(settings))

@@ -1,6 +1,6 @@
 //! Makes a regression test of a file on which a pipeline fails.
 
-use std::io::{Write, stdout};
+use std::io::{Write, stderr, stdout};
 use std::path::PathBuf;
 
 use ir_harness::prelude::*;
@@ -24,6 +24,7 @@ pub fn run(args: Args) -> Result {
     let reduce = |is_thorough| -> Result<_> {
         let trial = Trial::new(&args.trial, &settings)?.like_check(is_thorough);
         let reduced = program.reduce_with(&settings, |world| trial.check(world, program.file()))?;
+        let reduced = reduced.in_folder(args.output.parent().unwrap_or(&args.output));
         Ok((trial.regression_test(&reduced), reduced))
     };
     // Each step that passes costs all its inputs, so more are tried only if the failure needs them.
@@ -35,7 +36,8 @@ pub fn run(args: Args) -> Result {
     written
         .map_err(|error| Error::new(format!("cannot write {}: {error}", args.output.display())))?;
     let [before, after] = [&program, reduced.program()].map(|it| it.text().lines().count());
-    eprintln!(
+    _ = writeln!(
+        stderr(),
         "{}\n\nreduced from {before} lines to {after}, in {}",
         reduced.message(),
         args.output.display()

@@ -36,7 +36,7 @@ fn it_leaves_a_regression_test_with_the_guilty_pass_alone() -> Result {
     stdout_of(ir_harness("reduce").arg(&input).args(["--passes", &pipeline, "-o"]).arg(&output));
 
     let test = fs::read_to_string(&output)?;
-    assert_contains(&test, &format!("; RUN: opt '-passes={LOWER_INVOKE}' -S %s\n"));
+    assert_contains(&test, &format!("; RUN: opt -passes={LOWER_INVOKE} -S %s -o %t\n"));
     assert_contains(&test, "changed what `@f` does\n; ");
     assert!(test.contains("invoke void @work()") && !test.contains("bystander"), "{test}");
     assert_eq!(ir_harness("check").arg(&output).output()?.status.code(), Some(1));

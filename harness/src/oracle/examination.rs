@@ -7,7 +7,8 @@ use super::blame::Guilty;
 use super::exports::changed_exports;
 use super::replay::{Replay, Replayer};
 use super::subject::{Subject, first_stray};
-use super::{PassCheck, Promise, Refinement, Report, Verdict};
+use super::{PassCheck, Promise, Refinement, Report, Rewrite, Verdict};
+use crate::llvm::Mod;
 use crate::pass::{Run, wants_reproducers};
 use crate::process::Reproducer;
 use crate::{Error, ErrorKind, Result, tally};
@@ -76,8 +77,7 @@ pub fn examine<'a>(
         Examination { options, subject, replayer, log, output, hooks, reproducer: opt };
     if let Some(breach) = breach {
         examination.reproduce_with_check();
-        let Fault { function, error } = examination.explain_breach(breach);
-        report.add_fault(function, error);
+        examination.judge_beyond(breach, &mut report, faults)?;
     } else if let Err(error) = &run {
         examination.reproduce_with_check();
         report.add_fault(None, examination.with_reproducer(error.to_string()));
@@ -92,28 +92,25 @@ pub fn examine<'a>(
 impl Examination<'_> {
     fn judge(&mut self, report: &mut Report, faults: Faults) -> Result {
         let promises = self.options.promises;
-        if promises.has(Promise::NoLeaks)
-            && let Some(stray) = first_stray(self.subject.world.ir())
-            && !self.subject.had_stray
-        {
-            self.reproduce_with_check();
-            let complaint = format!("{}\n{}", leak_of(stray), Promise::NoLeaks.advice());
-            let fault = self.fault(self.log.only_changer().as_deref(), &complaint, None, "");
-            report.add_fault(None, fault.error);
-            return Ok(());
-        }
+        let stray = first_stray(self.subject.world.ir())
+            .filter(|_| promises.has(Promise::NoLeaks) && !self.subject.had_stray);
         // Debug information, or an order of addresses, may be all that has kept the pass from its work.
         let may_be_held_back = self.doubts_idleness()
             || self.subject.has_debug_info && promises.has(Promise::DebugInvariance);
-        if !report.is_changed && !may_be_held_back {
+        if !report.is_changed && !may_be_held_back && stray.is_none() {
             return Ok(());
         }
         self.reproduce_with_check();
         if report.is_changed && promises.has(Promise::Refinement) {
-            self.compare(report, faults)?;
+            self.compare(self.subject.world.ir(), report, faults)?;
             if report.functions.is_empty() {
                 self.note("changed only what no run shows, such as names or linkage");
             }
+        }
+        if let Some(stray) = stray {
+            let complaint = format!("{}\n{}", leak_of(stray), Promise::NoLeaks.advice());
+            let fault = self.fault(self.log.only_changer().as_deref(), &complaint, None, "");
+            report.add_fault(None, fault.error);
         }
         let needs_rerun = promises.without(Promise::Refinement).has_any();
         if needs_rerun && report.faults.is_empty() {
@@ -128,6 +125,32 @@ impl Examination<'_> {
         Ok(())
     }
 
+    /// A breach stops the run, so the pass runs again to its end, and a graver fault comes first.
+    fn judge_beyond(&mut self, breach: Breach, report: &mut Report, faults: Faults) -> Result {
+        let (promise, breaker) = (Promise::broken_in(&breach.complaint), breach.pass.clone());
+        let Fault { function, error } = self.explain_breach(breach);
+        // What other passes do with stale analyses is not their fault.
+        let may_mislead = promise == Some(Promise::Analyses);
+        match promise.map(|_| self.replayer.run(Replay::default())) {
+            Some(Ok(mut whole)) if self.options.promises.has(Promise::Refinement) => {
+                let is_misled = may_mislead && whole.log.changers.iter().any(|it| *it != breaker);
+                if !is_misled {
+                    whole.log.notes = std::mem::take(&mut self.log.notes);
+                    (self.log, self.output) = (whole.log, whole.text);
+                }
+                if let Ok(after) = self.subject.parse(&self.output) {
+                    self.compare(after.ir(), report, faults)?;
+                }
+            }
+            Some(Err(graver)) if !may_mislead && self.subject.opt_flags.is_some() => {
+                report.add_fault(None, self.with_reproducer(graver.to_string()));
+            }
+            _ => {}
+        }
+        report.add_fault(function, error);
+        Ok(())
+    }
+
     /// Whether this is not one of a property's many cases.
     pub fn is_alone(&self) -> bool {
         self.options.is_alone || !tally::is_in_case()
@@ -138,12 +161,12 @@ impl Examination<'_> {
         self.log.is_users(None) && self.is_alone()
     }
 
-    fn compare(&self, report: &mut Report, faults: Faults) -> Result {
+    fn compare(&self, after: Mod, report: &mut Report, faults: Faults) -> Result {
         let mut refinement = self.hooks.iter().fold(Refinement::new(), |it, hook| it.hook(hook));
         if self.subject.is_function_pass {
             refinement = refinement.function_by_function();
         }
-        let (before, after) = (self.subject.parse(&self.subject.input)?, self.subject.world.ir());
+        let before = self.subject.parse(&self.subject.input)?;
         let mut comparison = refinement.compare_modules(before.ir(), after);
         if !self.options.is_quick
             && self.is_alone()
@@ -170,12 +193,23 @@ impl Examination<'_> {
             });
             let function = self.reference_to(function);
             let story = own_story.as_ref().unwrap_or(story);
+            if index == 0 && tally::is_in_case() {
+                self.note_rewrite(&guilty, story);
+            }
             let complaint = format!("changed what `{function}` does\n{story}");
             self.fault(guilty.pass.as_deref(), &complaint, None, &guilty.diff(Some(&function)))
                 .error
         };
         report.faults = failures.enumerate().map(explain).collect();
         Ok(())
+    }
+
+    fn note_rewrite(&self, guilty: &Guilty, story: &str) {
+        if let [Ok(before), Ok(after)] =
+            [&guilty.before, &guilty.after].map(|text| self.subject.parse(text))
+        {
+            Rewrite::between(before.ir(), after.ir(), story).note();
+        }
     }
 
     /// The first step whose output fails against the input, and how it fails against its own.

@@ -5,7 +5,7 @@ use super::promise::Promises;
 use super::subject::{Subject, first_stray};
 use super::{Checked, Promise, Report};
 use crate::error::Blame;
-use crate::pass::{Pass, Run};
+use crate::pass::{Pass, Run, without_reproducers};
 use crate::{IrWorld, Result, tally};
 
 impl IrWorld {
@@ -50,6 +50,7 @@ pub struct PassCheck {
     pub(super) reruns: Option<u32>,
     pub(super) is_quick: bool,
     pub(super) is_alone: bool,
+    skips_reproducer: bool,
 }
 
 /// What is known of a pass without running it.
@@ -100,6 +101,12 @@ impl PassCheck {
         self
     }
 
+    /// Leaves no copy of the input after a failure, for an input that is a file already.
+    pub fn without_reproducer(mut self) -> PassCheck {
+        self.skips_reproducer = true;
+        self
+    }
+
     /// Does what [`IrWorld::check_pass`] does.
     #[track_caller]
     pub fn check<P: Pass>(&self, world: &IrWorld, mut pass: P) -> Result<Checked<P::Output>> {
@@ -131,6 +138,9 @@ impl PassCheck {
         faults: Faults,
     ) -> Result<(Option<Run>, Report)> {
         world.verify_before(&pass.name)?;
+        if self.skips_reproducer {
+            without_reproducers(world);
+        }
         let hooks = [self.hooks.clone(), pass.hooks, world.hooks_of_registered_passes()].concat();
         let apply = RefCell::new(apply);
         let subject = Subject {

@@ -2,6 +2,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::Error;
+use crate::error::remedy;
 
 /// Something that a right pass does. [`PassCheck::without`](super::PassCheck::without) lets it off one.
 ///
@@ -38,9 +39,14 @@ const NAMES: [(Promise, &str); 7] = [
 impl Promise {
     /// The last line of a message about a pass that breaks it.
     pub(super) fn advice(self) -> String {
-        format!(
-            "if that is intended, use `PassCheck::new().without(Promise::{self:?})`, or `--without {self}`"
-        )
+        let flag = format!("`--without {self}`");
+        let call = format!("`PassCheck::new().without(Promise::{self:?})`, or {flag}");
+        format!("if that is intended, use {}", remedy(call, flag))
+    }
+
+    /// The one that a message says is broken. A miscompile, a crash or invalid IR is graver, and has none.
+    pub(crate) fn broken_in(message: &str) -> Option<Promise> {
+        NAMES.into_iter().map(|(promise, _)| promise).find(|it| message.contains(&it.advice()))
     }
 }
 

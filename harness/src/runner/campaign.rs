@@ -3,11 +3,13 @@
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use super::progress::{Checkpoint, Finding, Progress};
+use super::findings::Occasion;
+use super::progress::{Checkpoint, Progress};
 use super::property::{Plan, Property, Refutation};
 use super::saved::Origin;
 use super::search::Course;
 use super::trial::{Failure, Outcome};
+use crate::error::remedy;
 use crate::program::Recipe;
 use crate::random::Random;
 use crate::tally::Tally;
@@ -93,20 +95,15 @@ impl<'a, 'p> Campaign<'a, 'p> {
         parents.forget_before(horizon(case));
     }
 
-    /// Shrinks the first failure of each cause.
-    fn note_failure(&mut self, origin: &Origin, case: Option<u64>, failure: Failure) -> Result {
-        let (symptom, findings) = (failure.symptom(), &mut self.progress.findings);
-        let known = findings.iter().position(|finding| finding.symptom == symptom);
-        let position = match known {
-            Some(position) => position,
-            None => {
-                let slowest = Duration::from_nanos(self.progress.slowest);
-                findings.push(self.property.explain(self.plan, origin, failure, slowest, case)?);
-                findings.len() - 1
-            }
-        };
-        findings[position].count += 1;
-        Ok(())
+    fn note_failure(&mut self, origin: &Origin, case: Option<u64>, mut failure: Failure) -> Result {
+        if let (Failure::Reported(evidence), Some(case)) = (&mut failure, case)
+            && let Some(lesson) = evidence.lesson.take()
+        {
+            self.progress.parents.learn(case, &origin.recipe, lesson);
+        }
+        let slowest = Duration::from_nanos(self.progress.slowest);
+        let occasion = Occasion { origin, case, slowest };
+        self.progress.findings.add(self.property, self.plan, occasion, failure)
     }
 
     pub fn conclude(self) -> Result<Tally, Refutation> {
@@ -114,10 +111,8 @@ impl<'a, 'p> Campaign<'a, 'p> {
         let Progress { tally, findings, is_changed, is_decided, rejected, undecided, .. } =
             self.progress;
         self.checkpoint.into_iter().for_each(Checkpoint::remove);
-        if !findings.is_empty() {
-            let error = Error::fault(describe(&findings, plan.keeps_going.then_some(&tally)));
-            let is_unfinished = findings.iter().all(|finding| finding.is_unfinished);
-            return Err(if is_unfinished {
+        if let Some(error) = findings.to_error(plan.keeps_going.then_some(&tally)) {
+            return Err(if findings.are_unfinished() {
                 Refutation::Unfinished(error)
             } else {
                 Refutation::Failed(error)
@@ -135,22 +130,16 @@ impl<'a, 'p> Campaign<'a, 'p> {
             }
             _ if is_changed == Some(false) => format!(
                 "the pass changed none of the {cases} cases, so it was not tested\n\
-                 give it more cases, or a corpus of IR that it changes; \
-                 a test runs a pass that should change nothing with `expect_no_change`"
+                 give it more cases, or a corpus of IR that it changes{}",
+                remedy(
+                    "; a test runs a pass that should change nothing with `expect_no_change`",
+                    ""
+                )
             ),
             _ => return Ok(tally),
         };
         Err(Refutation::Vacuous(Error::undecided(complaint)))
     }
-}
-
-fn describe(findings: &[Finding], tally: Option<&Tally>) -> String {
-    let Some(tally) = tally else { return findings[0].report.clone() };
-    let each = (1..).zip(findings).map(|(number, Finding { report, count, .. })| {
-        let cases = if *count == 1 { "1 case".to_owned() } else { format!("{count} cases") };
-        format!("=== cause {number} of {}, in {cases} ===\n{report}\n\n", findings.len())
-    });
-    format!("{}{tally}", each.collect::<String>())
 }
 
 impl Course for Campaign<'_, '_> {
@@ -209,7 +198,7 @@ impl Course for Campaign<'_, '_> {
                 self.progress.tally.failed += 1;
             }
         }
-        if !self.progress.findings.is_empty() && !self.plan.keeps_going {
+        if !self.plan.keeps_going && self.progress.findings.suffice_after(case.unwrap_or(0)) {
             return Ok(ControlFlow::Break(()));
         }
         let tick = std::mem::replace(&mut self.last_tick, Instant::now());

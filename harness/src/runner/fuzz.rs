@@ -174,7 +174,7 @@ impl<'a> Fuzz<'a, Program> {
     /// Makes the text of a failing program's file, such as its
     /// [`regression_test`](Reduced::regression_test). It runs in this process.
     pub fn program_file(mut self, text: impl Fn(&Reduced) -> String + 'a) -> Self {
-        self.plan.program_file = Box::new(text);
+        self.plan.program_file = Some(Box::new(text));
         self
     }
 }

@@ -3,11 +3,13 @@
 mod campaign;
 mod caught;
 mod excerpt;
+mod findings;
 mod fuzz;
 mod parameter;
 mod progress;
 mod property;
 mod reduced;
+mod regression;
 mod report;
 mod saved;
 mod scope;

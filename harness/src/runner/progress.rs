@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 use std::{env, fs};
 
-use super::symptom::Symptom;
+use super::findings::Findings;
 use crate::process::{encode, message_of_fields};
 use crate::program::Parents;
 use crate::tally::Tally;
@@ -18,7 +18,7 @@ pub(super) struct Progress {
     pub settled: u64,
     pub tally: Tally,
     pub parents: Parents,
-    pub findings: Vec<Finding>,
+    pub findings: Findings,
     /// Absent until a pass has run and was watched.
     pub is_changed: Option<bool>,
     /// Whether a case has passed that no pass is known to have left alone.
@@ -32,17 +32,6 @@ pub(super) struct Progress {
 }
 
 message_of_fields!(Progress: settled, tally, parents, findings, is_changed, is_decided, rejected, undecided, slowest, elapsed);
-
-/// The failures of one cause.
-pub(super) struct Finding {
-    pub symptom: Symptom,
-    /// Of the first one, shrunk.
-    pub report: String,
-    pub count: u64,
-    pub is_unfinished: bool,
-}
-
-message_of_fields!(Finding: symptom, report, count, is_unfinished);
 
 /// No stored format: only the very program that wrote the file reads it.
 pub(super) struct Checkpoint {

@@ -9,19 +9,20 @@ use proptest::strategy::{Strategy, ValueTree};
 
 use super::campaign::Campaign;
 use super::caught::install_panic_hook;
+use super::findings::Occasion;
 use super::parameter::{Arguments, Parameter, Seeded, Values, runner};
-use super::progress::Finding;
 use super::reduced::Reduced;
 use super::report::Report;
 use super::saved::{Origin, SavedCases};
 use super::search::Search;
-use super::trial::{Detail, Failure};
+use super::shrink::Shrunk;
+use super::trial::Detail;
 use crate::case::{Case, as_case};
 use crate::process::Settings;
 use crate::program::{Breeder, Program};
 use crate::random::Random;
 use crate::tally::Tally;
-use crate::{Error, IrWorld, Result, artifacts, fnv};
+use crate::{Error, IrWorld, Result, artifacts};
 
 /// A test with strategies. Each case runs in a fresh world, in a worker.
 pub(super) struct Property<'a> {
@@ -52,9 +53,11 @@ pub(super) struct Plan<'a> {
     pub resumes_with: Option<String>,
     /// Is told of each new case.
     pub on_progress: Box<dyn Fn(&Tally) + 'a>,
-    /// Makes the file of a failing program.
-    pub program_file: Box<dyn Fn(&Reduced) -> String + 'a>,
+    /// Makes the file of a failing program, which then reproduces the failure.
+    pub program_file: Option<ProgramFile<'a>>,
 }
+
+type ProgramFile<'a> = Box<dyn Fn(&Reduced) -> String + 'a>;
 
 /// Why a property did not pass.
 pub(super) enum Refutation {
@@ -94,8 +97,13 @@ impl Plan<'_> {
             keeps_going: false,
             resumes_with: None,
             on_progress: Box::new(|_| {}),
-            program_file: Box::new(Reduced::with_message),
+            program_file: None,
         }
+    }
+
+    /// Of the run of a shrunk case that is reported.
+    pub fn final_detail(&self) -> Detail {
+        if self.program_file.is_some() { Detail::Evidence } else { Detail::Reproducer }
     }
 
     pub fn origin(&self, index: u64) -> Origin {
@@ -181,24 +189,24 @@ impl<'a> Property<'a> {
         self.parameters.iter().find(|it| is_named(it) && it.takes(value)).map(|it| it.name)
     }
 
-    /// `case` is the number of a new one. `slowest` is the longest time of one that passed.
-    pub fn explain(
-        &self,
-        plan: &Plan,
-        origin: &Origin,
-        first: Failure,
-        slowest: Duration,
-        case: Option<u64>,
-    ) -> Result<Finding> {
-        let symptom = first.symptom();
-        let shrunk = self.shrink(origin, first, slowest)?;
+    /// Saves a failing case, writes its files under `name`, and describes it.
+    pub fn explain(&self, plan: &Plan, name: &str, occasion: &Occasion, shrunk: &Shrunk) -> String {
+        let &Occasion { origin, case, .. } = occasion;
         let message = shrunk.failure.message();
         let stored = self.parameters.iter().zip(&shrunk.values).filter_map(|(parameter, value)| {
             Some((parameter.name.to_owned(), as_case(&**value)?.copy().into()))
         });
         let to_save = Origin { stored: stored.collect(), ..Origin::seed(origin.seed) };
-        let reduced = Reduced::of(&shrunk, message.clone(), &self.settings);
-        let text = reduced.as_ref().map(&plan.program_file);
+        let reduced = Reduced::of(shrunk, message.clone(), &self.settings).map(|reduced| {
+            let file = plan.saved.as_ref().map(|saved| saved.file_of(reduced.program()));
+            let mut folder = file.unwrap_or_else(|| artifacts::path(name, "ll"));
+            folder.pop();
+            reduced.in_folder(folder)
+        });
+        let text = reduced.as_ref().map(|reduced| match &plan.program_file {
+            Some(program_file) => program_file(reduced),
+            None => reduced.with_message(),
+        });
         let saving = plan.saved.as_ref().map(|saved| match case {
             Some(_) => (saved, saved.add(&to_save, text.as_deref())),
             None => (saved, Ok(())),
@@ -211,16 +219,12 @@ impl<'a> Property<'a> {
             Some((saved, Err(error))) => format!("it could not be saved in {saved}: {error}"),
             None => format!("seed {} finds it again", plan.seed),
         };
-        let name = match plan.keeps_going {
-            true => format!("{}-{:08x}", plan.name, fnv::extend(fnv::EMPTY, &symptom.text)),
-            false => plan.name.clone(),
-        };
         let program_file = reduced.zip(text).map(|(reduced, text)| {
             let saved = saving
                 .map(|(saved, _)| saved.file_of(reduced.program()))
                 .filter(|file| file.exists());
             saved.map_or_else(
-                || artifacts::write(&name, "ll", &text),
+                || artifacts::write(name, "ll", &text),
                 |file| file.display().to_string(),
             )
         });
@@ -234,15 +238,14 @@ impl<'a> Property<'a> {
             }
         };
         let report = Report {
-            name: &name,
+            name,
             parameters: &self.parameters,
-            shrunk: &shrunk,
+            shrunk,
             message: &message,
             program_file,
+            is_test: plan.program_file.is_some(),
         };
-        let report = format!("{heading}: {}\nto replay: {replay}", report.describe());
-        let is_unfinished = shrunk.failure.is_unfinished();
-        Ok(Finding { symptom, report, count: 0, is_unfinished })
+        format!("{heading}: {}\nto replay: {replay}", report.describe())
     }
 }
 

@@ -1,6 +1,7 @@
-//! Reducing a program on which a test fails in any way, and the regression test that comes of it.
+//! Reducing a program on which a test fails in any way.
 
 use std::cell::RefCell;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use super::caught::install_panic_hook;
@@ -10,7 +11,6 @@ use super::saved::Origin;
 use super::shrink::{Shrunk, attempt};
 use super::symptom::Symptom;
 use super::trial::Detail;
-use crate::artifacts::quoted;
 use crate::case::as_program;
 use crate::process::{Limits, Pool, Settings, decode, encode};
 use crate::program::{Program, Reducible, cut_pipeline};
@@ -24,6 +24,8 @@ pub struct Reduced {
     pub(super) settings: Settings,
     /// Those under which a hang is still told.
     pub(super) limits: Limits,
+    /// Where its regression test will be.
+    pub(super) folder: PathBuf,
 }
 
 impl Program {
@@ -80,11 +82,10 @@ fn reduce<'a>(program: &Program, settings: &Settings, body: &'a mut Body<'a>) ->
     let message = first.message();
     let named = message.split_once("`@").and_then(|(_, rest)| rest.split_once('`'));
     let alone = named.and_then(|(function, _)| program.with_only(function.trim_matches('"')));
-    let is_the_same =
-        |it: &Program| matches!(try_once(it), Ok(Err(other)) if other.symptom() == first.symptom());
+    let is_the_same = |it: &Program| matches!(try_once(it), Ok(Err(other)) if other.symptom().is_like(&first.symptom()));
     let start = alone.filter(is_the_same).unwrap_or_else(|| program.clone());
     property.parameters.push(Parameter::new("program", Reducible(start)));
-    let shrunk = property.shrink(&Origin::seed(0), first, Duration::ZERO)?;
+    let shrunk = property.shrink(&Origin::seed(0), first, Duration::ZERO, Detail::Evidence)?;
     if !shrunk.repeats {
         return Err(Error::undecided(format!(
             "the failure does not repeat, so it cannot be reduced: {}",
@@ -97,8 +98,15 @@ fn reduce<'a>(program: &Program, settings: &Settings, body: &'a mut Body<'a>) ->
 impl Reduced {
     pub(super) fn of(shrunk: &Shrunk, message: String, settings: &Settings) -> Option<Reduced> {
         let program = shrunk.values.iter().find_map(|value| as_program(&**value))?.clone();
-        let (symptom, settings) = (shrunk.failure.symptom(), settings.clone());
-        Some(Reduced { program, message, symptom, settings, limits: shrunk.limits })
+        let (symptom, settings) = (shrunk.symptom.clone(), settings.clone());
+        Some(Reduced {
+            program,
+            message,
+            symptom,
+            settings,
+            limits: shrunk.limits,
+            folder: PathBuf::new(),
+        })
     }
 
     /// The program.
@@ -134,34 +142,7 @@ impl Reduced {
         pool.is_quiet = true;
         cut_pipeline(
             pipeline,
-            &mut |text| matches!(attempt(&mut pool, &text), Ok(Err(failure)) if failure.symptom() == self.symptom),
+            &mut |text| matches!(attempt(&mut pool, &text), Ok(Err(failure)) if failure.symptom().stems_from(&self.symptom)),
         )
-    }
-
-    /// The text of a `.ll` file: a RUN line that gives `opt` these flags, the start of the
-    /// message, which has the input that shows a miscompile, and the program.
-    pub fn regression_test(&self, opt_flags: &[String]) -> String {
-        let flags =
-            opt_flags.iter().map(|flag| quoted(&flag.replace('\n', " ")).replace('%', "%%") + " ");
-        format!(
-            "; RUN: opt {}-S %s\n; `ir-harness check` on this file shows the fault.\n;\n{}",
-            flags.collect::<String>(),
-            self.with_message()
-        )
-    }
-
-    /// The program, under the start of the message as a comment.
-    pub(super) fn with_message(&self) -> String {
-        const MAX_LINES: usize = 12;
-        // What follows names this machine's files, or repeats the IR.
-        const LATER_PARTS: [&str; 6] =
-            ["backtrace:", "to reproduce:", "its input is in", "  at ", "@@", "if it needs"];
-        let is_summary =
-            |line: &&str| !line.is_empty() && !LATER_PARTS.iter().any(|it| line.starts_with(it));
-        let lines = self.message.lines().take_while(is_summary).take(MAX_LINES);
-        // Neither lit nor LLVM may find a line of their own in it.
-        let comment =
-            lines.map(|line| format!("; {}\n", line.replace('\r', " ").replace("RUN:", "RUN :")));
-        format!("{}\n{}", comment.collect::<String>(), self.program)
     }
 }

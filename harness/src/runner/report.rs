@@ -13,12 +13,14 @@ pub(super) struct Report<'a> {
     pub message: &'a str,
     /// Where the case's program is, if it has one.
     pub program_file: Option<String>,
+    /// Whether that file is a regression test.
+    pub is_test: bool,
 }
 
 impl Report<'_> {
     /// Also writes the case's other files.
     pub fn describe(self) -> String {
-        let Report { name, parameters, shrunk, message, program_file } = self;
+        let Report { name, parameters, shrunk, message, program_file, is_test } = self;
         let (ir, picture) = match &shrunk.failure {
             Failure::Reported(evidence) => (evidence.ir.as_ref(), evidence.picture.clone()),
             Failure::Died(_) => (None, picture_of(&shrunk.values)),
@@ -55,7 +57,8 @@ impl Report<'_> {
         let write = |extension, text: &str| artifacts::write(name, extension, text);
         let has_program = program_file.is_some();
         let file = program_file.or_else(|| as_built.as_ref().map(|text| write("ll", text)));
-        files.extend(file.map(|file| format!("IR for opt: {file}")));
+        let label = if is_test { "regression test" } else { "IR for opt" };
+        files.extend(file.map(|file| format!("{label}: {file}")));
         if let Some(text) = ir.filter(|text| Some(*text) != as_built.as_ref() && !text.is_empty()) {
             parts.push(format!("the IR at the failure:\n{}", excerpt::cut(text, message)));
             // A reduced program is shown whole, and is the one file of its failure.

@@ -13,6 +13,7 @@ use proptest::test_runner::TestCaseError;
 use super::parameter::{Values, runner};
 use super::property::{Property, tree};
 use super::saved::Origin;
+use super::symptom::Symptom;
 use super::trial::{Detail, Failure, Outcome};
 use crate::Result;
 use crate::case::as_program;
@@ -21,10 +22,21 @@ use crate::process::{Limits, Pool, decode, encode};
 pub(super) struct Shrunk {
     pub values: Values,
     pub failure: Failure,
+    /// As a case of the search would have it.
+    pub symptom: Symptom,
     /// If not, these are the values and the failure that were seen first.
     pub repeats: bool,
     /// Those under which its last step was tried.
     pub limits: Limits,
+}
+
+/// What it takes for a smaller case to count as the same failure.
+#[derive(Clone, Copy)]
+struct Rigour {
+    reuses_workers: bool,
+    /// The pass must rewrite nothing that it left alone in the first case. That bars some good
+    /// steps, so it is asked only once a reduction has ended in another miscompile.
+    bars_new_rewrites: bool,
 }
 
 /// A tree, and the steps that have been taken in it: `true` to simplify, `false` to complicate.
@@ -65,9 +77,16 @@ impl<T: ValueTree> ValueTree for Remote<'_, T> {
 }
 
 impl Property<'_> {
-    /// `slowest` is the longest time of a case that passed.
-    pub fn shrink(&self, origin: &Origin, first: Failure, slowest: Duration) -> Result<Shrunk> {
-        self.shrink_with(origin, first, slowest, true)
+    /// `slowest` is the longest time of a case that passed, and `detail` is for the result.
+    pub fn shrink(
+        &self,
+        origin: &Origin,
+        first: Failure,
+        slowest: Duration,
+        detail: Detail,
+    ) -> Result<Shrunk> {
+        let rigour = Rigour { reuses_workers: true, bars_new_rewrites: false };
+        self.shrink_with(origin, first, slowest, detail, rigour)
     }
 
     fn shrink_with(
@@ -75,8 +94,10 @@ impl Property<'_> {
         origin: &Origin,
         first: Failure,
         slowest: Duration,
-        reuses_workers: bool,
+        detail: Detail,
+        rigour: Rigour,
     ) -> Result<Shrunk> {
+        let Rigour { reuses_workers, bars_new_rewrites } = rigour;
         // Some failures show only with values at certain addresses, or after certain cases.
         const CONFIRMATIONS: usize = 3;
         let walk = RefCell::new(Walk { tree: tree(&self.parameters, origin)?, steps: Vec::new() });
@@ -84,10 +105,17 @@ impl Property<'_> {
         let is_runaway = first.runaway().is_some();
         // Any failure of a small value will do, but a program can show many faults of one pass.
         let symptom = self.takes_a_program().then(|| first.symptom());
+        let agrees = if bars_new_rewrites { Symptom::is_within } else { Symptom::is_like };
+        let last = RefCell::new(first.symptom());
         let is_the_same = |failure: &Failure| {
+            let own = failure.symptom();
             // Sliding into a hang would make each further step cost its whole limit.
-            failure.runaway().is_some() == is_runaway
-                && symptom.as_ref().is_none_or(|it| *it == failure.symptom())
+            let is_the_same = failure.runaway().is_some() == is_runaway
+                && symptom.as_ref().is_none_or(|first| agrees(&own, first));
+            if is_the_same && symptom.is_some() {
+                last.replace(own);
+            }
+            is_the_same
         };
         let limits =
             || self.limits_for_shrinking(&first, slowest, &|| walk.borrow().tree.current());
@@ -110,23 +138,29 @@ impl Property<'_> {
             }
         });
         drop(attempts);
+        if !bars_new_rewrites && !last.borrow().stems_from(&first.symptom()) {
+            let rigour = Rigour { bars_new_rewrites: true, ..rigour };
+            return self.shrink_with(origin, first, slowest, detail, rigour);
+        }
 
         let (values, limits) = (walk.borrow().tree.current(), limits());
-        let mut pool = self.pool(&walk, Detail::Reproducer);
+        let mut pool = self.pool(&walk, detail);
         pool.reuses_workers = false;
         for _ in 0..if is_runaway { 1 } else { CONFIRMATIONS } {
             let position = (walk.borrow().steps.len(), Vec::<bool>::new());
             if let Err(failure) = attempt(&mut pool, &position)? {
-                return Ok(Shrunk { values, failure, repeats: true, limits });
+                return Ok(Shrunk { values, failure, symptom: last.take(), repeats: true, limits });
             }
         }
         // A failure may have left something, such as a poisoned lock, that failed later attempts.
         if reuses_workers && !is_runaway && shrinking.is_err() {
-            return self.shrink_with(origin, first, slowest, false);
+            let rigour = Rigour { reuses_workers: false, ..rigour };
+            return self.shrink_with(origin, first, slowest, detail, rigour);
         }
         // A slow case may have passed for a hang, under the short limit of shrinking.
         let repeats = is_runaway && shrinking.is_err();
-        Ok(Shrunk { values: unshrunk, failure: first, repeats, limits: Limits::of(&self.settings) })
+        let (symptom, limits) = (first.symptom(), Limits::of(&self.settings));
+        Ok(Shrunk { values: unshrunk, failure: first, symptom, repeats, limits })
     }
 
     fn pool<'p>(

@@ -1,22 +1,70 @@
 //! What tells one failure from another.
 
+use crate::fnv;
+use crate::oracle::{Promise, Rewrite};
 use crate::process::message_of_fields;
 
-/// The first line of a message without its names and numbers, and the place of the crash or else
-/// of the check that failed. It stays the same while a case shrinks, and its pipeline is cut.
-#[derive(Clone, Default, PartialEq, Eq)]
+#[derive(Clone, Default)]
 pub(super) struct Symptom {
-    pub text: String,
+    /// The first line of the message without its names and numbers, and the place of the crash or
+    /// else of the check that failed. It stays the same while a case shrinks, and its pipeline is cut.
+    text: String,
+    /// Of a miscompile.
+    rewrite: Option<Rewrite>,
+    /// Whether the pass has broken a promise, and its output is right as far as is known.
+    pub is_lesser: bool,
 }
 
-message_of_fields!(Symptom: text);
+message_of_fields!(Symptom: text, rewrite, is_lesser);
 
 impl Symptom {
-    pub fn new(message: &str, crash_site: &str) -> Symptom {
+    pub fn new(message: &str, crash_site: &str, rewrite: Option<Rewrite>) -> Symptom {
         let check = message.lines().last().filter(|line| line.starts_with("  at "));
         let place = check.filter(|_| crash_site.is_empty()).unwrap_or(crash_site);
         let headline = without_pipeline(message.lines().next().unwrap_or_default());
-        Symptom { text: format!("{} {place}", without_particulars(&headline)) }
+        let text = format!("{} {place}", without_particulars(&headline));
+        Symptom { text, rewrite, is_lesser: Promise::broken_in(message).is_some() }
+    }
+
+    pub fn is_miscompile(&self) -> bool {
+        self.rewrite.is_some()
+    }
+
+    /// Whether `opt -verify-each` fails too.
+    pub fn shows_in_opt(&self) -> bool {
+        let signs = ["` crashed with ", "` made invalid IR"];
+        !self.is_lesser && signs.iter().any(|sign| self.text.replace("`,", "`").contains(sign))
+    }
+
+    /// Whether the same pass fails in the same way. Two miscompiles may still be two bugs.
+    pub fn is_like(&self, other: &Symptom) -> bool {
+        self.text == other.text
+    }
+
+    /// Of two reduced cases.
+    pub fn has_cause_of(&self, other: &Symptom) -> bool {
+        self.agrees_with(other, Rewrite::resembles)
+    }
+
+    /// Whether all that the pass did to this case, it did to a larger one.
+    pub fn is_within(&self, larger: &Symptom) -> bool {
+        self.agrees_with(larger, Rewrite::is_within)
+    }
+
+    /// Whether this failure of a reduced case can be the one that the whole case had.
+    pub fn stems_from(&self, whole: &Symptom) -> bool {
+        self.agrees_with(whole, Rewrite::overlaps)
+    }
+
+    fn agrees_with(&self, other: &Symptom, agree: fn(&Rewrite, &Rewrite) -> bool) -> bool {
+        let rewrites = self.rewrite.as_ref().zip(other.rewrite.as_ref());
+        self.is_like(other) && rewrites.is_none_or(|(own, other)| agree(own, other))
+    }
+
+    /// For the name of a file.
+    pub fn hash(&self) -> u32 {
+        let rewrite = self.rewrite.as_ref().map(Rewrite::name).unwrap_or_default();
+        fnv::extend(fnv::extend(fnv::EMPTY, &self.text), &rewrite)
     }
 }
 

@@ -10,6 +10,7 @@ use crate::case::{self, as_case, as_program};
 use crate::check::graphviz;
 use crate::check::snapshot::IN_PROPERTY;
 use crate::error::FailingPath;
+use crate::oracle::Rewrite;
 use crate::pass::without_reproducers;
 use crate::process::{
     Death, activity, add_options, check_llvm_options, message_of_fields, with_unset_options,
@@ -54,9 +55,11 @@ pub(super) struct Evidence {
     pub picture: Option<String>,
     /// Whether one of the test's LLVM options was not set.
     pub lacks_option: bool,
+    /// Of a lesser fault, which must not keep the search from learning.
+    pub lesson: Option<Lesson>,
 }
 
-message_of_fields!(Evidence: message, symptom, ir, picture, lacks_option);
+message_of_fields!(Evidence: message, symptom, ir, picture, lacks_option, lesson);
 
 /// How a case failed.
 pub(super) enum Failure {
@@ -90,8 +93,10 @@ impl Failure {
         match self {
             Failure::Reported(evidence) => evidence.symptom.clone(),
             // Which limit a runaway meets first is chance.
-            Failure::Died(death) if death.cause.is_runaway() => Symptom::new(death.subject(), ""),
-            Failure::Died(death) => Symptom::new(&death.headline(), death.crash_site()),
+            Failure::Died(death) if death.cause.is_runaway() => {
+                Symptom::new(death.subject(), "", None)
+            }
+            Failure::Died(death) => Symptom::new(&death.headline(), death.crash_site(), None),
         }
     }
 
@@ -122,6 +127,7 @@ impl Property<'_> {
         }
         activity::hide_backtraces(detail == Detail::Message);
         activity::take_crash_site();
+        Rewrite::take_last();
         case::begin();
         let outer = IN_PROPERTY.replace(true);
         let body = || self.body.borrow_mut()(&world, Arguments(values.into_iter()));
@@ -132,20 +138,27 @@ impl Property<'_> {
         let Notes { labels, is_changed, remarks, .. } = take_notes();
         let mut outcome =
             Outcome { labels: Vec::from_iter(labels), is_changed, ..Outcome::default() };
+        let learn = || {
+            let is_readable = self.verifies && world.check_usable().is_ok();
+            let changed = (is_changed == Some(true) && is_readable).then_some(&world);
+            let program = program.filter(|_| self.breeder().is_some());
+            program.and_then(|program| lesson(&program, changed, remarks))
+        };
         match ended {
             Ok(()) => {
                 check_llvm_options()?;
                 self.has_seen_a_change.update(|seen| seen || is_changed == Some(true));
-                let is_readable = self.verifies && world.check_usable().is_ok();
-                let changed = (is_changed == Some(true) && is_readable).then_some(&world);
-                let program = program.filter(|_| self.breeder().is_some());
-                outcome.lesson = program.and_then(|program| lesson(&program, changed, remarks));
+                outcome.lesson = learn();
             }
             Err(Stop::Rejected(reason)) => outcome.rejected = Some(reason),
             Err(Stop::Failed(error)) if error.kind() == ErrorKind::Undecided => {
                 outcome.undecided = Some(error.to_string())
             }
-            Err(stop) => outcome.evidence = Some(evidence(&world, &stop, remake, detail)),
+            Err(stop) => {
+                let evidence = evidence(&world, &stop, remake, detail);
+                let lesson = evidence.symptom.is_lesser.then(learn).flatten();
+                outcome.evidence = Some(Evidence { lesson, ..evidence });
+            }
         }
         Ok(outcome)
     }
@@ -153,7 +166,7 @@ impl Property<'_> {
 
 fn evidence(world: &IrWorld, stop: &Stop, remake: &dyn Fn() -> Values, detail: Detail) -> Evidence {
     let message = stop.message();
-    let symptom = Symptom::new(&message, &activity::take_crash_site());
+    let symptom = Symptom::new(&message, &activity::take_crash_site(), Rewrite::take_last());
     if detail == Detail::Message {
         return Evidence { message, symptom, ..Evidence::default() };
     }
@@ -161,7 +174,7 @@ fn evidence(world: &IrWorld, stop: &Stop, remake: &dyn Fn() -> Values, detail: D
     let picture = checked_path(world, stop).or_else(|| picture_of(&remake()));
     let ir = excerpt::text_of(world);
     let ir = world.check_usable().is_ok().then_some(ir);
-    Evidence { message, symptom, ir, picture, lacks_option }
+    Evidence { message, symptom, ir, picture, lacks_option, lesson: None }
 }
 
 /// The picture of a path along which a checker has failed.
