@@ -150,8 +150,7 @@ fn bitcode_loads_and_a_cut_file_is_refused() -> Result {
 
 #[test]
 fn adopting_is_refused_where_something_would_be_lost() -> Result {
-    let (world, other) = (IrWorld::new(), IrWorld::new());
-    assert_contains(error_of(world.adopt(other.context().create_module("m"))), "another context");
+    let world = IrWorld::new();
     world.parse(UNUSED)?;
     assert_contains(
         error_of(world.adopt(world.context().create_module("m"))),

@@ -6,6 +6,7 @@ mod common;
 mod builder;
 mod edits;
 mod handles;
+mod linking;
 mod loading;
 mod scale;
 mod teardown;

@@ -2,11 +2,12 @@ use std::path::Path;
 
 use inkwell::module::Module;
 
+use super::source::{Input, verify_outsider};
 use super::source_line::point_at_line;
 use super::target::{check_same_layout, check_same_triple};
-use super::{IrWorld, label};
+use super::{IrSource, IrWorld, label};
 use crate::error::Blame;
-use crate::llvm::{Marks, Mod, Source, TargetOverride, Val, with_deep_stack};
+use crate::llvm::{Marks, Mod, Owned, Source, TargetOverride, Val, with_deep_stack};
 use crate::{Error, Result};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -23,56 +24,93 @@ impl IrWorld {
     /// Like [`parse`](IrWorld::parse), for a file of text IR or bitcode.
     #[track_caller]
     pub fn load(&self, path: impl AsRef<Path>) -> Result {
-        let name = path.as_ref().to_string_lossy();
-        let bytes = std::fs::read(&path)
-            .map_err(|error| Error::new(format!("cannot read {name}: {error}")));
-        bytes.and_then(|bytes| self.read(Source { name: &name, bytes: &bytes })).at_caller()
+        Input::File(path.as_ref()).serialized(|source| self.read(source)).at_caller()
     }
 
-    /// Makes a module of [`context`](IrWorld::context) the world's module, finished or not.
+    /// Makes a module the world's module.
+    ///
+    /// One of [`context`](IrWorld::context) is taken as it is, finished or not. Any other
+    /// [source](IrSource) is verified and copied, so its own context may be dropped afterwards.
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// let context = ir_harness::inkwell::context::Context::create();
+    /// let module = context.create_module("program");
+    /// module.add_function("f", context.void_type().fn_type(&[], false), None);
+    /// world.adopt(&module)?;
+    /// assert!(world.to_string().contains("declare void @f()"));
+    /// # Ok::<(), Error>(())
+    /// ```
     #[track_caller]
-    pub fn adopt<'w>(&'w self, module: Module<'w>) -> Result {
+    pub fn adopt(&self, module: impl IrSource) -> Result {
         self.check_usable().at_caller()?;
+        module.hand_to(self).at_caller()
+    }
+
+    pub(super) fn adopt_own(&self, module: Module) -> Result {
         // A module that is refused is freed, with any place that the builder has in it.
         let holds_builder = self.builder_is_in(Mod::of(&module));
-        self.take_module(module)
-            .inspect_err(|_| {
-                if holds_builder {
-                    self.move_builder(None)
-                }
-            })
-            .at_caller()
+        self.take_module(module).inspect_err(|_| {
+            if holds_builder {
+                self.move_builder(None)
+            }
+        })
+    }
+
+    pub(super) fn adopt_copy(&self, input: Input) -> Result {
+        self.check_has_no_globals()?;
+        self.editing(|| match input {
+            // Bitcode would bring a second struct of each name.
+            Input::Module(module) if module.context() == self.ctx() => {
+                verify_outsider(module)?;
+                self.take_module(self.state().owner.wrap(module.copy()))
+            }
+            _ => input.serialized(|source| self.read_module(source)),
+        })
     }
 
     pub(crate) fn read(&self, source: Source) -> Result {
         self.check_usable()?;
-        let bytes = source.bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(source.bytes);
-        let (source, target) = (Source { bytes, ..source }, self.state().target.borrow().clone());
-        let parse = || match self.state().owner.raw_module() {
-            Some(current) if !source.is_bitcode() => self.add_text(current, source, &target),
-            _ => self.read_module(source, &target),
-        };
-        self.editing(|| with_deep_stack(|| self.freeing_names_on_failure(source, parse)))
+        self.editing(|| match self.state().owner.raw_module() {
+            Some(current) if !source.is_bitcode() => {
+                let (source, target) = (trimmed(source), self.state().target.borrow().clone());
+                let add = || self.add_text(current, source, &target);
+                with_deep_stack(|| self.freeing_names_on_failure(source, add))
+            }
+            _ => self.read_module(source),
+        })
     }
 
-    fn read_module(&self, source: Source, target: &TargetOverride) -> Result {
-        let module = self.parsing(source, || source.parse(self.ctx(), target))?;
-        self.impose_target(*module);
-        // On current debug info the upgrade would only verify, and end the process on a complaint.
-        if !module.has_current_debug_info() {
-            module.upgrade_debug_info();
-        }
-        let verified = self.verify_module(*module);
-        if self.check_usable().is_err() {
-            self.keep_unfreed(module);
-            return verified;
-        }
-        let verified = verified.map_err(|error| point_at_line(error, source));
-        if let Err(error) = verified.and_then(|()| self.check_has_no_globals()) {
-            module.named_structs().iter().for_each(|ty| ty.set_struct_name(""));
-            return Err(error);
-        }
+    fn read_module(&self, source: Source) -> Result {
+        let module = self.read_checked(source, |_| self.check_has_no_globals())?;
         self.take_module(self.state().owner.wrap(module))
+    }
+
+    /// A new module that verifies and passes `check`. If there is none, no trace of it is left.
+    pub(super) fn read_checked(
+        &self,
+        source: Source,
+        check: impl FnOnce(Mod) -> Result,
+    ) -> Result<Owned<Mod>> {
+        let (source, target) = (trimmed(source), self.state().target.borrow().clone());
+        let read = || {
+            let module = self.parsing(source, || source.parse(self.ctx(), &target))?;
+            self.impose_target(*module);
+            // On current debug info the upgrade would only verify, and end the process on a complaint.
+            if !module.has_current_debug_info() {
+                module.upgrade_debug_info();
+            }
+            let verified = self.verify_module(*module);
+            let verified = verified.map_err(|error| point_at_line(error, source));
+            let Err(error) = verified.and_then(|()| check(*module)) else { return Ok(module) };
+            match self.check_usable() {
+                Ok(()) => module.named_structs().iter().for_each(|ty| ty.set_struct_name("")),
+                Err(_) => self.keep_unfreed(module),
+            }
+            Err(error)
+        };
+        with_deep_stack(|| self.freeing_names_on_failure(source, read))
     }
 
     fn add_text(&self, module: Mod, source: Source, target: &TargetOverride) -> Result {
@@ -131,7 +169,7 @@ impl IrWorld {
         match self.state().owner.raw_module().and_then(|it| it.globals().first().copied()) {
             Some(global) => bail!(
                 "a world has one module, and this one holds {} already\n\
-                 adopt a module or load bitcode first, and add to it afterwards",
+                 join another to it with `link`",
                 label(global)
             ),
             None => Ok(()),
@@ -140,11 +178,6 @@ impl IrWorld {
 
     fn take_module(&self, module: Module) -> Result {
         let owner = &self.state().owner;
-        if module.get_context() != *owner.context() {
-            bail!(
-                "the module belongs to another context\nmake it with `world.context().create_module(..)`"
-            );
-        }
         self.check_has_no_globals()?;
         self.impose_target(Mod::of(&module));
         if !owner.supply(module) {
@@ -154,12 +187,21 @@ impl IrWorld {
     }
 }
 
+/// Without a byte-order mark, or the NUL that ends inkwell's buffers from version 0.9 on.
+fn trimmed(source: Source) -> Source {
+    let bytes = source.bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(source.bytes);
+    // Bitcode is whole words, and its own last byte may be zero.
+    let may_have_nul = !source.is_bitcode() || bytes.len() % 4 == 1;
+    Source { bytes: bytes.strip_suffix(&[0]).filter(|_| may_have_nul).unwrap_or(bytes), ..source }
+}
+
 fn explain_redefinition(message: String) -> String {
     if !message.lines().next().is_some_and(|first| first.contains("redefinition of")) {
         return message;
     }
     format!(
-        "{}\ntext that is added to a module uses its functions and globals without declaring them again",
+        "{}\ntext that is added to a module uses its functions and globals without declaring them again\n\
+         to join two whole modules, use `link`",
         message.trim_end()
     )
 }

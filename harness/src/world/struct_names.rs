@@ -7,11 +7,11 @@ impl IrWorld {
     /// Runs a parse. If that fails, the names of the structs that the text brought are free again.
     ///
     /// A context keeps every struct, and would rename the next one of the same name.
-    pub(super) fn freeing_names_on_failure(
+    pub(super) fn freeing_names_on_failure<T>(
         &self,
         source: Source,
-        parse: impl FnOnce() -> crate::Result,
-    ) -> crate::Result {
+        parse: impl FnOnce() -> crate::Result<T>,
+    ) -> crate::Result<T> {
         let named = || source.structs_named(self.ctx());
         let may_have_structs =
             self.revisions.is_exposed.get() || self.state().owner.raw_module().is_some();

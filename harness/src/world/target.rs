@@ -68,3 +68,16 @@ pub(super) fn check_same_layout(module: Mod, text: Mod, name: &str) -> Result {
     }
     Ok(())
 }
+
+/// As for `llvm-link`, a module with no target takes the other's, and vendors may differ.
+pub(super) fn check_linkable_targets(module: Mod, source: Mod) -> Result {
+    let architecture = |it: Mod| it.triple().split('-').next().unwrap_or_default().to_owned();
+    let conflict = |ours: String, its: String| !ours.is_empty() && !its.is_empty() && ours != its;
+    if conflict(architecture(module), architecture(source)) {
+        check_same_triple(module, source, &source.name())?;
+    }
+    if conflict(module.data_layout(), source.data_layout()) {
+        check_same_layout(module, source, &source.name())?;
+    }
+    Ok(())
+}
