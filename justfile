@@ -54,6 +54,10 @@ cmake-example:
 fuzz *arguments:
     cargo run --quiet --release -p ir-harness-cli -- fuzz "$@"
 
+# Look for faults in LLVM's own passes: just hunt [-s SECONDS] [-c CORPUS] [PASS...]
+hunt *arguments:
+    scripts/hunt "$@"
+
 # Compare the scev command with opt on each file under a folder
 compare-scev folder:
     scripts/compare-scev "$1"
