@@ -109,3 +109,16 @@ fn a_volatile_copy_to_a_local_may_be_split() {
     let after = "void @(ptr %p) { %a = alloca i16  %v = load volatile i16, ptr %p, align 1  store volatile i16 %v, ptr %a  ret void }";
     refines(common, before, after);
 }
+
+#[test]
+fn lanes_that_share_a_byte_may_pass_through_memory() {
+    let before = "<4 x i1> @(<4 x i1> %v) { ret <4 x i1> %v }";
+    let through_memory = |stored| {
+        format!(
+            "<4 x i1> @(<4 x i1> %v) {{ %a = alloca i8  %w = xor <4 x i1> %v, {stored}
+        store <4 x i1> %w, ptr %a  %r = load <4 x i1>, ptr %a  ret <4 x i1> %r }}"
+        )
+    };
+    refines("", before, &through_memory("zeroinitializer"));
+    fails("", before, &through_memory("<i1 0, i1 1, i1 0, i1 0>"), "returns");
+}

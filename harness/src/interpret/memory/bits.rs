@@ -148,6 +148,9 @@ impl Memory {
             }
         } else {
             let bits = Bits::of(value, ty, self.is_big_endian);
+            if !bits.poison.is_zero() && bits.poison != Int::ones(ty.width()) {
+                self.has_spread_poison.set(true);
+            }
             bytes.iter_mut().enumerate().for_each(|(index, byte)| *byte = bits.byte(index));
         }
         if self.is_big_endian {

@@ -8,6 +8,7 @@ mod object;
 mod pointer;
 mod supply;
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -43,6 +44,8 @@ pub struct Memory {
     pub scattering: u64,
     /// Whether a read gave poison for a promise that it broke, or for a lifetime that it missed.
     pub has_forbidden_read: bool,
+    /// Whether a stored vector had poison in a lane that may share a byte with one that had none.
+    pub has_spread_poison: Cell<bool>,
     pub supplier: Option<Rc<dyn Supplier>>,
     pub(super) loans: Loans,
     pub(super) is_big_endian: bool,
@@ -90,6 +93,7 @@ impl Memory {
             placement: 0,
             scattering: 0,
             has_forbidden_read: false,
+            has_spread_poison: Cell::new(false),
             supplier: None,
             loans: Loans::default(),
             is_big_endian,
@@ -299,6 +303,7 @@ impl Memory {
         self.exposed.clear();
         self.loans.clear();
         self.has_forbidden_read = false;
+        self.has_spread_poison.set(false);
         self.used = 0;
     }
 

@@ -63,6 +63,11 @@ impl Pair<'_> {
         if before.progress.has_unlikely_throw && !breaks_nounwind {
             mismatch.doubt.get_or_insert_with(|| unlikely.to_owned());
         }
+        // The Language Reference stores such a vector as one integer, and passes keep its lanes apart.
+        if self.machines[AFTER].memory.has_spread_poison.get() {
+            mismatch.doubt =
+                Some("a poison lane is stored in one byte with other lanes".to_owned());
+        }
         match after.ending.as_ref().err().map(|stop| (stop.reason(), &stop.0.detail)) {
             Some((Reason::Undefined(_), _)) if self.machines[BEFORE].memory.has_forbidden_read => {
                 mismatch.doubt =

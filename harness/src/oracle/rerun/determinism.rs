@@ -12,10 +12,13 @@ pub const NOT_MOVED: &str =
 impl Examination<'_> {
     /// The text that the pass makes each time, if it does.
     pub(super) fn check_determinism(&mut self) -> Result<Option<String>, Fault> {
-        let runs = match self.options.reruns {
+        self.check_determinism_in(match self.options.reruns {
             None if !self.log.is_users(None) => 2,
             reruns => RUNS_TO_CONFIRM.max(reruns.unwrap_or(0).into()),
-        };
+        })
+    }
+
+    pub(super) fn check_determinism_in(&mut self, runs: u64) -> Result<Option<String>, Fault> {
         let mut outputs = self.two_outputs(runs, None, true);
         if self.subject.may_hold_ir
             && !matches!(&outputs, Ok([a, b]) if a != b || code(a) == code(&self.output))

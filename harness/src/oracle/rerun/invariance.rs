@@ -41,12 +41,15 @@ impl Examination<'_> {
             return Ok(());
         }
         let Some([one, other]) = self.different_code(plain, &text) else { return Ok(()) };
-        // Now the output that was the same each time must also be so with the debug information.
+        // Debug information also moves values to other addresses, which may be all that matters.
+        if self.check_determinism_in(2 * RUNS_TO_CONFIRM)?.is_none() {
+            return Ok(());
+        }
         let is_steady = |seed| {
             let again = self.replayer.run(Replay { seed, ..toggled.clone() });
             again.is_ok_and(|again| self.different_code(plain, &again.text).is_some())
         };
-        if !(1..RUNS_TO_CONFIRM / 2).all(is_steady) {
+        if !(1..RUNS_TO_CONFIRM).all(is_steady) {
             return Ok(());
         }
         let differ_after = |steps| {
