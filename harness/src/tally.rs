@@ -1,6 +1,6 @@
 //! Counts that the cases of a run keep. A case runs in a worker, so it cannot count in a variable.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
@@ -9,6 +9,7 @@ use crate::process::message_of_fields;
 
 thread_local! {
     static NOTES: RefCell<Notes> = RefCell::default();
+    static IS_CURSORY: Cell<bool> = const { Cell::new(false) };
 }
 
 /// What the current case has done so far.
@@ -51,6 +52,18 @@ pub(crate) fn take_notes() -> Notes {
 /// Whether this thread is running one of a property's many cases.
 pub(crate) fn is_in_case() -> bool {
     NOTES.with_borrow(|notes| notes.is_case)
+}
+
+/// Runs a case. In a cursory one, a check leaves out what takes further runs of the pass.
+pub(crate) fn cursory_if<T>(is_cursory: bool, run: impl FnOnce() -> T) -> T {
+    IS_CURSORY.set(is_cursory);
+    let result = run();
+    IS_CURSORY.set(false);
+    result
+}
+
+pub(crate) fn is_cursory() -> bool {
+    IS_CURSORY.get()
 }
 
 /// Whether the runner has yet to learn that a pass changes this case.

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::audit::{Audit, Breach, Depth, Log, add_once, leak_of};
+use super::audit::{Audit, Breach, Depth, LOOP_PREPARATIONS, Log, add_once, leak_of};
 use super::blame::Guilty;
 use super::exports::changed_exports;
 use super::replay::{Replay, Replayer};
@@ -84,6 +84,7 @@ pub fn examine<'a>(
     } else {
         examination.judge(&mut report, faults)?;
     }
+    tally::note_change(report.is_changed && !examination.only_prepared_loops());
     report.notes = examination.log.notes;
     report.changed_by = if report.is_changed { examination.log.changers } else { Vec::new() };
     Ok((run.ok(), report))
@@ -97,7 +98,12 @@ impl Examination<'_> {
         // Debug information, or an order of addresses, may be all that has kept the pass from its work.
         let may_be_held_back = self.doubts_idleness()
             || self.subject.has_debug_info && promises.has(Promise::DebugInvariance);
-        if !report.is_changed && !may_be_held_back && stray.is_none() {
+        // With no refinement to check, the further runs are all that there is.
+        let is_cursory =
+            tally::is_cursory() && !self.is_alone() && promises.has(Promise::Refinement);
+        let is_idle =
+            !report.is_changed && !may_be_held_back || is_cursory && self.only_prepared_loops();
+        if is_idle && stray.is_none() {
             return Ok(());
         }
         self.reproduce_with_check();
@@ -113,7 +119,7 @@ impl Examination<'_> {
             report.add_fault(None, fault.error);
         }
         let needs_rerun = promises.without(Promise::Refinement).has_any();
-        if needs_rerun && report.faults.is_empty() {
+        if needs_rerun && !is_cursory && report.faults.is_empty() {
             let traced =
                 report.functions.iter().filter(|(_, it)| matches!(it, Verdict::Refines(_)));
             if let Err(Fault { function, error }) =
@@ -149,6 +155,17 @@ impl Examination<'_> {
         }
         report.add_fault(function, error);
         Ok(())
+    }
+
+    /// Whether the only changes are those that LLVM makes before it runs any loop pass.
+    fn only_prepared_loops(&self) -> bool {
+        let is_asked_for = ["loop-simplify", "lcssa"]
+            .into_iter()
+            .any(|name| self.subject.name.split(['(', ')', ',']).any(|pass| pass.trim() == name));
+        let changers = &self.log.changers;
+        !is_asked_for
+            && !changers.is_empty()
+            && changers.iter().all(|pass| LOOP_PREPARATIONS.contains(&pass.as_str()))
     }
 
     /// Whether this is not one of a property's many cases.

@@ -157,7 +157,6 @@ impl PassCheck {
             has_debug_info: world.ir().has_compile_unit(),
         };
         let (run, report) = examine(self, &subject, hooks, faults)?;
-        tally::note_change(report.is_changed);
         run.iter()
             .flat_map(|run| &run.remarks)
             .for_each(|it| tally::note_remark(&it.pass, &it.name));

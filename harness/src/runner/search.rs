@@ -11,12 +11,16 @@ use proptest::strategy::ValueTree;
 use super::property::{Property, tree};
 use super::saved::Origin;
 use super::trial::{Detail, Failure, Outcome};
-use crate::Result;
 use crate::process::{Limits, Pool, activity, decode, encode};
 use crate::program::Recipe;
+use crate::{Result, tally};
 
 /// Long enough to hide the time of a message, and short enough to keep the workers even.
 const BATCH_TIME: Duration = Duration::from_millis(20);
+
+/// This many cases are checked in full, and after them one in so many.
+const THOROUGH_CASES: u64 = 256;
+const THOROUGH_INTERVAL: u64 = 8;
 
 /// By their first case.
 type Batches = BTreeMap<u64, Vec<Recipe>>;
@@ -95,6 +99,16 @@ impl Property<'_> {
         }
     }
 
+    /// The promises that take further runs cost more than all else, and a pass that breaks one does
+    /// so on most of what it rewrites. So a long search holds only some programs to those.
+    fn is_cursory(&self, index: u64, origin: &Origin) -> bool {
+        let is_given = matches!(origin.recipe, Recipe::File(_)) || !origin.stored.is_empty();
+        self.breeder().is_some()
+            && index >= THOROUGH_CASES
+            && !is_given
+            && !origin.seed.is_multiple_of(THOROUGH_INTERVAL)
+    }
+
     /// In a worker. It stops at a failure, and after a crash that the case has dealt with.
     fn run_batch(
         &self,
@@ -105,8 +119,10 @@ impl Property<'_> {
         for (index, recipe) in (start..).zip(batch) {
             activity::begin_case(index);
             let began = Instant::now();
-            let tree = tree(&self.parameters, &Origin { recipe, ..(search.origin)(index) })?;
-            let outcome = self.run(&|| tree.current(), search.detail)?;
+            let origin = Origin { recipe, ..(search.origin)(index) };
+            let tree = tree(&self.parameters, &origin)?;
+            let run = || self.run(&|| tree.current(), search.detail);
+            let outcome = tally::cursory_if(self.is_cursory(index, &origin), run)?;
             let stops = outcome.evidence.is_some() || activity::has_crashed();
             outcomes.push(Outcome { nanoseconds: began.elapsed().as_nanos() as u64, ..outcome });
             if stops {

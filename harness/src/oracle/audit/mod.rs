@@ -21,6 +21,9 @@ use crate::{Error, Result};
 /// Checking a function after each of its loops is quadratic, so a larger one is checked after all.
 const MAX_INSTRUCTIONS_CHECKED_PER_LOOP: u32 = 2_000;
 
+/// What an adaptor runs before its loop passes.
+pub const LOOP_PREPARATIONS: [&str; 2] = ["LoopSimplifyPass", "LCSSAPass"];
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Depth {
     /// Only counts the steps.
@@ -120,8 +123,8 @@ impl Audit {
             Some(baseline) if !claims_change => (name, self.check_unchanged(&step, baseline)),
             Some(baseline) => (name, self.check_changed(name, &step, Some(baseline))),
             None if claims_change && is_loop_adaptor(name) => {
-                let of_its_own = ["LoopSimplifyPass", "LCSSAPass"];
-                let mut inner = changers.iter().filter(|name| !of_its_own.contains(&name.as_str()));
+                let mut inner =
+                    changers.iter().filter(|name| !LOOP_PREPARATIONS.contains(&name.as_str()));
                 let name = inner.next().filter(|_| inner.next().is_none()).map_or(name, |it| it);
                 (name, self.check_changed(name, &step, None))
             }
