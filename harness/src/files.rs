@@ -2,12 +2,13 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 /// Replaces a file's contents in one step. After an error the file is as it was.
 ///
-/// A symbolic link stays one, and a file keeps its permissions. A device or a pipe is written to.
+/// A symbolic link stays one, and a file keeps its permissions. A read-only file is an error. A
+/// device, a pipe and a file with several hard links are written in place.
 ///
 /// ```
 /// let file = std::env::temp_dir().join("ir-harness-example.ll");
@@ -24,6 +25,13 @@ fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     if existing.as_ref().is_some_and(|file| !file.is_file()) {
         return fs::write(path, contents);
     }
+    if existing.as_ref().is_some_and(|file| file.permissions().readonly()) {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
+    }
+    if existing.as_ref().is_some_and(|file| file.nlink() > 1) {
+        let old = fs::read(path)?;
+        return overwrite(path, contents).inspect_err(|_| _ = overwrite(path, &old));
+    }
     let path = link_target(path)?;
     let mut file = tempfile::Builder::new()
         .prefix(".ir-harness")
@@ -35,6 +43,13 @@ fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     file.as_file_mut().write_all(contents)?;
     file.as_file().sync_data()?;
     Ok(file.persist(path).map(drop)?)
+}
+
+/// It frees no room before the end, so on a full disk the old contents still fit.
+fn overwrite(path: &Path, contents: &[u8]) -> io::Result<()> {
+    let mut file = File::options().write(true).open(path)?;
+    file.write_all(contents)?;
+    file.set_len(contents.len() as u64)
 }
 
 /// Keeps other runs from changing the file until the result is dropped. It makes the file's folder,

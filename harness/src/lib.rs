@@ -8,6 +8,7 @@ mod error;
 mod artifacts;
 mod files;
 mod fnv;
+mod ir_text;
 #[allow(unsafe_code)]
 mod llvm;
 mod random;

@@ -34,3 +34,11 @@ fn a_line_that_cannot_be_checked_is_named() {
     let report = report(folder.lit().arg("--check").env_remove("NEXTEST"), 3);
     assert_contains(report, "test.ll: line 1: `opt` was not checked: another shell runs it");
 }
+
+#[test]
+fn the_notes_of_the_check_are_printed() {
+    let folder =
+        Folder::with_script("RUN: opt -S -passes=instsimplify %s\nRUN: opt -S -passes=strip %s");
+    let report = report(folder.lit().arg("--check"), 0);
+    assert_contains(report, "test.ll: line 2: `strip` changed only what no run shows");
+}

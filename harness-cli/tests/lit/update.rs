@@ -1,4 +1,5 @@
 use std::fs;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 
 use rstest::rstest;
 
@@ -112,6 +113,111 @@ fn what_is_outside_the_bodies_is_checked(
     let text = updated(&format!("{}{FUNCTION}{more}\n", RUN.replace("instsimplify", pass)));
     assert_contains(&text, check);
     assert_fails(&mut Folder::of([("a.ll", text.replacen(pass, "verify", 1))]).lit(), "error:");
+}
+
+#[rstest]
+#[case::variable("globaldce", "@dead = internal global i32 1", "; CHECK-NOT: @dead =\n")]
+#[case::declaration("strip-dead-prototypes", "declare void @g()", "-NOT: declare {{.*}}@g(\n")]
+#[case::attribute("inferattrs", "declare i32 @abs(i32)", "; CHECK: declare i32 @abs(i32) #[[")]
+#[case::comdat(
+    "globaldce",
+    "$c = comdat any\n@c = linkonce global i8 0, comdat",
+    "; CHECK-NOT: $c =\n"
+)]
+#[case::named_metadata("debugify", "", "; CHECK: !llvm.debugify = !{[[")]
+#[case::function_beside_a_new_one(
+    "globaldce,tsan-module",
+    "define internal void @g() { ret void }",
+    "; CHECK-NOT: define {{.*}}@g("
+)]
+#[case::end_of_a_line(
+    "gvn",
+    "define i8 @g(ptr %p) {\n%a = load i8, ptr %p, !range !{i8 0, i8 9}\n\
+     %b = load i8, ptr %p\n%c = add i8 %a, %b\nret i8 %c\n}",
+    "align 1{{$}}\n"
+)]
+#[case::start_of_a_line(
+    "deadargelim",
+    "define internal void @g(i8 %dead, ptr %p) { store i8 0, ptr %p ret void }",
+    "-SAME: {{^}}ptr [[P:%.*]]) {\n"
+)]
+#[case::dead_block(
+    "unreachableblockelim",
+    "define void @g() { ret void\ndead: ret void }",
+    "ret void\n; CHECK-NEXT:  {{^}}}\n"
+)]
+#[case::dead_loop(
+    "unreachableblockelim",
+    "define void @g() { ret void\na: br label %a }",
+    "{{^}}}"
+)]
+#[case::names("instnamer", "", "%i = mul i32")]
+fn what_a_pass_removes_or_alters_is_checked(
+    #[case] pass: &str,
+    #[case] more: &str,
+    #[case] check: &str,
+) {
+    let text = updated(&format!("{}{FUNCTION}{more}\n", RUN.replace("instsimplify", pass)));
+    assert_contains(&text, check);
+    assert_fails(&mut Folder::of([("a.ll", text.replacen(pass, "verify", 1))]).lit(), "error:");
+}
+
+#[test]
+fn a_check_of_something_unchanged_is_carried_over() {
+    let text = updated(&format!("{RUN}; CHECK: declare i8 @g()\n{FUNCTION}declare void @g()\n"));
+    assert_contains(&text, "; CHECK: declare void @g()\n");
+}
+
+#[test]
+fn a_generated_check_of_a_global_that_goes_is_turned_around() {
+    let text = updated(&format!("{RUN}@dead = internal global i32 1\n{FUNCTION}"));
+    let text = updated(&text.replace("=instsimplify", "=globaldce"));
+    assert_contains(&text, ";.\n; CHECK-NOT: @dead =\n;.\n");
+}
+
+#[test]
+fn only_the_prefix_that_fails_is_replaced() {
+    let own = "; RUN: opt -S %s | FileCheck %s --check-prefix=V\n; V-LABEL: @f(\n; V: add\n";
+    let text = updated(&format!("{RUN}{own}; CHECK: stale\n{FUNCTION}"));
+    let list = "; NOTE: These prefixes are written by hand: V\n";
+    assert_contains(&text, &format!("--version 5\n{list}{RUN}{own}; A comment"));
+    assert_eq!(text.matches("; V").count(), 2);
+
+    let folder = Folder::of([("a.ll", text.replace("V: add", "V: sub"))]);
+    let report = report(folder.lit().arg("--update"), 0);
+    assert_contains(report, "updated, in place of the handwritten checks of `V`");
+    assert!(!folder.read("a.ll").contains(list));
+}
+
+#[test]
+fn a_prefix_that_was_added_to_a_generated_file_stays() {
+    let own = "; RUN: opt -S %s | FileCheck %s --check-prefix=V\n";
+    let text = updated(&format!("{RUN}{FUNCTION}")).replace("\nexit:", "\n; V: add\nexit:");
+    let text = text.replace(RUN, &format!("{RUN}{own}"));
+    assert_eq!(updated(&text.replace("= mul i32 [[", "= sub i32 [[")), text);
+}
+
+#[test]
+fn a_passing_prefix_that_is_in_the_way_goes_only_from_a_named_file() {
+    let run = RUN.replace("%s\n", "%s --check-prefixes=A,B\n");
+    let text = format!("{run}; A: ret i32\n; B: stale\n{FUNCTION}");
+    let folder = Folder::of([("a.ll", &text)]);
+    assert_fails(folder.lit().arg("--update"), "the passing checks of `A` too, update this file");
+    assert_eq!(folder.read("a.ll"), text);
+    let report = report(lit(folder.0.path().join("a.ll")).arg("--update"), 0);
+    assert_contains(report, "handwritten checks of `A`, `B`");
+}
+
+#[test]
+fn hard_links_stay_one_file_and_a_read_only_file_stays_as_it_is() {
+    let text = format!("{RUN}{FUNCTION}");
+    let folder = Folder::of([("a.ll", &text), ("locked.ll", &text)]);
+    let path = |name| folder.0.path().join(name);
+    fs::hard_link(path("a.ll"), path("b.ll")).unwrap();
+    fs::set_permissions(path("locked.ll"), fs::Permissions::from_mode(0o444)).unwrap();
+    assert_fails(folder.lit().arg("--update"), "locked.ll: not updated: it is read-only");
+    assert_eq!([folder.read("b.ll"), folder.read("locked.ll")], [updated(&text), text]);
+    assert_eq!(fs::metadata(path("a.ll")).unwrap().nlink(), 2);
 }
 
 #[test]

@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::normal;
 use crate::error::Blame;
+use crate::ir_text::{code_of, label_of};
 use crate::llvm::{Block, Func};
 use crate::world::AsFunction;
 use crate::{IrWorld, Result};
@@ -17,7 +18,7 @@ impl IrWorld {
         let text = normal::of_function(function);
         let is_entry_unnamed = function.entry().is_some_and(|entry| entry.name().is_empty());
         let labels = is_entry_unnamed.then_some(normal::UNNAMED_ENTRY).into_iter();
-        let labels = labels.chain(text.lines().filter_map(normal::label_of));
+        let labels = labels.chain(text.lines().filter_map(label_of));
         let names: FxHashMap<Block, String> =
             function.blocks().zip(labels.map(|label| format!("%{label}"))).collect();
         let name = |block| names.get(&block).map_or("<outside the function>", String::as_str);
@@ -45,8 +46,7 @@ pub(crate) fn graphviz(function: Func, marked_path: &[usize]) -> String {
     let mut graph = format!("digraph {{\n  label=\"@{}\"\n", escaped(&function.name()));
     graph += "  node [shape=box fontname=monospace]\n";
     for (from, (block, text)) in function.blocks().zip(body.split("\n\n")).enumerate() {
-        let lines = text.lines().map(|line| line.split("  ; preds = ").next().unwrap_or(line));
-        let label: String = lines.map(|line| escaped(line.trim_end()) + "\\l").collect();
+        let label: String = text.lines().map(|line| escaped(code_of(line)) + "\\l").collect();
         let mark = if marked_blocks.contains(&from) { MARK } else { "" };
         let _ = writeln!(graph, "  {from} [label=\"{label}\"{mark}]");
         for successor in block.successors() {

@@ -4,8 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
 use super::NormalForm;
-use super::normal::defined_function;
 use crate::error::Blame;
+use crate::ir_text::defined_function;
 use crate::pass::Pass;
 use crate::{IrWorld, Result};
 

@@ -16,5 +16,4 @@ pub(crate) use self::filecheck::{
     Label, first_bad_pattern, labels, review_implicit_not, with_excerpt, without_suffix,
 };
 pub use self::normal::NormalForm;
-pub(crate) use self::normal::defined_function;
 pub use crate::assert_ir_snapshot;

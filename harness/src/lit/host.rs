@@ -11,7 +11,7 @@ use super::shell::{Call, Environment};
 use super::streams::Streams;
 use crate::llvm::Source;
 use crate::llvm::process::{buffer_errors, flush_streams, redirect_streams, set_options};
-use crate::process::{Cause, Worker};
+use crate::process::{Cause, Server, message_of_fields};
 use crate::{Error, Result};
 
 /// A call that a host can answer.
@@ -62,12 +62,22 @@ pub struct Reply {
 pub struct Hosts(Vec<WarmHost>);
 
 struct WarmHost {
-    worker: Worker,
+    /// Says whether the tool succeeded.
+    server: Server<Request, bool>,
     options: Vec<String>,
     jobs_left: usize,
 }
 
-const PASSED: &str = "passed";
+struct Request {
+    words: Vec<String>,
+    folder: String,
+    standard_input: String,
+    /// Whether standard error goes where standard output does.
+    is_merged: bool,
+}
+
+message_of_fields!(Request: words, folder, standard_input, is_merged);
+
 const MOST_HOSTS: usize = 6;
 /// Bounds the memory that passes and a stopped FileCheck leave behind.
 const JOBS_OF_A_HOST: usize = 500;
@@ -95,23 +105,25 @@ impl Hosts {
             None => {
                 let environment = &job.call.environment;
                 let mut host = Host { suite, streams, environment, is_reused, has_options: false };
-                let worker = Worker::start(move |request| host.answer(request))?;
-                WarmHost { worker, options, jobs_left: if is_reused { JOBS_OF_A_HOST } else { 1 } }
+                let server = Server::start(move |request| host.answer(&request))?;
+                WarmHost { server, options, jobs_left: if is_reused { JOBS_OF_A_HOST } else { 1 } }
             }
         };
         let Call { words, streams: redirections, .. } = job.call;
-        let (folder, piped_input) = (job.folder.to_string_lossy(), streams.input.path());
-        let input =
-            redirections.input.as_ref().map_or(piped_input.into(), |it| it.to_string_lossy());
         let is_merged = redirections.errors == redirections.output;
-        let head = [&*folder, &*input, if is_merged { "merged" } else { "" }];
-        let request: Vec<&str> = head.into_iter().chain(words.iter().map(String::as_str)).collect();
-        let mut reply = host.worker.ask(&request.join("\0"), Some(job.deadline));
+        let input = redirections.input.as_ref().map(|path| path.to_string_lossy().into_owned());
+        let request = Request {
+            words: words.clone(),
+            folder: job.folder.to_string_lossy().into_owned(),
+            standard_input: input.unwrap_or_else(|| streams.input.path()),
+            is_merged,
+        };
+        let mut reply = host.server.ask(&request, Some(job.deadline));
         if !is_reused {
             // What a plugin's destructors print is part of the output.
-            reply = reply.and_then(|reply| host.worker.finish(&mut drop).map(|()| reply));
+            reply = reply.and_then(|reply| host.server.finish().map(|()| reply));
         }
-        let ending = reply.map(|reply| reply == PASSED).map_err(|death| death.cause);
+        let ending = reply.map_err(|death| death.cause);
         host.jobs_left -= 1;
         let (output, errors) = (streams.output.take()?, streams.errors.take()?);
         let has_warning = matches!(tool, Tool::Opt(_))
@@ -156,13 +168,10 @@ struct Host<'a> {
 }
 
 impl Host<'_> {
-    fn answer(&mut self, request: &str) -> String {
-        let fields: Vec<String> = request.split('\0').map(str::to_owned).collect();
-        let [folder, standard_input, merged, words @ ..] = &fields[..] else {
-            unreachable!("`Hosts::run` sends these")
-        };
+    fn answer(&mut self, request: &Request) -> bool {
+        let Request { words, folder, standard_input, is_merged } = request;
         let Streams { output, errors, .. } = self.streams;
-        redirect_streams(output, if merged.is_empty() { errors } else { output });
+        redirect_streams(output, if *is_merged { output } else { errors });
         let outcome = env::set_current_dir(folder).map_err(Error::from).and_then(|()| {
             match Tool::parse(words).expect("the worker has parsed the same words") {
                 Tool::Opt(opt) => self.run_opt(&opt, standard_input),
@@ -172,9 +181,7 @@ impl Host<'_> {
             }
         });
         flush_streams();
-        outcome
-            .inspect_err(|error| eprintln!("{error}"))
-            .map_or(String::new(), |()| PASSED.to_owned())
+        outcome.inspect_err(|error| eprintln!("{error}")).is_ok()
     }
 
     fn run_opt(&mut self, opt: &Opt, standard_input: &str) -> Result {

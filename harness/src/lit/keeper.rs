@@ -4,14 +4,18 @@ use std::time::{Duration, Instant};
 use super::Suite;
 use super::outcome::Outcome;
 use super::worker::Worker;
-use crate::{Result, process};
+use crate::Result;
+use crate::process::Server;
+
+/// Is given the number of a test.
+pub type Judge = Server<usize, Outcome>;
 
 /// Stops a worker that is stuck in its own work, such as a vast wildcard, and starts the next.
 /// The program itself cannot, since it has threads by then and so must not fork.
 pub struct Keeper<'a> {
     suite: &'a Suite,
     scratch: &'a Path,
-    worker: Option<process::Worker>,
+    worker: Option<Judge>,
 }
 
 /// The worker stops a command on time itself, and then knows which line to blame.
@@ -22,17 +26,15 @@ impl<'a> Keeper<'a> {
         Keeper { suite, scratch, worker: None }
     }
 
-    /// From the number of a test to its encoded [`Outcome`].
-    pub fn judge(&mut self, number: &str) -> String {
-        let path = &self.suite.test(number).path;
-        self.ask(number)
-            .unwrap_or_else(|error| Outcome::failure(format!("{path}: {error}")).encode())
+    pub fn judge(&mut self, number: usize) -> Outcome {
+        let path = &self.suite.found.tests[number].path;
+        self.ask(number).unwrap_or_else(|error| Outcome::failure(format!("{path}: {error}")))
     }
 
-    fn ask(&mut self, number: &str) -> Result<String> {
+    fn ask(&mut self, number: usize) -> Result<Outcome> {
         let mut worker = self.worker.take().map_or_else(|| self.start(), Ok)?;
         let timeout = self.suite.time_for_a_file();
-        match worker.ask(number, Some(Instant::now() + timeout * self.suite.rounds() + GRACE)) {
+        match worker.ask(&number, Some(Instant::now() + timeout * self.suite.rounds() + GRACE)) {
             Ok(verdict) => {
                 self.worker = Some(worker);
                 Ok(verdict)
@@ -42,9 +44,9 @@ impl<'a> Keeper<'a> {
         }
     }
 
-    fn start(&self) -> Result<process::Worker> {
+    fn start(&self) -> Result<Judge> {
         let mut worker = Worker::new(self.suite, self.scratch)?;
         let suite = self.suite;
-        Ok(process::Worker::start(move |number| worker.judge(suite.test(number)).encode())?)
+        Ok(Judge::start(move |number| worker.judge(&suite.found.tests[number]))?)
     }
 }

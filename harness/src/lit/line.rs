@@ -5,13 +5,13 @@ use std::time::Instant;
 use std::{fs, slice};
 
 use super::Suite;
-use super::failure::{self, Failure};
+use super::failure::Failure;
 use super::host::{Hosts, Job, Reply, Tool};
 use super::opt::names_rust_pass;
 use super::shell::{self, Call, Ending, Expanded, Joint, Pipeline, Shell, Sink, is_special_file};
 use super::streams::Streams;
 use super::watch::Watch;
-use crate::process::Worker;
+use crate::process::Server;
 
 /// What the lines of one file share.
 pub struct Lines<'a> {
@@ -26,7 +26,7 @@ pub struct Lines<'a> {
     /// What the current line has printed that no pipe or file took.
     transcript: Vec<u8>,
     /// The processes that started real programs. What those left running ends with them.
-    launchers: Vec<Worker>,
+    launchers: Vec<Server<(), Result<(), Failure>>>,
     /// The words of each call so far, with those of its response files.
     pub history: Vec<Vec<String>>,
 }
@@ -215,15 +215,14 @@ impl<'a> Lines<'a> {
         }
         self.streams.input.replace(piped)?;
         let (shell, streams) = (&self.shell, self.streams);
-        let mut launcher =
-            Worker::start(|_| failure::encode(shell::run_programs(calls, shell, streams)))?;
-        let reply = launcher.ask("", Some(self.deadline));
+        let mut launcher = Server::start(|()| shell::run_programs(calls, shell, streams))?;
+        let reply = launcher.ask(&(), Some(self.deadline));
         self.launchers.push(launcher);
         self.launchers.drain(..self.launchers.len().saturating_sub(MAX_LAUNCHERS));
         *piped = self.streams.output.take()?;
         self.transcript.extend(self.streams.errors.take()?);
         match reply {
-            Ok(outcome) => failure::decode(&outcome),
+            Ok(outcome) => outcome,
             Err(death) if death.cause.is_time_out() => Err(Failure::OutOfTime),
             Err(death) => Err(Failure::Mistake(format!("the shell {}", death.cause))),
         }

@@ -9,7 +9,7 @@ use super::flags::{Argument, Flags};
 use super::host::Input;
 use super::shell::Environment;
 use crate::llvm::process::{is_option, set_variable};
-use crate::llvm::{Machine, Owned, TargetOverride};
+use crate::llvm::{Machine, Owned, Source, TargetOverride};
 use crate::pass::Pipeline;
 use crate::{Error, IrWorld, Result};
 
@@ -155,10 +155,10 @@ impl<'a> Opt<'a> {
         Some(self.alias_pipeline.into_iter().fold(pipeline, Pipeline::alias_analyses))
     }
 
-    /// Loads a file for the call's target. Its functions then name the processor.
-    pub fn load(&self, world: &IrWorld, path: &str) -> Result {
+    /// Reads a module for the call's target. Its functions then name the processor.
+    pub fn read(&self, world: &IrWorld, source: Source) -> Result {
         world.override_target(self.target.clone());
-        world.load(path)?;
+        world.read(source)?;
         // An unknown target is an error only to `opt`.
         if self.cpu.is_empty() && self.features.is_empty() {
             return Ok(());

@@ -1,6 +1,7 @@
 use std::path::Path;
 
 use super::condition::Features;
+use super::host::Input;
 use super::opt::{Opt, is_left_to_the_tool};
 use super::paths::Paths;
 use super::script::Script;
@@ -98,7 +99,7 @@ impl OptCall {
     pub fn load(&self, world: &IrWorld) -> Result<Pipeline> {
         let opt = self.opt();
         opt.plugins.iter().try_for_each(|plugin| world.load_plugin(plugin))?;
-        opt.load(world, &self.path)?;
+        opt.read(world, Input::read(Some(&self.path), "")?.source())?;
         Ok(self.pipeline())
     }
 

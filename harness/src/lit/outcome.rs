@@ -1,3 +1,5 @@
+use crate::process::{message_of_fields, message_of_variants};
+
 /// What became of one file.
 #[derive(Default)]
 pub struct Outcome {
@@ -16,33 +18,11 @@ pub enum Verdict {
     Failed(String),
 }
 
+message_of_fields!(Outcome: verdict, notes, functions);
+message_of_variants!(Verdict: Passed, Skipped(reason), Failed(message));
+
 impl Outcome {
     pub fn failure(message: String) -> Outcome {
         Outcome { verdict: Verdict::Failed(message), ..Outcome::default() }
-    }
-
-    /// For the way from one process to another.
-    pub fn encode(&self) -> String {
-        let (kind, text) = match &self.verdict {
-            Verdict::Passed => ("P", ""),
-            Verdict::Skipped(reason) => ("S", &**reason),
-            Verdict::Failed(message) => ("F", &**message),
-        };
-        let counts = self.functions.map(|count| count.to_string());
-        let fields =
-            [kind, text].into_iter().chain(counts.iter().chain(&self.notes).map(|it| &**it));
-        fields.map(|field| field.replace('\0', "\\0")).collect::<Vec<_>>().join("\0")
-    }
-
-    pub fn decode(text: &str) -> Outcome {
-        let mut fields = text.split('\0').map(str::to_owned);
-        let mut next = || fields.next().unwrap_or_default();
-        let verdict = match (&*next(), next()) {
-            ("P", _) => Verdict::Passed,
-            ("S", reason) => Verdict::Skipped(reason),
-            (_, message) => Verdict::Failed(message),
-        };
-        let functions = [(); 3].map(|()| next().parse().unwrap_or_default());
-        Outcome { verdict, functions, notes: fields.collect() }
     }
 }

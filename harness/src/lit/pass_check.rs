@@ -1,16 +1,16 @@
 //! Checks the pipelines that a file's lines have run, each on the input that it got.
 
 use std::env;
-use std::io::Write;
 use std::time::Instant;
 
 use super::outcome::{Outcome, Verdict};
 use super::script::Script;
 use super::watch::PassRun;
 use super::{OptCall, Suite};
+use crate::llvm::Source;
 use crate::llvm::process::{is_option, set_options};
 use crate::oracle::{self, PassCheck};
-use crate::process::Worker;
+use crate::process::Server;
 use crate::{Error, Result};
 
 /// A fault is an error. What could not be decided leaves a note.
@@ -24,12 +24,12 @@ pub fn check_runs(
     let (deadline, mut faults) = (Instant::now() + suite.time_for_a_file(), Vec::new());
     for run in runs {
         let answer = |call: &OptCall, input: &[u8]| {
-            let mut worker = Worker::start(|_| {
+            let mut worker = Server::start(|()| {
                 let found = check_one(run, call, input, check, suite, script);
-                found.unwrap_or_else(|error| unchecked(&error.to_string())).encode()
+                found.unwrap_or_else(|error| unchecked(&error.to_string()))
             })?;
-            Ok::<_, Error>(match worker.ask("", Some(deadline)) {
-                Ok(reply) => Outcome::decode(&reply),
+            Ok::<_, Error>(match worker.ask(&(), Some(deadline)) {
+                Ok(outcome) => outcome,
                 Err(death) if death.cause.is_time_out() => unchecked("the file's time is up"),
                 Err(death) => {
                     Outcome::failure(format!("the check of the pipeline {}", death.cause))
@@ -82,12 +82,8 @@ fn check_one(
     if !known.is_empty() {
         set_options(&known).map_err(Error::new)?;
     }
-    let mut copy = tempfile::Builder::new().prefix("input").tempfile()?;
-    copy.write_all(input)?;
-    let path =
-        if input == script.bytes { (&script.path).into() } else { copy.path().to_string_lossy() };
-    opt.load(&world, &path)?;
-    drop(copy);
+    let name = if input == script.bytes { &script.path } else { "<the input of `opt`>" };
+    opt.read(&world, Source { name, bytes: input })?;
 
     let check = if suite.runs_many_files { check.clone().quick() } else { check.clone() };
     let report = check.report(&world, pipeline)?;
@@ -102,7 +98,7 @@ fn check_one(
         } else {
             Verdict::Failed(faults.join("\n\n"))
         },
-        notes: undecided.collect(),
+        notes: undecided.chain(report.notes.iter().cloned()).collect(),
         functions: [report.passed(), report.failed(), report.undecided()],
     })
 }

@@ -9,7 +9,7 @@ use std::{env, fs, thread};
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
 
 use super::discovery::{Found, Test};
-use super::keeper::Keeper;
+use super::keeper::{Judge, Keeper};
 use super::outcome::{Outcome, Verdict};
 use super::plan::Plan;
 use super::scratch::Scratch;
@@ -17,12 +17,12 @@ use super::script::Script;
 use super::summary::{self, Record};
 use super::{Suite, junit};
 use crate::artifacts::quoted;
-use crate::{Error, IrWorld, Result, llvm, llvm_bin_dir, process, write_file};
+use crate::{Error, IrWorld, Result, llvm, llvm_bin_dir, write_file};
 
 /// What libtest's threads share.
 #[derive(Default)]
 struct Shared {
-    keepers: Vec<process::Worker>,
+    keepers: Vec<Judge>,
     records: Vec<Record>,
 }
 
@@ -57,7 +57,7 @@ impl Suite {
             .map_or_else(|| thread::available_parallelism().map(usize::from), Ok)?;
         for _ in 0..threads.min(selected) {
             let mut keeper = Keeper::new(&self, scratch.path());
-            let server = process::Worker::start(move |number| keeper.judge(number))?;
+            let server = Judge::start(move |number| keeper.judge(number))?;
             shared.lock().expect("no thread has started").keepers.push(server);
         }
         let conclusion = libtest_mimic::run(arguments, trials);
@@ -154,10 +154,9 @@ fn refuse_foreign_format(test: &Test) -> Result {
 fn run_file(number: usize, name: String, shared: &Mutex<Shared>) -> Result<Completion, Failed> {
     let mut keeper = shared.lock()?.keepers.pop().expect("there is a keeper for each thread");
     let start = Instant::now();
-    let outcome = match keeper.ask(&number.to_string(), None) {
-        Ok(reply) => Outcome::decode(&reply),
-        Err(death) => Outcome::failure(format!("the worker process {}", death.cause)),
-    };
+    let outcome = keeper
+        .ask(&number, None)
+        .unwrap_or_else(|death| Outcome::failure(format!("the worker process {}", death.cause)));
     let (verdict, mut shared) = (outcome.verdict.clone(), shared.lock()?);
     shared.keepers.push(keeper);
     shared.records.push(Record { name, time: start.elapsed(), outcome });

@@ -5,7 +5,7 @@ use std::time::Duration;
 use libtest_mimic::Arguments;
 
 use super::condition::Features;
-use super::discovery::{Found, Test};
+use super::discovery::Found;
 use crate::oracle::PassCheck;
 use crate::pass::Pass;
 use crate::{IrWorld, Result};
@@ -133,11 +133,6 @@ impl Suite {
 
     /// How often a file may take that time. An update tries the old checks and the new ones.
     pub(super) fn rounds(&self) -> u32 {
-        1 + 3 * u32::from(self.updates) + u32::from(self.check.is_some())
-    }
-
-    /// By its number, as one process names it to another.
-    pub(super) fn test(&self, number: &str) -> &Test {
-        &self.found.tests[number.parse::<usize>().expect("`run_file` sends a number")]
+        1 + 6 * u32::from(self.updates) + u32::from(self.check.is_some())
     }
 }

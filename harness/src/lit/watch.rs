@@ -7,6 +7,8 @@ use super::OptCall;
 use super::filecheck::FileCheck;
 use super::host::tool_name;
 use super::shell::{Call, Environment, Shell, Sink, is_special_file};
+use crate::llvm::Source;
+use crate::llvm::check::Request;
 
 pub enum Watch {
     Nothing,
@@ -26,16 +28,29 @@ pub struct PassRun {
 
 #[derive(Default)]
 pub struct Outputs {
-    pub path: String,
+    path: String,
     pub checked: Vec<CheckedOutput>,
     /// Those of the calls of FileCheck that read something else.
     pub other_prefixes: Vec<String>,
+    /// The first `opt` of the pipeline that is running.
+    first_opt: Option<PassRun>,
 }
 
 pub struct CheckedOutput {
     pub prefixes: Vec<String>,
-    pub allows_unused_prefixes: bool,
+    pub request: Request,
     pub text: String,
+    /// The first `opt` of its pipeline, which has the module before any pass.
+    pub first_opt: Option<PassRun>,
+}
+
+impl CheckedOutput {
+    /// Whether the line's FileCheck would pass with these checks, prefixes and input.
+    pub fn accepts(&self, checks: &[u8], prefixes: &[String], input: &str) -> bool {
+        let request = Request { prefixes: prefixes.to_vec(), ..self.request.clone() };
+        let [checks, input] = [checks, input.as_bytes()].map(|bytes| Source { name: "", bytes });
+        request.run(checks, input).matched
+    }
 }
 
 impl Watch {
@@ -52,7 +67,7 @@ impl Watch {
         match self {
             Watch::Nothing => false,
             Watch::Passes(_) => tool_name(&call.words[0]) == "opt",
-            Watch::Outputs(_) => tool_name(&call.words[0]) == "FileCheck",
+            Watch::Outputs(_) => matches!(tool_name(&call.words[0]), "opt" | "FileCheck"),
         }
     }
 
@@ -64,7 +79,12 @@ impl Watch {
                 runs.extend(PassRun::of(line, call, shell, piped));
                 false
             }
-            Watch::Outputs(outputs) => outputs.take(call, earlier.last(), piped),
+            Watch::Outputs(outputs) => {
+                if earlier.iter().all(|call| tool_name(&call.words[0]) != "opt") {
+                    outputs.first_opt = PassRun::of(line, call, shell, piped);
+                }
+                outputs.take(call, earlier.last(), piped)
+            }
             Watch::Nothing => false,
         }
     }
@@ -103,6 +123,10 @@ impl PassRun {
 }
 
 impl Outputs {
+    pub fn of_file(path: &str) -> Outputs {
+        Outputs { path: path.to_owned(), ..Outputs::default() }
+    }
+
     fn take(&mut self, call: &Call, previous: Option<&Call>, piped: &[u8]) -> bool {
         let is_filecheck = tool_name(&call.words[0]) == "FileCheck";
         let Some(filecheck) = is_filecheck.then(|| FileCheck::parse(&call.words[1..])).flatten()
@@ -122,12 +146,8 @@ impl Outputs {
         let is_module = text.starts_with("; ModuleID") || text.contains("\n; ModuleID");
         let is_taken = follows_opt && reads_the_pipe && call.negation.is_absent() && is_module;
         if is_taken {
-            let allows_unused_prefixes = filecheck.request.switches.allow_unused_prefixes;
-            self.checked.push(CheckedOutput {
-                prefixes,
-                allows_unused_prefixes,
-                text: text.into(),
-            });
+            let (request, first_opt) = (filecheck.request, self.first_opt.take());
+            self.checked.push(CheckedOutput { prefixes, request, text: text.into(), first_opt });
         } else {
             self.other_prefixes.extend(prefixes);
         }

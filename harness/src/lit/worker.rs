@@ -18,13 +18,14 @@ use super::review::review;
 use super::script::Script;
 use super::shell::{self, Shell};
 use super::streams::{MAX_OUTPUT_BYTES, Streams};
+use super::update::Turn;
 use super::watch::Watch;
 use crate::llvm::process::{limit_file_size, set_variable};
 use crate::{Error, Result};
 
 /// Gives the verdict on one file after another.
 pub struct Worker<'a> {
-    suite: &'a Suite,
+    pub suite: &'a Suite,
     scratch: &'a Path,
     /// Where a file's commands start and its `%t` is, unless its configuration says otherwise.
     /// It is empty for each file.
@@ -58,6 +59,8 @@ impl<'a> Worker<'a> {
     }
 
     fn judge_into(&mut self, test: &Test, outcome: &mut Outcome) -> Result {
+        // Another worker may have the same file under another name.
+        let _turn = self.suite.updates.then(|| Turn::take(&test.path));
         let script = Script::read(&test.path)?;
         let mut file = match test.plan(&script, self.suite)? {
             Plan::Run(steps) => File { test, script, steps },

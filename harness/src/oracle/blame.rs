@@ -3,8 +3,9 @@
 use super::audit::Log;
 use super::replay::{Replay, Replayer};
 use super::subject::code;
-use crate::check::{defined_function, difference};
+use crate::check::difference;
 use crate::error::first_lines;
+use crate::ir_text::bodies;
 
 /// One step of the pipeline, with the module's text on both sides of it.
 pub struct Guilty {
@@ -54,24 +55,17 @@ impl Guilty {
 /// Of one function, such as `@f`, unless that is the same on both sides. Empty if all is.
 pub fn diff(before: &str, after: &str, function: Option<&str>) -> String {
     const MAX_LINES: usize = 100;
-    let bodies = function.map(|function| [before, after].map(|text| body(text, function)));
+    let texts = function.map(|function| [before, after].map(|text| body(text, function)));
     let [before, after] =
-        bodies.filter(|[old, new]| old != new).unwrap_or([code(before), code(after)]);
+        texts.filter(|[old, new]| old != new).unwrap_or([code(before), code(after)]);
     if before == after { String::new() } else { first_lines(&difference(before, after), MAX_LINES) }
 }
 
 /// With the comment that lists its attributes.
 fn body<'a>(module: &'a str, function: &str) -> &'a str {
-    let (mut start, mut comment, mut at) = (None, None, 0);
-    for line in module.split_inclusive('\n') {
-        if defined_function(line) == Some(function) {
-            start = comment.or(Some(at));
-        }
-        comment = line.starts_with("; Function Attrs").then_some(at);
-        at += line.len();
-        if let Some(start) = start.filter(|_| line.trim_end() == "}") {
-            return &module[start..at];
-        }
-    }
-    ""
+    let lines: Vec<&str> = module.split_inclusive('\n').collect();
+    let Some(body) = bodies(&lines).into_iter().find(|it| it.name == function) else { return "" };
+    let comment = body.lines.start.checked_sub(1).filter(|at| lines[*at].starts_with("; Function"));
+    let offset = |line: usize| lines[..line].iter().map(|it| it.len()).sum();
+    &module[offset(comment.unwrap_or(body.lines.start))..offset(body.lines.end)]
 }

@@ -40,6 +40,37 @@ macro_rules! message_of_fields {
 
 pub(crate) use message_of_fields;
 
+/// Makes an enum a [`Message`], given all its variants. Each has at most one field.
+#[cfg(feature = "lit")]
+macro_rules! message_of_variants {
+    ($name:ident: $($variant:ident $(($field:ident))?),*) => {
+        impl borsh::BorshSerialize for $name {
+            fn serialize<W: std::io::Write>(&self, writer: &mut W) -> std::io::Result<()> {
+                match self {
+                    $($name::$variant $(($field))? => {
+                        borsh::to_writer(writer, &(stringify!($variant), $($field)?))
+                    })*
+                }
+            }
+        }
+
+        impl borsh::BorshDeserialize for $name {
+            fn deserialize_reader<R: std::io::Read>(reader: &mut R) -> std::io::Result<$name> {
+                match &*String::deserialize_reader(reader)? {
+                    $(stringify!($variant) => {
+                        $(let $field = borsh::BorshDeserialize::deserialize_reader(reader)?;)?
+                        Ok($name::$variant $(($field))?)
+                    })*
+                    _ => Err(std::io::ErrorKind::InvalidData.into()),
+                }
+            }
+        }
+    };
+}
+
+#[cfg(feature = "lit")]
+pub(crate) use message_of_variants;
+
 const KINDS: [ErrorKind; 3] = [ErrorKind::Other, ErrorKind::Fault, ErrorKind::Undecided];
 
 impl BorshSerialize for Error {

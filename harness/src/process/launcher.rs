@@ -11,7 +11,7 @@ use std::sync::{LazyLock, Mutex, PoisonError, mpsc};
 use std::{env, io, thread};
 
 use super::output::{Printed, is_uncaptured, show};
-use super::worker::{Thread, Worker, is_in_worker};
+use super::worker::{Setup, Thread, Worker, is_in_worker};
 use super::{Channel, Limits, Settings, decode, encode, is_in_process};
 use crate::llvm::process::{
     Entry, MemoryFile, end_with_parent, original_environment, take_standard_input,
@@ -188,10 +188,11 @@ fn supervise(
     show: &mut dyn FnMut(Printed),
 ) -> Result<Ending> {
     let mut answer = |_: &[u8]| encode(&Ending::of(test).to_message());
-    let mut worker = Worker::start_on(Thread::Named(name), is_live, true, &mut answer)?;
+    let setup = Setup { thread: Thread::Named(name), is_live, minds_leaks: true };
+    let mut worker = Worker::start(setup, &mut answer)?;
     worker.send(&[], Limits::of(&Settings::default()));
     worker.dismiss();
-    let (_, answer) = Worker::wait_for_one(&mut [&mut worker], &mut |_, printed| show(printed));
+    let (_, answer) = Worker::wait_for_one(&mut [&mut worker], show);
     let ending = answer.map(|answer| Ending::from_message(decode(&answer)));
     Ok(match (ending, worker.finish(show)) {
         // A panic may be expected, and a leak is not.

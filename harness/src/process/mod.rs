@@ -15,6 +15,8 @@ mod launcher;
 mod llvm_options;
 mod output;
 mod reproducer;
+#[cfg(feature = "lit")]
+mod server;
 mod settings;
 mod watchdog;
 mod worker;
@@ -31,7 +33,7 @@ pub(crate) use self::output::Recording;
 pub(crate) use self::reproducer::Reproducer;
 pub use self::settings::Settings;
 pub(crate) use self::watchdog::Limits;
-#[cfg(feature = "lit")]
-pub(crate) use self::worker::Worker;
 pub use self::workers::{Job, Workers};
 pub(crate) use self::workers::{Pool, is_in_process};
+#[cfg(feature = "lit")]
+pub(crate) use self::{channel::message_of_variants, server::Server};

@@ -31,6 +31,15 @@ pub struct Worker {
     exits_slowly: bool,
 }
 
+/// How a new worker is to run.
+pub struct Setup<'a> {
+    pub thread: Thread<'a>,
+    /// Whether its two streams stay apart, and are passed on as they grow.
+    pub is_live: bool,
+    /// Whether LeakSanitizer, if it is there, looks at the worker's end.
+    pub minds_leaks: bool,
+}
+
 /// Where in a new worker its jobs run.
 pub enum Thread<'a> {
     /// On the copy of the thread that forks. libtest does not capture that one's output, and no
@@ -48,19 +57,8 @@ pub type Answer<'a> = dyn FnMut(&[u8]) -> Vec<u8> + 'a;
 pub type Reply = Result<Vec<u8>, Box<Death>>;
 
 impl Worker {
-    /// A worker that answers text, for a caller that is quiet and redirects the output itself.
-    #[cfg(feature = "lit")]
-    pub fn start(mut answer: impl FnMut(&str) -> String) -> io::Result<Worker> {
-        let mut answer = |request: &[u8]| answer(&String::from_utf8_lossy(request)).into_bytes();
-        Worker::start_on(Thread::Same, false, true, &mut answer)
-    }
-
-    pub(super) fn start_on(
-        thread: Thread,
-        is_live: bool,
-        minds_leaks: bool,
-        answer: &mut Answer,
-    ) -> io::Result<Worker> {
+    pub(super) fn start(setup: Setup, answer: &mut Answer) -> io::Result<Worker> {
+        let Setup { thread, is_live, minds_leaks } = setup;
         let ([channel, far_end], record) = (Channel::pair()?, SharedRecord::new()?);
         channel.limit_reads(Duration::from_secs(60))?;
         let mut files = Some((Output::new(is_live)?, MemoryFile::private()?));
@@ -96,14 +94,6 @@ impl Worker {
         })
     }
 
-    /// Gives it a job, and waits. After an error the process is gone.
-    #[cfg(feature = "lit")]
-    pub fn ask(&mut self, request: &str, deadline: Option<Instant>) -> Result<String, Box<Death>> {
-        self.send(request.as_bytes(), Limits::until(deadline));
-        let (_, answer) = Worker::wait_for_one(&mut [self], &mut |_, _| {});
-        answer.map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
-    }
-
     pub(super) fn send(&mut self, request: &[u8], limits: Limits) {
         self.watchdog = Some(Watchdog::new(limits, self.may_inherit_locks));
         // If it is gone, the wait finds that out.
@@ -114,7 +104,7 @@ impl Worker {
     /// what each prints, except the last words of one that dies.
     pub(super) fn wait_for_one(
         workers: &mut [&mut Worker],
-        show: &mut dyn FnMut(usize, Printed),
+        show: &mut dyn FnMut(Printed),
     ) -> (usize, Reply) {
         loop {
             let channels: Vec<BorrowedFd> = workers.iter().map(|it| it.channel.as_fd()).collect();
@@ -122,14 +112,14 @@ impl Worker {
             activity::note_supervising();
             // Those that are silent come first, so that a talkative one cannot hide a hang.
             for (index, worker) in workers.iter_mut().enumerate().filter(|it| !ready[it.0]) {
-                if let Err(death) = worker.watch(&mut |printed| show(index, printed)) {
+                if let Err(death) = worker.watch(show) {
                     return (index, Err(death));
                 }
             }
             if let Some(index) = ready.iter().position(|is_ready| *is_ready) {
                 let answer = workers[index].receive();
                 if answer.is_ok() {
-                    show(index, workers[index].output.take_rest());
+                    show(workers[index].output.take_rest());
                 }
                 return (index, answer);
             }
@@ -191,13 +181,13 @@ impl Worker {
         self.record.has_crashed.load(Relaxed)
     }
 
-    /// Lets it end, so that several can do so at once before a drop waits for each.
+    /// Tells it that no further job will come, so that it ends by itself once it is idle.
     pub(super) fn dismiss(&self) {
         self.channel.hang_up();
     }
 
     /// Ends an idle worker. That fails if it then reports a leak, or crashes in a destructor.
-    pub fn finish(&mut self, show: &mut dyn FnMut(Printed)) -> Result<(), Box<Death>> {
+    pub(super) fn finish(&mut self, show: &mut dyn FnMut(Printed)) -> Result<(), Box<Death>> {
         const PATIENCE: Duration = Duration::from_secs(60);
         if !self.exits_slowly || self.watchdog.is_some() {
             return Ok(());

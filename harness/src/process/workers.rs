@@ -5,7 +5,7 @@ use std::{env, thread};
 
 use super::output::{Output, Printed, show};
 use super::watchdog::TICK;
-use super::worker::{self, Answer, Thread, Worker, is_in_worker};
+use super::worker::{self, Answer, Setup, Thread, Worker, is_in_worker};
 use super::{Cause, Death, Limits, Message, Settings};
 use super::{add_options, check_llvm_options, decode, encode};
 use crate::{Error, Result, artifacts};
@@ -168,7 +168,8 @@ impl<'a> Pool<'a> {
     fn start_worker(&mut self) -> Result<Worker> {
         let name = artifacts::test_name();
         let thread = if is_in_worker() { Thread::Same } else { Thread::Apart(&name) };
-        Worker::start_on(thread, Output::is_live_here(), !self.is_quiet, &mut self.answer)
+        let setup = Setup { thread, is_live: Output::is_live_here(), minds_leaks: !self.is_quiet };
+        Worker::start(setup, &mut self.answer)
             .map_err(|error| Error::new(format!("cannot start a worker process: {error}")))
     }
 
@@ -179,10 +180,10 @@ impl<'a> Pool<'a> {
             return Some((ticket, Ok(answer)));
         }
         while !self.busy.is_empty() {
-            let sink = self.sink();
+            let mut sink = self.sink();
             let mut workers: Vec<&mut Worker> =
                 self.busy.iter_mut().map(|it| &mut it.worker).collect();
-            let (index, answer) = Worker::wait_for_one(&mut workers, &mut |_, it| sink(it));
+            let (index, answer) = Worker::wait_for_one(&mut workers, &mut sink);
             let Running { mut worker, ticket, request, deadlocks } = self.busy.remove(index);
             match &answer {
                 Ok(_) if self.reuses_workers && !worker.has_crashed() => self.idle.push(worker),

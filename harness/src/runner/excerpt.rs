@@ -1,5 +1,8 @@
 //! The IR beside a failure.
 
+use std::ops::Range;
+
+use crate::ir_text::{bodies, code_of, definition, label_of, references};
 use crate::{IrWorld, artifacts};
 
 const MOST_LINES: usize = 80;
@@ -33,18 +36,17 @@ pub(super) fn cut(text: &str, message: &str) -> String {
     if lines.len() <= MOST_LINES {
         return text.trim_end().to_owned();
     }
-    let definitions = || (0..lines.len()).filter(|index| lines[*index].starts_with("define"));
-    let defines =
-        |name: &str| definitions().find(|index| lines[*index].contains(&format!("{name}(")));
-    let start = names(message, '@').find_map(defines).or(definitions().next()).unwrap_or(0);
-    let end = (start..lines.len())
-        .find(|index| lines[*index] == "}")
-        .map_or(lines.len(), |index| index + 1);
+    let bodies = bodies(&lines);
+    let named = names(message, '@').find_map(|name| bodies.iter().find(|it| it.name == name));
+    let Range { start, end } =
+        named.or(bodies.first()).map_or(0..lines.len(), |it| it.lines.clone());
 
     let binds = |name: &str| {
-        let (value, block) = (format!("  {name} = "), format!("{}:", &name[1..]));
-        (start..end)
-            .find(|index| lines[*index].starts_with(&value) || lines[*index].starts_with(&block))
+        (start..end).find(|index| {
+            let code = code_of(lines[*index]);
+            definition(code.trim_start()).is_some_and(|(value, _)| value == name)
+                || label_of(code) == Some(&name[1..])
+        })
     };
     let focus = names(message, '%').find_map(binds).unwrap_or(start);
     let from =
@@ -61,6 +63,7 @@ pub(super) fn cut(text: &str, message: &str) -> String {
 
 /// The first few words of a message that start with `@` or `%`.
 fn names(message: &str, sigil: char) -> impl Iterator<Item = &str> {
-    let ends_name = |character: char| !character.is_alphanumeric() && !"._$-@%".contains(character);
-    message.split(ends_name).filter(move |word| word.len() > 1 && word.starts_with(sigil)).take(20)
+    // Unlike a line of IR, a message may have a lone quote.
+    let words = message.split_whitespace().flat_map(|it| references(it).map(|name| &it[name]));
+    words.filter(move |name| name.len() > 1 && name.starts_with(sigil)).take(20)
 }

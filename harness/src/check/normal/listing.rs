@@ -3,7 +3,7 @@ use std::borrow::Cow;
 use rustc_hash::FxHashMap;
 
 use super::spelling::respell;
-use super::text::{before, definition, is_numbered, references};
+use crate::ir_text::{before, definition, first_global, is_numbered};
 use crate::llvm::Mod;
 
 /// A module's text, sorted by what each line is, respelt, and without what a snapshot leaves out.
@@ -27,17 +27,6 @@ pub struct Function<'a> {
     pub lines: Vec<Cow<'a, str>>,
 }
 
-fn function_named_in(header: &str) -> Option<&str> {
-    let name = references(header).find(|name| header[name.clone()].starts_with('@'))?;
-    // In the normal form a name may go on with `#`.
-    Some(&header[name.start..name.end + header[name.end..].find('(')?])
-}
-
-/// The `@f` of a line that starts the body of `@f`.
-pub fn defined_function(line: &str) -> Option<&str> {
-    function_named_in(line.strip_prefix("define ")?)
-}
-
 const LEFT_OUT: [&str; 3] = ["source_filename = ", "target ", "!llvm.ident = "];
 
 impl<'a> Listing<'a> {
@@ -51,7 +40,7 @@ impl<'a> Listing<'a> {
                 continue;
             }
             let mut function = Function {
-                reference: function_named_in(line).expect("a function has a name or a number"),
+                reference: first_global(line).expect("a function has a name or a number"),
                 is_intrinsic: functions
                     .next()
                     .is_some_and(|function| function.is_known_intrinsic()),

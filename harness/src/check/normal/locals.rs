@@ -10,7 +10,8 @@ use std::collections::BinaryHeap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::listing::{Function, Listing};
-use super::text::{Tag, before, block_address_before, definition, references, with_ordinal};
+use super::tag::{Tag, with_ordinal};
+use crate::ir_text::{before, block_address_before, definition, label_of, references};
 
 pub const UNNAMED_ENTRY: &str = "bb#0";
 
@@ -24,11 +25,6 @@ struct Value<'a> {
     line: usize,
     last_use: usize,
     is_used_above: bool,
-}
-
-/// The name that a line such as `exit:` gives its block.
-pub fn label_of(line: &str) -> Option<&str> {
-    line.strip_suffix(':').filter(|_| !line.starts_with(' '))
 }
 
 pub fn rename<'a>(function: &'a Function, listing: &Listing) -> Renaming<'a> {

@@ -5,15 +5,14 @@ mod listing;
 mod locals;
 mod spelling;
 mod splat_masks;
-mod text;
+mod tag;
 mod writer;
 
 use inkwell::module::Module;
 use inkwell::values::FunctionValue;
 
 use self::listing::Listing;
-pub(crate) use self::listing::defined_function;
-pub(super) use self::locals::{UNNAMED_ENTRY, label_of};
+pub(super) use self::locals::UNNAMED_ENTRY;
 pub(super) use self::splat_masks::is_with_splat_masks;
 use self::writer::Writer;
 use crate::emit::script::Built;

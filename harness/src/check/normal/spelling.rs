@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::text::{before, find_outside_strings};
 use crate::LLVM_MAJOR;
+use crate::ir_text::{before, find_outside_strings};
 
 pub fn respell(line: &str) -> Cow<'_, str> {
     let mut line = Cow::Borrowed(line);

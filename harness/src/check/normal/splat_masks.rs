@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use rustc_hash::FxHashMap;
 
 use super::spelling::{mask_start, use_splats};
-use super::text::is_name_byte;
+use crate::ir_text::is_name_byte;
 
 /// Whether `stored` is `text` in that older spelling.
 pub fn is_with_splat_masks(stored: &str, text: &str) -> bool {

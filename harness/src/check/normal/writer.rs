@@ -4,8 +4,9 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::listing::{Function, Listing};
-use super::locals::{self, Renaming, UNNAMED_ENTRY, label_of};
-use super::text::{Tag, block_address_before, is_numbered, references, with_ordinal};
+use super::locals::{self, Renaming, UNNAMED_ENTRY};
+use super::tag::{Tag, with_ordinal};
+use crate::ir_text::{block_address_before, is_numbered, label_of, references};
 
 /// Writes lines of a listing under their new names, and then the definitions that they mention.
 pub struct Writer<'a> {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::module::Module;
+use super::change::Change;
 use super::names::{Names, inherit};
 use super::pattern::{Pattern, Value};
 use super::source::Check;
@@ -10,8 +10,9 @@ use crate::Result;
 
 /// One call of FileCheck.
 pub struct Run<'a> {
+    /// Those that the update owns.
     pub prefixes: &'a [String],
-    pub module: Module<'a>,
+    pub change: &'a Change<'a>,
     /// The variables for attributes, metadata and unnamed globals.
     pub globals: Names,
     /// The keys of those.
@@ -34,9 +35,10 @@ impl<'a> Writer<'a> {
         &mut self,
         subject: &str,
         old: &[Old],
-        patterns_of: &dyn Fn(&Run<'a>) -> Vec<Pattern<'a>>,
+        patterns_of: &dyn Fn(usize, &Run<'a>) -> Vec<Pattern<'a>>,
     ) -> Result<Vec<Vec<String>>> {
-        let patterns: Vec<_> = self.runs.iter().map(patterns_of).collect();
+        let patterns: Vec<_> =
+            (0..).zip(&self.runs).map(|(at, run)| patterns_of(at, run)).collect();
         let as_printed = |it: &Vec<Pattern>| texts(it, &mut |value| value.key.to_owned());
         let choice = self.choose(&Vec::from_iter(patterns.iter().map(as_printed)));
         let choice =

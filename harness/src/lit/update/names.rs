@@ -93,7 +93,7 @@ pub fn inherit<'a, 'o>(old: &[&'o str], new: &[Pattern<'a>]) -> Inheritance<'a, 
 }
 
 /// A pattern without its blanks and with a NUL for each variable, and the names of those.
-fn outline(pattern: &str) -> (String, Vec<&str>) {
+pub fn outline(pattern: &str) -> (String, Vec<&str>) {
     let (mut outline, mut names, mut rest) = (String::new(), Vec::new(), pattern);
     while let Some((before, inside)) = rest.split_once("[[")
         && let Some((variable, after)) = inside.split_once("]]")

@@ -15,7 +15,7 @@ pub struct Options {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Globals {
     None,
-    /// The metadata that the functions refer to.
+    /// The metadata that other checks refer to.
     Referenced,
     All,
 }

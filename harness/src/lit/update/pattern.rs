@@ -1,8 +1,8 @@
 //! Lines of IR as patterns, in which a variable stands for each name that may change.
 
-use super::module::Function;
+use super::module::{Entity, Kind};
 use super::options::Options;
-use super::source::is_in_name;
+use crate::ir_text::{code_of, is_name_byte, label_of, references};
 
 /// One check.
 #[derive(Clone)]
@@ -11,6 +11,8 @@ pub struct Pattern<'a> {
     pub suffix: &'static str,
     pub indent: &'static str,
     pub pieces: Vec<Piece<'a>>,
+    /// Whether it covers all that is left of its line, so that it can be anchored at both ends.
+    pub is_whole: bool,
 }
 
 #[derive(Clone, PartialEq, Eq)]
@@ -90,18 +92,29 @@ impl<'a> Pattern<'a> {
             ]);
             pieces.extend([any, Piece::Text("\"")].into_iter().chain(self::pieces(end, &|_| None)));
         }
-        Pattern { suffix: "", indent: " ", pieces }
+        Pattern { suffix: "", indent: " ", pieces, is_whole: true }
     }
 
-    /// Demands that the output has lost a function.
-    pub fn of_absence(name: &'a str) -> Pattern<'a> {
-        let pieces =
-            [Piece::Text("define "), Piece::Regex(".*"), Piece::Text(name), Piece::Text("(")];
-        Pattern { suffix: "-NOT", indent: " ", pieces: pieces.into() }
+    /// One that needs no variable and no anchor.
+    pub fn fixed(suffix: &'static str, indent: &'static str, pieces: &[Piece<'a>]) -> Pattern<'a> {
+        Pattern { suffix, indent, pieces: pieces.into(), is_whole: false }
     }
 
-    pub fn of_function(function: &Function<'a>, options: Options) -> Vec<Pattern<'a>> {
-        let label = |line: &'a str| line.strip_suffix(':').filter(|it| it.chars().all(is_in_name));
+    /// Demands that the output has lost it.
+    pub fn of_absence(entity: &Entity<'a>) -> Pattern<'a> {
+        let (name, any) = (Piece::Text(entity.name), Piece::Regex(".*"));
+        let pieces = match entity.kind {
+            Kind::Definition => vec![Piece::Text("define "), any, name, Piece::Text("(")],
+            Kind::Declaration => vec![Piece::Text("declare "), any, name, Piece::Text("(")],
+            _ if entity.name == entity.line => vec![name],
+            _ => vec![name, Piece::Text(" =")],
+        };
+        Pattern::fixed("-NOT", " ", &pieces)
+    }
+
+    pub fn of_function(function: &Entity<'a>, options: Options) -> Vec<Pattern<'a>> {
+        let label =
+            |line: &'a str| label_of(code_of(line)).filter(|it| it.bytes().all(is_name_byte));
         let blocks: std::collections::HashSet<&str> = function
             .body
             .iter()
@@ -124,10 +137,11 @@ impl<'a> Pattern<'a> {
             }
             let pieces = match label(line).filter(|name| blocks.contains(name)) {
                 Some(name) => vec![Piece::Variable(block(name)), Piece::Text(":")],
-                None => pieces(line, &local),
+                None => pieces(code_of(line), &local),
             };
             let (suffix, indent) = if is_after_gap { ("", "       ") } else { ("-NEXT", "  ") };
-            patterns.push(Pattern { suffix, indent, pieces });
+            let is_whole = code_of(line) == *line && label_of(line).is_none();
+            patterns.push(Pattern { suffix, indent, pieces, is_whole });
             is_after_gap = false;
         }
         mark_unused_blocks(&mut patterns);
@@ -135,12 +149,13 @@ impl<'a> Pattern<'a> {
     }
 
     fn of_header(
-        function: &Function<'a>,
+        function: &Entity<'a>,
         options: Options,
         local: &Local<'_, 'a>,
     ) -> Vec<Pattern<'a>> {
-        let Function { header, name, attributes, .. } = *function;
-        let line = |suffix, pieces| Pattern { suffix, indent: " ", pieces };
+        let Entity { line: header, name, attributes, .. } = *function;
+        let line =
+            |suffix, pieces| Pattern { suffix, indent: " ", pieces, is_whole: suffix == "-SAME" };
         let start = header.find(name).unwrap_or_default();
         let end = start + name.len();
         let mut patterns = Vec::from_iter(
@@ -209,15 +224,13 @@ fn mark_unused_blocks(patterns: &mut [Pattern]) {
 type Local<'f, 'a> = dyn Fn(&'a str) -> Option<Value<'a>> + 'f;
 
 fn pieces<'a>(line: &'a str, local: &Local<'_, 'a>) -> Vec<Piece<'a>> {
-    let (mut pieces, mut done, mut is_quoted) = (Vec::new(), 0, false);
-    for (at, sigil) in line.match_indices(['%', '!', '#', '@', '"']) {
-        is_quoted ^= sigil == "\"";
-        let rest = &line[at + 1..];
-        let end = at + 1 + rest.find(|it| !is_in_name(it)).unwrap_or(rest.len());
-        let key = &line[at..end];
+    let (mut pieces, mut done) = (Vec::new(), 0);
+    for reference in references(line) {
+        let (at, end, key) = (reference.start, reference.end, &line[reference]);
+        let sigil = &key[..1];
         let numbered = |regex, stem| is_number(&key[1..]).then_some(Value { key, regex, stem });
         let value = match sigil {
-            _ if is_quoted || key.len() == 1 => None,
+            _ if key.len() == 1 || key.ends_with('"') => None,
             // Before a bracket or a brace, it is a type's name.
             "%" => local(key).filter(|_| !line[end..].starts_with([']', '}', '>', '*'])),
             "#" => numbered("[0-9]+", "ATTR"),

@@ -2,7 +2,9 @@ use std::collections::{HashMap, HashSet};
 
 use super::checks::Old;
 use super::options::Options;
-use super::source::{Check, Definition, Source, global_name};
+use super::ownership::is_handwritten;
+use super::source::{Check, HANDWRITTEN, Source};
+use crate::ir_text::{Body, first_global};
 
 /// Stands around the checks of globals.
 pub const SEPARATOR: &str = ";.";
@@ -25,13 +27,13 @@ pub struct Stripped<'s> {
 impl<'s> Stripped<'s> {
     pub fn new(
         source: &'s Source,
-        definitions: &[Definition<'s>],
+        definitions: &[Body<'s>],
         prefixes: &[&str],
         options: Options,
     ) -> Stripped<'s> {
         let check_at = |at: usize| Check::in_line(source.lines.get(at)?, prefixes);
         let mut owners = vec![None; source.lines.len()];
-        for Definition { name, lines, opening } in definitions {
+        for Body { name, lines, opening } in definitions {
             // A function on one line has its checks after it.
             let is_in_block =
                 |at: &usize| check_at(*at).is_some() || source.lines[*at].trim() == ";";
@@ -41,7 +43,10 @@ impl<'s> Stripped<'s> {
             let end = if options.includes_new_functions { lines.end } else { end };
             owners[lines.start..end].fill(Some(*name));
         }
-        let owns_all = !source.is_generated() || options.includes_new_functions;
+        // These may have checks anywhere.
+        let is_scattered =
+            |it: &&&str| options.includes_new_functions || is_handwritten(source, it);
+        let scattered: Vec<&str> = prefixes.iter().filter(is_scattered).copied().collect();
         let (kept, old, kept_prefixes) = Default::default();
         let added = vec![String::new(); source.lines.len() + 1];
         let mut file = Stripped { source, kept, added, old, kept_prefixes };
@@ -49,11 +54,12 @@ impl<'s> Stripped<'s> {
         // Outside the functions, a block of checks is about the one that its label names.
         let (mut is_in_block, mut subject) = (false, None);
         for (at, line) in source.lines.iter().enumerate() {
-            let is_owned = owns_all || is_in_block || owners[at].is_some();
+            let is_owned = is_in_block || owners[at].is_some();
             match check_at(at) {
-                Some(check) if is_owned => {
+                Some(check) if is_owned || scattered.contains(&check.prefix) => {
                     if check.suffix == "-LABEL" && owners[at].is_none() {
-                        subject = global_name(check.pattern.trim_start_matches("define {{[^@]+}}"));
+                        subject =
+                            first_global(check.pattern.trim_start_matches("define {{[^@]+}}"));
                     }
                     let code = Some(check.code).filter(|code| !code.is_empty());
                     file.kept
@@ -66,11 +72,13 @@ impl<'s> Stripped<'s> {
                     let (text, precedes_check) = (line.trim(), check_at(at + 1).is_some());
                     let starts_block = text == UNUSED || text == SEPARATOR && precedes_check;
                     let ends_block = is_in_block && [";", SEPARATOR].contains(&text);
-                    file.kept.push(if starts_block || ends_block {
-                        String::new()
-                    } else {
-                        line.clone()
-                    });
+                    file.kept.push(
+                        if starts_block || ends_block || line.starts_with(HANDWRITTEN) {
+                            String::new()
+                        } else {
+                            line.clone()
+                        },
+                    );
                     file.kept_prefixes.extend(check.map(|it| it.prefix));
                     (is_in_block, subject) = (starts_block, None);
                 }
@@ -81,7 +89,7 @@ impl<'s> Stripped<'s> {
     }
 
     /// Where a function's generated checks were, or else at the start of its body.
-    pub fn place_of(&self, function: &Definition) -> usize {
+    pub fn place_of(&self, function: &Body) -> usize {
         let mut lines = function.lines.clone().filter(|_| self.source.is_generated());
         lines.find(|at| self.kept[*at].is_empty()).unwrap_or(function.opening + 1)
     }

@@ -6,34 +6,30 @@
 use rustc_hash::FxHashMap;
 
 use crate::fnv;
+use crate::ir_text::{definition, with_references};
 
 /// How many references are followed. Nodes may form cycles.
 const DEPTH: usize = 4;
 
 /// A module's text with no numbered nodes, and a hash of its contents in each reference to one.
 pub fn by_contents(text: &str) -> String {
-    let nodes: Vec<(&str, &str)> = text.lines().filter_map(definition).collect();
+    let nodes: Vec<(&str, &str)> = text.lines().filter_map(node).collect();
     let mut hashes = FxHashMap::default();
     for _ in 0..DEPTH {
         let hash = |body| fnv::extend(fnv::EMPTY, &with_hashes(body, &hashes)).to_string();
         hashes = nodes.iter().map(|(number, body)| (*number, hash(body))).collect();
     }
-    let code = text.lines().filter(|line| definition(line).is_none());
+    let code = text.lines().filter(|line| node(line).is_none());
     code.map(|line| with_hashes(line, &hashes) + "\n").collect()
 }
 
-fn definition(line: &str) -> Option<(&str, &str)> {
-    let (number, body) = line.strip_prefix('!')?.split_once(" = ")?;
-    number.bytes().all(|byte| byte.is_ascii_digit()).then_some((number, body))
+fn node(line: &str) -> Option<(&str, &str)> {
+    definition(line).filter(|_| line.starts_with('!'))
 }
 
 fn with_hashes(line: &str, hashes: &FxHashMap<&str, String>) -> String {
-    let mut pieces = line.split('!');
-    let start = pieces.next().unwrap_or_default().to_owned();
-    pieces.fold(start, |text, piece| {
-        let rest = piece.trim_start_matches(|character: char| character.is_ascii_digit());
-        let hash = hashes.get(&piece[..piece.len() - rest.len()]).map_or("", String::as_str);
-        text + "!" + hash + rest
+    with_references(line, |reference| {
+        reference.starts_with('!').then(|| hashes.get(reference).map_or("", String::as_str))
     })
 }
 

@@ -107,5 +107,5 @@ fn has_text(reply: &Result<Replayed>, text: &str) -> bool {
 fn first_different_function(one: &str, other: &str) -> Option<String> {
     let same = one.lines().zip(other.lines()).take_while(|(ours, theirs)| ours == theirs);
     let lines = one.lines().take(same.count() + 1);
-    lines.filter_map(crate::check::defined_function).last().map(str::to_owned)
+    lines.filter_map(crate::ir_text::defined_function).last().map(str::to_owned)
 }
