@@ -78,6 +78,21 @@ impl Balance {
 impl IrWorld {
     /// Proves that on every path through a function, exceptional or not, the hook `entry` is called
     /// once, first, and the hook `exit` once, last. Short for [`Balance::check`].
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// ir!(world,
+    ///     #[nounwind] fn enter();
+    ///     #[nounwind] fn leave();
+    ///     fn may_throw();
+    ///     fn quiet() { @enter(); @leave(); }
+    ///     fn throwing() { @enter(); @may_throw(); @leave(); }
+    /// );
+    /// world.check_balance("quiet", "enter", "leave")?;
+    /// assert!(world.check_balance("throwing", "enter", "leave").is_err());
+    /// # Ok::<(), Error>(())
+    /// ```
     #[track_caller]
     pub fn check_balance(&self, function: impl AsFunction, entry: &str, exit: &str) -> Result {
         Balance::new(entry, exit).check(self, function)

@@ -12,6 +12,18 @@ use crate::{IrWorld, Result};
 impl IrWorld {
     /// A function's control-flow graph, for a snapshot: a line for each block, with its terminator
     /// and its successors in order. Blocks are named as in the [normal form](super::NormalForm).
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// let f = ir!(world, fn f(again: i1) {
+    ///     'entry: { br('body); }
+    ///     'body: { br(again, 'body, 'exit); }
+    ///     'exit: { ret(); }
+    /// });
+    /// assert!(world.cfg(f)?.contains("%body: br -> %body, %exit"));
+    /// # Ok::<(), Error>(())
+    /// ```
     #[track_caller]
     pub fn cfg(&self, function: impl AsFunction) -> Result<String> {
         let function = self.definition_of(&function).at_caller()?;

@@ -6,6 +6,15 @@ use crate::{Error, IrWorld, Result};
 
 impl IrWorld {
     /// Like [`run`](IrWorld::run), and fails if the pass leaves the module's text as it was.
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// ir!(world, fn f(x: i32) -> i32 { x + 0 });
+    /// world.expect_change("instsimplify")?;
+    /// assert!(world.expect_change("instsimplify").is_err());
+    /// # Ok::<(), Error>(())
+    /// ```
     #[track_caller]
     pub fn expect_change<P: Pass>(&self, pass: P) -> Result<Run<P::Output>> {
         let (name, before) = (pass.name(), self.to_string());
@@ -18,6 +27,14 @@ impl IrWorld {
     }
 
     /// Like [`run`](IrWorld::run), and fails with the difference if the pass changes the module.
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// ir!(world, fn f(p: ptr) { load.volatile(i32, p); });
+    /// world.expect_no_change("dce")?;
+    /// # Ok::<(), Error>(())
+    /// ```
     #[track_caller]
     pub fn expect_no_change<P: Pass>(&self, pass: P) -> Result<Run<P::Output>> {
         let (name, before) = (pass.name(), self.to_string());

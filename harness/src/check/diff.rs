@@ -15,6 +15,15 @@ impl IrWorld {
     /// Runs a pass as [`run`](IrWorld::run) does, and gives the difference that it made to the
     /// module's [normal form](NormalForm), and to its target, for a snapshot. That is `no change`
     /// if there is none.
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// ir!(world, fn f(x: i32) -> i32 { let y = x * 8; y });
+    /// assert!(world.diff("instcombine")?.contains("+  %y = shl i32 %x, 3"));
+    /// assert_eq!(world.diff("instcombine")?.trim(), "no change");
+    /// # Ok::<(), Error>(())
+    /// ```
     #[track_caller]
     pub fn diff(&self, pass: impl Pass) -> Result<String> {
         self.check_usable().at_caller()?;

@@ -28,6 +28,15 @@ impl Part for Registry {}
 
 impl IrWorld {
     /// Loads a C++ pass plugin, as `opt -load-pass-plugin` does, so that pipelines can name its passes.
+    ///
+    /// ```no_run
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// world.load_plugin("build/libMyPass.so")?;
+    /// world.load("tests/ir/input.ll")?;
+    /// world.check_pass("mem2reg,my-pass")?;
+    /// # Ok::<(), Error>(())
+    /// ```
     #[track_caller]
     pub fn load_plugin(&self, path: impl AsRef<Path>) -> Result {
         let path = path.as_ref();
@@ -56,6 +65,15 @@ impl IrWorld {
     ///
     /// It hides a pass of theirs that has the same name. A [`function_pass`](super::function_pass) may also stand inside
     /// `function(..)`.
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// ir!(world, fn f(x: i32) -> i32 { x * 8 });
+    /// world.register_pass("no-products", function_pass(|f| assert!(f.with_opcode("mul").is_empty())));
+    /// world.run("instcombine,no-products")?;
+    /// # Ok::<(), Error>(())
+    /// ```
     #[track_caller]
     pub fn register_pass(&self, name: &str, pass: impl Pass + 'static) {
         let registry = self.part::<Registry>();

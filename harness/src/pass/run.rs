@@ -11,6 +11,28 @@ use crate::{Error, ErrorKind, IrWorld, Result, tally};
 ///
 /// Pipeline strings, [`function_pass`](super::function_pass) and
 /// [`module_pass`](super::module_pass) are passes. Implement it for a pass type of your own.
+///
+/// ```
+/// # use ir_harness::prelude::*;
+/// # let world = &IrWorld::new();
+/// struct CountLoads;
+///
+/// impl Pass for CountLoads {
+///     type Output = usize;
+///
+///     fn name(&self) -> String {
+///         "count-loads".to_owned()
+///     }
+///
+///     fn apply(&mut self, world: &IrWorld) -> Result<usize> {
+///         Ok(world.functions().iter().map(|f| f.with_opcode("load").len()).sum())
+///     }
+/// }
+///
+/// ir!(world, fn f(a: *i32) -> i32 { a[0] + a[1] });
+/// assert_eq!(world.run(CountLoads)?.output, 2);
+/// # Ok::<(), Error>(())
+/// ```
 pub trait Pass {
     /// What the pass has to tell, such as the functions that it left alone.
     type Output;
@@ -132,6 +154,15 @@ impl IrWorld {
     ///
     /// A plain crash or a fatal error in the pass is an error too. It abandons the world, and leaves
     /// the pass's input in a file under `target/`. Anything worse fails the test.
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// let f = ir!(world, fn f(x: i32) -> i32 { let y = x + 0; y });
+    /// world.run("instsimplify,dce")?;
+    /// assert!(!f.y.is_alive());
+    /// # Ok::<(), Error>(())
+    /// ```
     #[track_caller]
     pub fn run<P: Pass>(&self, mut pass: P) -> Result<Run<P::Output>> {
         let (name, flags, mut output) = (pass.name(), pass.opt_flags(self), None);

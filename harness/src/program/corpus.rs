@@ -45,6 +45,18 @@ struct Part {
 /// The `.ll` and `.bc` files under a folder, or one such file, and mutants of their functions.
 ///
 /// A file that does not parse or verify is left out, with a warning. It is an error if all are.
+///
+/// ```
+/// # use ir_harness::prelude::*;
+/// # let folder = tempfile::tempdir()?;
+/// # let tests = folder.path();
+/// std::fs::write(tests.join("sum.ll"), "define i8 @f(i8 %x) { %y = add i8 %x, 0  ret i8 %y }")?;
+/// Fuzz::new(corpus(tests)).cases(4).run(|world, program| {
+///     program.build(world)?;
+///     world.check_pass("instsimplify").map(drop)
+/// })?;
+/// # Ok::<(), Error>(())
+/// ```
 pub fn corpus(path: impl AsRef<Path>) -> Corpus {
     let path = path.as_ref().to_owned();
     let unread = |path| File { path, content: OnceLock::new() };

@@ -6,6 +6,16 @@ use crate::{Error, IrWorld, Outcome, Result};
 
 impl IrWorld {
     /// Runs `body` in a fresh world, verifies the module at the end, and shows the IR beside a failure.
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// IrWorld::scope(|world| {
+    ///     ir!(world, fn f(x: i32) -> i32 { x - x });
+    ///     world.run("instsimplify")?;
+    ///     world.filecheck("CHECK: ret i32 0")
+    /// })?;
+    /// # Ok::<(), Error>(())
+    /// ```
     #[track_caller]
     pub fn scope<R: Outcome>(body: impl FnOnce(&IrWorld) -> R) -> R {
         let world = IrWorld::new();

@@ -20,6 +20,17 @@ pub struct Shapes {
 /// Functions of 1 to 32 statements, with every [`Feature`] except those of exceptions.
 ///
 /// Each one, and each step in shrinking it, verifies, ends, and has no undefined behaviour.
+///
+/// ```
+/// # use ir_harness::prelude::*;
+/// # let world = &IrWorld::new();
+/// let shape = shapes().with_exceptions().size(4..=8).sample(1);
+/// let f = shape.build(world);
+/// let before = shape.execute(world, f)?;
+/// world.run("simplifycfg")?;
+/// assert_eq!(shape.execute(world, f)?, before);
+/// # Ok::<(), Error>(())
+/// ```
 pub fn shapes() -> Shapes {
     Shapes {
         fewest_statements: 1,

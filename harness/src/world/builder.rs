@@ -42,6 +42,15 @@ impl IrWorld {
     /// Until it is moved, that place is the end of the proxy sequence. If its place was deleted,
     /// it goes on from the next instruction, or else from the end of the sequence. A place in a
     /// module of your own follows inkwell's rules.
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// let x = world.proxy(world.context().i32_type(), "x").into_int_value();
+    /// world.builder().build_int_mul(x, x, "square")?;
+    /// world.filecheck("CHECK: %square = mul i32 %x, %x")?;
+    /// # Ok::<(), Error>(())
+    /// ```
     #[track_caller]
     pub fn builder(&self) -> &Builder<'_> {
         self.expose();

@@ -7,6 +7,15 @@ use crate::{Error, Result};
 
 impl IrWorld {
     /// The function of that name, with or without its `@`.
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// world.parse("define i32 @first(i32 %x, i32 %y) { ret i32 %x }")?;
+    /// assert_eq!(world.function("first")?.arguments().len(), 2);
+    /// assert!(world.function("second").is_err());
+    /// # Ok::<(), Error>(())
+    /// ```
     #[track_caller]
     pub fn function(&self, name: &str) -> Result<FunctionHandle<'_>> {
         self.find_global("function", name).at_caller()

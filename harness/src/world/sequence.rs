@@ -29,6 +29,14 @@ impl IrWorld {
     }
 
     /// The function that holds the proxy sequence, for analyses and snapshots of it.
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// let s = ir!(world, { let n = proxy(i64); });
+    /// let more = ir!(world, { let next = #s.n + 1; });
+    /// assert_eq!(world.scev(world.sequence()).of(more.next).to_string(), "(1 + %n)");
+    /// ```
     #[track_caller]
     pub fn sequence(&self) -> super::FunctionHandle<'_> {
         self.watch(*self.sequence_end().block.parent().expect("the block is in the sequence"))

@@ -5,6 +5,15 @@ use crate::{Error, Result};
 
 impl IrWorld {
     /// Sets the target triple and its data layout, over any that parsed IR names.
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// world.set_triple("i686-unknown-linux-gnu")?;
+    /// let f = ir!(world, fn f(p: ptr) { let next = gep(ptr, p, 1i32); });
+    /// assert_eq!(world.scev(f).of(f.next).to_string(), "(4 + %p)");
+    /// # Ok::<(), Error>(())
+    /// ```
     #[track_caller]
     pub fn set_triple(&self, triple: &str) -> Result {
         let machine = Machine::shared(triple)

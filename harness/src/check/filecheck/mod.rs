@@ -17,6 +17,15 @@ use crate::{Error, IrWorld, Result};
 ///
 /// It is stricter than the tool: a misspelt directive, a missing colon or a pattern that cannot
 /// match as meant, such as `{{\d+}}`, is an error too.
+///
+/// ```
+/// # use ir_harness::prelude::*;
+/// # let world = &IrWorld::new();
+/// let f = ir!(world, fn f(x: i32) -> i32 { x * 8 });
+/// world.run("instcombine")?;
+/// FileCheck::new("CHECK: shl [[T]] %x, 3").define("T", "i32").implicit_check_not("mul").check(f)?;
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use = "patterns do nothing until `check` is called"]
 pub struct FileCheck {
@@ -26,6 +35,18 @@ pub struct FileCheck {
 
 impl IrWorld {
     /// Matches [`FileCheck`] patterns, or plain text with `CHECK:` lines, against the module's text.
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// ir!(world, fn f(x: i32) -> i32 { x * 8 });
+    /// world.run("instcombine")?;
+    /// world.filecheck(
+    ///     "CHECK: [[SHIFT:%.*]] = shl i32 %x, 3
+    ///      CHECK-NEXT: ret i32 [[SHIFT]]",
+    /// )?;
+    /// # Ok::<(), Error>(())
+    /// ```
     #[track_caller]
     pub fn filecheck(&self, patterns: impl Into<FileCheck>) -> Result {
         self.check_usable().at_caller()?;
