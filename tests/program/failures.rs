@@ -185,3 +185,21 @@ fn keeping_going_leaves_one_file_for_each_cause() -> Result {
     assert_eq!((files.len(), count(" = sdiv "), count(" = urem ")), (2, 1, 1));
     Ok(())
 }
+
+#[ir_test(cases = 1)]
+fn instcombine_may_leave_work_for_a_second_sweep(
+    world: &IrWorld,
+    #[strategy = proptest::sample::select(&[2u8, 3])] bound: u8,
+) -> Result {
+    for pipeline in ["instcombine", "function(instcombine<max-iterations=1>),instcombine,dce"] {
+        let name = pipeline.len();
+        world.parse(format!(
+            "define void @f{name}(i1 %c, i64 %n) {{
+               %wide = zext i1 %c to i64  %any = icmp ult i64 0, %wide  br i1 %any, label %loop, label %end
+             loop: %more = icmp ult i64 %n, %wide  br i1 %more, label %loop, label %end
+             end: %unused = add i64 %n, {bound}  ret void }}"
+        ))?;
+        assert!(world.check_pass(pipeline)?.report.is_changed);
+    }
+    Ok(())
+}

@@ -54,7 +54,8 @@ pub fn examine<'a>(
     let replayer = Replayer::new(subject, options.promises)?;
     let opt = wants_reproducers(world)
         .then(|| Reproducer::new(subject.input.clone(), subject.opt_flags.clone()));
-    let audit = Rc::new(Audit::new(world.ir(), options.promises, Depth::Quick, None));
+    let audit =
+        Rc::new(Audit::new(world.ir(), options.promises, Depth::Quick, None, subject.is_alone));
     let run = subject.apply(world, &audit, opt.as_ref());
     let (mut log, _) = audit.finish();
     let breach = log.breach.take().filter(|_| world.check_usable().is_ok());
@@ -170,7 +171,7 @@ impl Examination<'_> {
 
     /// Whether this is not one of a property's many cases.
     pub fn is_alone(&self) -> bool {
-        self.options.is_alone || !tally::is_in_case()
+        self.subject.is_alone
     }
 
     /// Whether a pass that has changed nothing is worth running again.

@@ -49,7 +49,7 @@ pub struct PassCheck {
     pub(super) promises: Promises,
     pub(super) reruns: Option<u32>,
     pub(super) is_quick: bool,
-    pub(super) is_alone: bool,
+    is_alone: bool,
     skips_reproducer: bool,
 }
 
@@ -151,6 +151,7 @@ impl PassCheck {
             is_pipeline: pass.is_pipeline,
             is_function_pass: pass.is_function_pass,
             may_hold_ir: pass.has_state && !pass.is_pipeline,
+            is_alone: self.is_alone || !tally::is_in_case(),
             input: world.to_string(),
             data_layout: world.ir().data_layout(),
             had_stray: world.revision().is_none() && first_stray(world.ir()).is_some(),

@@ -166,7 +166,8 @@ fn perform(
     let before = (!replay.traced.is_empty()).then(|| world.ir().copy());
 
     let depth = if replay.is_audited { Depth::Thorough } else { Depth::None };
-    let audit = Rc::new(Audit::new(world.ir(), promises, depth, replay.stop_after));
+    let audit =
+        Rc::new(Audit::new(world.ir(), promises, depth, replay.stop_after, subject.is_alone));
     let ended = subject.apply(world, &audit, None);
     if ended.is_err() && world.check_usable().is_ok() {
         audit.look_for_leak();

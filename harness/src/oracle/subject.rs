@@ -18,6 +18,8 @@ pub struct Subject<'a> {
     pub is_function_pass: bool,
     /// Whether it has any state, which may then refer to the world.
     pub may_hold_ir: bool,
+    /// Whether this is not one of a property's many cases.
+    pub is_alone: bool,
     pub input: String,
     pub data_layout: String,
     pub has_debug_info: bool,

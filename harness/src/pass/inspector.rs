@@ -11,6 +11,9 @@ pub(crate) trait Inspector {
 
     /// A pass on the module or on a function has been verified by now. An error stops the pipeline.
     fn after(&self, name: &str, claims_change: bool) -> Result;
+
+    /// Whether the input is someone's own test, which `instcombine` is meant to finish in one sweep.
+    fn expects_fixpoint(&self) -> bool;
 }
 
 #[derive(Default)]

@@ -1,6 +1,7 @@
 use std::rc::Rc;
 
 use super::Pass;
+use super::inspector::Inspection;
 use super::registry::{OWN_PREFIX, Registry, with_own_names};
 use super::supervisor::{Checks, Supervisor};
 use crate::llvm::pass::PipelineRun;
@@ -54,8 +55,12 @@ impl Pipeline {
             Checks::AfterChanges if !plugins.is_empty() => Checks::AfterEveryPass,
             other => other,
         };
+        let mut text = with_own_names(&self.text, &rust_passes);
+        if world.part::<Inspection>().0.borrow().as_ref().is_some_and(|it| !it.expects_fixpoint()) {
+            text = without_fixpoint_check(&text);
+        }
         // LLVM guesses the level of a list from its first name, which a Rust pass can mislead.
-        let mut spellings = vec![with_own_names(&self.text, &rust_passes)];
+        let mut spellings = vec![text];
         if !rust_passes.is_empty() {
             spellings
                 .extend(["module", "function"].map(|level| format!("{level}({})", spellings[0])));
@@ -87,6 +92,19 @@ impl Pipeline {
             ))
         })
     }
+}
+
+/// Named in a pipeline, `instcombine` aborts if a second sweep would do more, which is no fault.
+/// A later `verify-fixpoint` among its parameters still wins.
+fn without_fixpoint_check(pipeline: &str) -> String {
+    let spell = |element: &str| match element.strip_prefix("instcombine") {
+        Some(end @ ("" | "," | ")")) => format!("instcombine<no-verify-fixpoint>{end}"),
+        Some(rest) if rest.starts_with('<') => {
+            format!("instcombine<no-verify-fixpoint;{}", &rest[1..])
+        }
+        _ => element.to_owned(),
+    };
+    pipeline.split_inclusive([',', '(', ')']).map(spell).collect()
 }
 
 /// Like `opt`, passes go on without a target where the triple names none that LLVM has.

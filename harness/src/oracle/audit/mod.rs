@@ -39,6 +39,7 @@ pub struct Audit {
     promises: Promises,
     depth: Depth,
     checks_locations: bool,
+    is_alone: bool,
     stop_after: Option<u32>,
     running: RefCell<Vec<Running>>,
     spare: Cell<Option<Baseline>>,
@@ -60,7 +61,13 @@ struct Running {
 }
 
 impl Audit {
-    pub fn new(module: Mod, promises: Promises, depth: Depth, stop_after: Option<u32>) -> Audit {
+    pub fn new(
+        module: Mod,
+        promises: Promises,
+        depth: Depth,
+        stop_after: Option<u32>,
+        is_alone: bool,
+    ) -> Audit {
         let checks_locations =
             depth != Depth::None && promises.has(Promise::Locations) && module.has_compile_unit();
         let (running, spare, log, snapshot) = Default::default();
@@ -69,6 +76,7 @@ impl Audit {
             promises,
             depth,
             checks_locations,
+            is_alone,
             stop_after,
             running,
             spare,
@@ -139,6 +147,10 @@ impl Audit {
 }
 
 impl Inspector for Audit {
+    fn expects_fixpoint(&self) -> bool {
+        self.is_alone
+    }
+
     fn before(&self, pass: &PassStart, is_llvms: bool) {
         let name = String::from_utf8_lossy(pass.name);
         let containers =
