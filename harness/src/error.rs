@@ -13,6 +13,16 @@ pub type Result<T = (), E = Error> = std::result::Result<T, E>;
 pub struct Error(Box<Failure>);
 
 /// What an [`Error`] says about the code under test.
+///
+/// ```
+/// # use ir_harness::prelude::*;
+/// # let world = &IrWorld::new();
+/// use ir_harness::ErrorKind;
+///
+/// let f = ir!(world, fn f(x: i32) -> i32 { 1 / x });
+/// let error = world.interpret(f).call((0,)).unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::Fault);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ErrorKind {

@@ -88,6 +88,19 @@ pub(crate) fn stamp(path: &Path) -> String {
 /// The `.ll` and `.bc` files under a folder, in the order of their names, or one file of any name.
 ///
 /// It is an error if there is none.
+///
+/// ```
+/// # use ir_harness::prelude::*;
+/// # let folder = tempfile::tempdir()?;
+/// # let tests = folder.path();
+/// # std::fs::write(tests.join("f.ll"), "define void @f() { ret void }")?;
+/// for file in ir_harness::ir_files_under(tests)? {
+///     let world = IrWorld::new();
+///     world.load(file)?;
+///     world.check_pass("default<O1>")?;
+/// }
+/// # Ok::<(), Error>(())
+/// ```
 pub fn ir_files_under(path: impl AsRef<Path>) -> crate::Result<Vec<PathBuf>> {
     let (path, mut files) = (path.as_ref(), Vec::new());
     for entry in walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name() {

@@ -99,6 +99,15 @@ impl IrWorld {
     }
 
     /// Runs [`Balance::check_module`], and gives the number of functions that it checked.
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// ir!(world, fn may_throw(); fn f() { @may_throw(); } fn g() { @f(); });
+    /// world.run(EhCleanup::new("enter", "leave"))?;
+    /// assert_eq!(world.check_module_balance("enter", "leave")?, 2);
+    /// # Ok::<(), Error>(())
+    /// ```
     #[track_caller]
     pub fn check_module_balance(&self, entry: &str, exit: &str) -> Result<usize> {
         Ok(Balance::new(entry, exit).check_module(self)?.checked)

@@ -13,11 +13,25 @@ use super::normal::is_with_splat_masks;
 /// A world, a module or a function is stored in its [`NormalForm`]. Anything else is stored as it
 /// displays, so `world.to_string()` gives LLVM's exact text.
 ///
-/// ```ignore
-/// assert_ir_snapshot!(world);                    // in a file named after the test and its case
-/// assert_ir_snapshot!("after_gvn", world);       // in a file of that name
-/// assert_ir_snapshot!(world.cfg("f")?, @"%entry: ret");
+/// You need not type a snapshot. Write `@""`, run `cargo insta test --review`, and accept the result.
+///
 /// ```
+/// # use ir_harness::prelude::*;
+/// # let world = &IrWorld::new();
+/// let f = ir!(world, fn f(x: i32) -> i32 { x + 0 });
+/// world.run("instsimplify")?;
+/// assert_ir_snapshot!(f, @"
+/// define i32 @f(i32 %x) {
+/// entry:
+///   ret i32 %x
+/// }
+/// ");
+/// assert_ir_snapshot!(world.cfg(f)?, @"%entry: ret");
+/// # Ok::<(), Error>(())
+/// ```
+///
+/// Without the `@`, the snapshot is kept in a file. `assert_ir_snapshot!(world)` names that after
+/// the test and its case, and `assert_ir_snapshot!("after_gvn", world)` gives it that name.
 #[macro_export]
 macro_rules! assert_ir_snapshot {
     ($value:expr, @$snapshot:literal $(,)?) => {{

@@ -1,7 +1,12 @@
-//! The transform that calls one hook when a function is entered, and another when it is left.
+//! A pass that calls one hook when a function is entered, and another when it returns or unwinds.
 //!
-//! It reads each function into a plan, and looks for a plan that it must refuse. Nothing after that
-//! can fail, so an error leaves the module untouched.
+//! Give an [`EhCleanup`] to [`IrWorld::run`]. The module [`balance`](crate::balance) checks its
+//! output, or that of any such pass.
+//!
+//! The pass reads each function into a plan, and looks for a plan that it must refuse. Nothing after
+//! that can fail, so an error leaves the module untouched.
+//!
+//! [`IrWorld::run`]: crate::IrWorld::run
 
 mod effects;
 mod funclets;

@@ -1,6 +1,17 @@
-//! Whether a pass is right, with no expected output written down.
+//! Finding out whether a pass or an analysis is correct, with no expected output written down.
 //!
-//! [`IrWorld::check_pass`](crate::IrWorld::check_pass) is the way in.
+//! | To check | Use |
+//! |---|---|
+//! | A pass, on the world's module | [`IrWorld::check_pass`], or [`PassCheck`] for options |
+//! | That one function or module may replace another | [`Refinement`] |
+//! | The answers of an analysis, against execution | [`IrWorld::check_analyses`], [`IrWorld::claims`] |
+//!
+//! Each of them interprets the code on many inputs but not on all, so success is not a proof. A check
+//! that can judge nothing fails, with an error of the kind [`Undecided`](crate::ErrorKind::Undecided).
+//!
+//! [`IrWorld::check_pass`]: crate::IrWorld::check_pass
+//! [`IrWorld::check_analyses`]: crate::IrWorld::check_analyses
+//! [`IrWorld::claims`]: crate::IrWorld::claims
 
 mod analyses;
 mod audit;

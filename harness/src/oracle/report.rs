@@ -8,6 +8,16 @@ use crate::{Error, Result};
 /// What a check found, and what that rests on.
 ///
 /// It prints a line for each function that differs, any notes, and `N passed, N failed, N undecided`.
+///
+/// ```
+/// # use ir_harness::prelude::*;
+/// # let world = &IrWorld::new();
+/// ir!(world, fn folds(x: i8) -> i8 { x + 0 } fn stays(x: i8) -> i8 { x });
+/// let report = world.check_pass("instsimplify")?.report;
+/// assert!(report.is_changed);
+/// assert_eq!((report.passed(), report.failed(), report.undecided()), (1, 0, 0));
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Report {

@@ -9,6 +9,15 @@ use crate::llvm::{Machine, Owned};
 use crate::{Error, IrWorld, Result};
 
 /// A pipeline string with those of `opt`'s flags that go with it. A plain `&str` is a pass too.
+///
+/// ```
+/// # use ir_harness::prelude::*;
+/// # let world = &IrWorld::new();
+/// ir!(world, fn f(#[noalias] p: *i32, q: *i32) -> i32 { *p = 1; *q = 2; *p });
+/// world.run(Pipeline::new("gvn").alias_analyses("basic-aa"))?;
+/// world.filecheck("CHECK: ret i32 1")?;
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Pipeline {
     text: String,

@@ -1,4 +1,8 @@
-//! Programs: any module as a test case, with a generator, a mutator and a reducer.
+//! Whole modules as test cases, to fuzz a pass with.
+//!
+//! [`programs`] generates them, and [`corpus`] mutates your own files. Either is a proptest strategy,
+//! for a parameter of an `#[ir_test]` or for [`Fuzz`](crate::runner::Fuzz). A case that fails is
+//! reduced for you, and [`Program::reduce`] reduces one that you found elsewhere.
 
 mod breeder;
 mod corpus;

@@ -1,4 +1,7 @@
-//! What `#[ir_test]` calls, and the same on every core for a long run.
+//! Running a test on many generated cases.
+//!
+//! A parameter of an `#[ir_test]` that has a `#[strategy]` runs a few hundred cases in one process.
+//! [`Fuzz`] runs the same on every core, for as long as you like.
 
 mod campaign;
 mod caught;

@@ -1,4 +1,9 @@
-//! Control-flow shapes: random functions that are valid by construction, and shrink.
+//! Random functions with rich control flow and exceptions, and no undefined behaviour.
+//!
+//! [`shapes`] generates them. Because a [`Shape`] always terminates, a test can
+//! [execute](Shape::execute) it before and after a pass, and compare the two [`Trace`]s. That suits
+//! an instrumentation pass or an analysis; for an optimisation, start with
+//! [`programs`](crate::program::programs).
 
 mod build;
 mod execute;

@@ -22,12 +22,28 @@ impl IrWorld {
     }
 
     /// The global variable, alias or function of that name, with or without its `@`.
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// world.parse("@count = global i32 0  define void @f() { store i32 1, ptr @count  ret void }")?;
+    /// assert_eq!(world.global("count")?.users().len(), 1);
+    /// # Ok::<(), Error>(())
+    /// ```
     #[track_caller]
     pub fn global(&self, name: &str) -> Result<Handle<'_, GlobalValue<'_>>> {
         self.find_global("global", name).at_caller()
     }
 
     /// The functions that have a body, in the module's order.
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// ir!(world, fn declared(); fn defined() {});
+    /// assert_eq!(world.functions(), [world.function("defined")?]);
+    /// # Ok::<(), Error>(())
+    /// ```
     #[track_caller]
     pub fn functions(&self) -> Vec<FunctionHandle<'_>> {
         self.admit_used_sequence();

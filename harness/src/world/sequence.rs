@@ -17,6 +17,13 @@ pub(super) struct Sequence {
 
 impl IrWorld {
     /// A value of which LLVM knows only the type, made where the builder stands.
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// let n = world.proxy(world.context().i8_type(), "n");
+    /// assert_eq!(world.scev(world.sequence()).of(n).to_string(), "%n");
+    /// ```
     #[track_caller]
     pub fn proxy<'w>(&'w self, ty: impl BasicType<'w>, name: &str) -> ValueHandle<'w> {
         let ty = Ty::of(&ty);

@@ -30,6 +30,16 @@ impl IrWorld {
     }
 
     /// Sets the data layout, over any that parsed IR names or that the triple implies.
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// world.set_data_layout("E")?; // big-endian
+    /// let f = ir!(world, fn first_byte(p: ptr) -> i8 { store(0x0102i16, p); load(i8, p) });
+    /// world.run("gvn")?;
+    /// FileCheck::new("CHECK: ret i8 1").check(f)?;
+    /// # Ok::<(), Error>(())
+    /// ```
     #[track_caller]
     pub fn set_data_layout(&self, layout: &str) -> Result {
         if let Some(reason) = self.editing(|| self.ir().set_data_layout(layout)) {

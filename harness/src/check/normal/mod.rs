@@ -21,6 +21,14 @@ use crate::llvm::{Func, Mod, ToValue, with_deep_stack};
 use crate::world::{FunctionHandle, IrWorld};
 
 /// IR that has a text fit for storing.
+///
+/// ```
+/// # use ir_harness::prelude::*;
+/// # let world = &IrWorld::new();
+/// let f = ir!(world, fn f(x: i32) -> i32 { x + 1 });
+/// assert!(f.to_string().contains("%0 = add i32 %x, 1"));
+/// assert!(f.normal_form().contains("%add#"));
+/// ```
 pub trait NormalForm {
     /// LLVM's text without host, path or version, and without the numbers that shift at each edit.
     fn normal_form(&self) -> String;
