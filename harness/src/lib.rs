@@ -42,7 +42,7 @@ pub use crate::world::IrWorld;
 
 /// What a test file needs: `use ir_harness::prelude::*;`.
 pub mod prelude {
-    pub use inkwell::IntPredicate;
+    pub use inkwell::{AtomicOrdering, IntPredicate};
     pub use ir_harness_macros::{ir, ir_test};
     pub use rstest::rstest;
 
@@ -57,7 +57,7 @@ pub mod prelude {
     pub use crate::runner::Fuzz;
     pub use crate::shape::{Feature, Shape, Shapes, shapes};
     pub use crate::world::{
-        BlockHandle, FunctionHandle, Handle, InstructionHandle, IrWorld, ValueHandle,
+        BlockHandle, Flag, FunctionHandle, Handle, InstructionHandle, IrWorld, ValueHandle,
     };
     pub use crate::{Error, Result};
 }

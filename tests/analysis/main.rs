@@ -6,8 +6,10 @@ mod build_plugin;
 mod common;
 
 mod aliases;
+mod checked_edits;
 mod dominators;
 mod expressions;
+mod long_functions;
 mod loops;
 mod own_cpp;
 mod random_edits;

@@ -1,6 +1,6 @@
 //! After any edits and passes, an answer is that of a fresh analysis or is refused.
 
-use ir_harness::inkwell::values::IntValue;
+use ir_harness::inkwell::values::{BasicValueEnum, IntValue};
 use ir_harness::prelude::*;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -78,18 +78,34 @@ fn apply(f: FunctionHandle, (edit, first, second): (Edit, Index, Index)) -> Resu
 }
 
 /// Each is asked twice, because one answer can add wrap flags to an earlier one.
-fn answers(f: FunctionHandle) -> Result<Vec<String>> {
+pub fn answers(f: FunctionHandle) -> Result<Vec<String>> {
     let world = f.world();
-    world.scev(f).try_of(f.arguments()[0])?;
+    world.scev(f).try_of(world.context().bool_type().const_zero())?;
     let ask = || {
         let counts =
             world.loops(f).all().into_iter().map(|each| format!("{:?}", each.trip_count()));
         let expressions = world.scev(f).all().into_iter().map(|it| format!("{it:?}"));
         let trees = [world.loops(f).to_string(), world.dominators(f).to_string()];
-        counts.chain(expressions).chain(trees).collect()
+        counts.chain(expressions).chain(trees).chain(aliases_and_order(f)).collect()
     };
     let _: Vec<String> = ask();
     Ok(ask())
+}
+
+fn aliases_and_order(f: FunctionHandle) -> [String; 2] {
+    let (aliases, tree) = (f.world().aliases(f), f.world().dominators(f));
+    let accesses = [f.with_opcode("load"), f.with_opcode("store")].concat();
+    let overlaps = accesses.windows(2).map(|pair| aliases.of_accesses(pair[0], pair[1]));
+    let all = f.instructions();
+    let order = all.windows(2).map(|pair| u8::from(tree.dominates(pair[0], pair[1])));
+    [format!("{:?}", overlaps.collect::<Vec<_>>()), format!("{:?}", order.collect::<Vec<_>>())]
+}
+
+/// Those of a world that has seen no edit.
+pub fn fresh_answers(f: FunctionHandle) -> Result<Vec<String>> {
+    let fresh = IrWorld::new();
+    fresh.parse(f.world().to_string())?;
+    answers(fresh.function(&f.name())?)
 }
 
 #[ir_test(cases = 128, verify = false)]
@@ -123,6 +139,122 @@ fn an_answer_is_fresh_or_refused(
             _ => assert!(is_applied || kept == held.len()),
         }
         held = world.scev(f).all();
+    }
+    Ok(())
+}
+
+#[derive(Clone, Copy, Debug)]
+enum CheckedEdit {
+    SetOperand,
+    SetConstant,
+    ReplaceUses,
+    ReplaceAndErase,
+    Hoist,
+    MoveAnywhere,
+    FlipFlag,
+    FlipVolatile,
+    SetOrdering,
+}
+
+/// Each says whether the analyses are asked after it.
+fn checked_edits() -> impl Strategy<Value = Vec<(CheckedEdit, Index, Index, bool)>> {
+    use CheckedEdit::*;
+    let values = [SetOperand, SetConstant, ReplaceUses, ReplaceAndErase, Hoist, FlipFlag];
+    let all = [&values[..], &values, &[MoveAnywhere, FlipVolatile, SetOrdering]].concat();
+    prop::collection::vec((select(all), any::<Index>(), any::<Index>(), any::<bool>()), 1..12)
+}
+
+/// Hands out no inkwell value, so the world never compares the function with what it was.
+fn apply_checked(f: FunctionHandle, edit: CheckedEdit, first: Index, second: Index) -> Result {
+    fn pick<T: Copy>(index: Index, all: impl Iterator<Item = T>) -> Result<T> {
+        let all: Vec<T> = all.collect();
+        all.get(index.index(all.len().max(1))).copied().ok_or_else(|| Error::new("none"))
+    }
+    let (world, tree, all) = (f.world(), f.world().dominators(f), f.instructions());
+    let of_kind = |opcodes: &str| {
+        let fits = |inst: &&InstructionHandle| opcodes.split(' ').any(|it| it == inst.opcode());
+        pick(first, all.iter().filter(fits).copied())
+    };
+    let computation =
+        || of_kind("add sub mul shl ashr and or udiv icmp select zext getelementptr load store");
+    let like = |value: ValueHandle<'_>, place: InstructionHandle<'_>| {
+        let earlier = all.iter().filter(|it| tree.strictly_dominates(*it, place));
+        let basic = earlier.filter(|it| it.cast::<BasicValueEnum>().is_ok());
+        let values = basic.filter_map(|it| it.cast().ok()).chain(f.arguments());
+        pick(second, values.filter(|it| it.get_type() == value.get_type()))
+    };
+    match edit {
+        CheckedEdit::SetOperand => {
+            let inst = computation()?;
+            let index = second.index(7) % inst.operands().len();
+            world.set_operand(inst, index, like(inst.operands()[index], inst)?)
+        }
+        CheckedEdit::SetConstant => {
+            let inst = of_kind("add sub mul shl ashr and icmp phi")?;
+            let last = inst.operands().len() - 1;
+            let ty = inst.operands()[last].cast::<IntValue>()?.get_type();
+            let number = second.index(ty.get_bit_width() as usize) as u64;
+            world.set_operand(inst, last, ty.const_int(number, false))
+        }
+        CheckedEdit::ReplaceUses | CheckedEdit::ReplaceAndErase => {
+            let inst = computation()?;
+            if inst.opcode() != "store" {
+                world.replace_uses(inst, like(inst.cast()?, inst)?)?;
+            }
+            if matches!(edit, CheckedEdit::ReplaceUses) { Ok(()) } else { world.erase(inst) }
+        }
+        CheckedEdit::Hoist => {
+            let inst = computation()?;
+            let operands: Vec<InstructionHandle> =
+                inst.operands().iter().filter_map(|it| it.cast().ok()).collect();
+            let fits = |next: &InstructionHandle| {
+                tree.strictly_dominates(next, inst)
+                    && operands.iter().all(|operand| tree.strictly_dominates(operand, next))
+            };
+            world.move_before(inst, pick(second, all.iter().copied().filter(fits))?)
+        }
+        CheckedEdit::MoveAnywhere => world.move_before(first.get(&all), second.get(&all)),
+        CheckedEdit::FlipFlag => {
+            let inst = of_kind("add sub mul shl getelementptr")?;
+            let signed = if inst.opcode() == "getelementptr" { Flag::InBounds } else { Flag::Nsw };
+            let flag = *second.get(&[signed, Flag::Nuw]);
+            world.set_flag(inst, flag, !inst.has_flag(flag))
+        }
+        CheckedEdit::FlipVolatile => {
+            let access = of_kind("load store")?;
+            world.set_volatile(access, !access.is_volatile())
+        }
+        CheckedEdit::SetOrdering => {
+            let orderings = [AtomicOrdering::NotAtomic, AtomicOrdering::SequentiallyConsistent];
+            world.set_ordering(of_kind("load store")?, *second.get(&orderings))
+        }
+    }
+}
+
+#[ir_test(cases = 128, verify = false)]
+fn analyses_that_follow_checked_edits_agree_with_fresh_ones(
+    world: &IrWorld,
+    #[strategy = any::<u64>()] seed: u64,
+    #[strategy = checked_edits()] edits: Vec<(CheckedEdit, Index, Index, bool)>,
+) -> Result {
+    programs().size(2..=6).sample(seed).build(world)?;
+    let f = world.functions().into_iter().max_by_key(|f| f.instructions().len()).unwrap();
+    answers(f)?;
+    let loops = world.loops(f).all();
+    for (edit, first, second, asks) in edits {
+        // An edit may be refused, and then changes nothing.
+        _ = apply_checked(f, edit, first, second);
+        assert!(loops.iter().all(|each| each.is_current()));
+        if asks {
+            match (answers(f), fresh_answers(f)) {
+                (Ok(ours), Ok(fresh)) => {
+                    let difference = ours.iter().zip(&fresh).find(|(ours, fresh)| ours != fresh);
+                    assert_eq!(difference, None, "after {edit:?}");
+                }
+                (Ok(_), Err(invalid)) => assert!(!invalid.to_string().contains("dominate")),
+                (Err(refusal), fresh) => assert!(fresh.is_err(), "{refusal}"),
+            }
+        }
     }
     Ok(())
 }

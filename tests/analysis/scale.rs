@@ -1,6 +1,8 @@
 use ir_harness::prelude::*;
 
 use crate::common::{assert_contains, error_of};
+use crate::function_f;
+use crate::long_functions::{loops_in_a_row, loops_with_work};
 
 /// Anything quadratic would take hours here. `just bench growth` has the times.
 #[ir_test]
@@ -60,5 +62,60 @@ fn many_functions_share_one_table(world: &IrWorld) -> Result {
         let trips = world.loops(f).all()[0].trip_count();
         assert_eq!(trips.and_then(|count| count.as_constant()), Some(9));
     }))?;
+    Ok(())
+}
+
+/// Asks of loops, aliases, order and types before each edit.
+fn hoist_products_and_reuse_loads(f: FunctionHandle) -> Result {
+    let world = f.world();
+    for product in f.with_opcode("mul") {
+        let each = world.loops(f).containing(product).unwrap();
+        let end = each.preheader().unwrap().terminator().unwrap();
+        world.move_before(product, end)?;
+        assert!(world.dominators(f).dominates(product, end));
+    }
+    for loads in f.with_opcode("load").chunks(3) {
+        assert!(!loads[2].get_volatile()? && loads[0].get_type() == loads[2].get_type());
+        assert_eq!(world.aliases(f).of_accesses(loads[0], loads[2]), Alias::Must);
+        world.replace_uses(loads[2], loads[0])?;
+        world.erase(loads[2])?;
+    }
+    Ok(())
+}
+
+/// With a walk over the function for each query or edit, these would take many minutes.
+#[rstest]
+#[case::many_loops(1000, 2)]
+#[case::one_block(1, 2000)]
+fn a_pass_asks_and_edits_by_turns(
+    #[case] loops: usize,
+    #[case] units: usize,
+    #[values(false, true)] is_in_a_pipeline: bool,
+) -> Result {
+    let world = IrWorld::new();
+    let f = function_f(&world, &loops_with_work(loops, units));
+    // What was handed out before is out of this pass's reach.
+    world.module();
+    let pass = function_pass(hoist_products_and_reuse_loads);
+    if is_in_a_pipeline {
+        world.register_pass("ours", pass);
+        world.run("function(ours)")?;
+    } else {
+        world.run(pass)?;
+    }
+    assert_eq!(f.with_opcode("load").len(), 4000);
+    Ok(())
+}
+
+/// LLVM looks at each earlier loop for each loop, so starting afresh each time would be cubic.
+#[ir_test]
+fn scalar_evolution_outlives_an_edit_that_no_branch_can_see(world: &IrWorld) -> Result {
+    let f = function_f(world, &loops_in_a_row(150));
+    let step = |value| world.scev(f).of(value).as_add_rec().and_then(|it| it.step().as_constant());
+    for product in f.with_opcode("mul") {
+        assert_eq!(step(product), Some(12));
+        world.set_operand(product, 1, world.context().i32_type().const_int(13, false))?;
+        assert_eq!(step(product), Some(13));
+    }
     Ok(())
 }

@@ -16,14 +16,14 @@ fn a_raw_edit_of_the_bound_changes_the_count(world: &IrWorld) -> Result {
     let (each, i) = (world.loops(f).all()[0], world.scev(f).of(f.value("i")?));
     assert_eq!(trips(f), Some(100));
     f.instruction("again")?.set_operand(1, world.context().i64_type().const_int(7, false));
-    assert!(!i.is_current() && !each.is_current());
+    assert!(!i.is_current());
     assert_eq!(trips(f), Some(7));
     assert_eq!(
         panic_of(|| i + 1),
         "this expression or loop is stale: `@f` has changed since it was obtained\n\
          ask for it again, or keep its text from before the change"
     );
-    assert_contains(panic_of(|| each.depth()), "stale");
+    assert_eq!(each.trip_count().and_then(Expr::as_constant), Some(7));
     assert_contains(format!("{i:?}"), "stale");
     Ok(())
 }

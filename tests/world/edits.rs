@@ -177,3 +177,83 @@ fn a_field_number_stays_in_its_struct(world: &IrWorld) -> Result {
     world.set_operand(q, 2, int.const_zero())?;
     world.verify()
 }
+
+const MODIFIABLE: &str = "
+    declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
+    define void @f(ptr %p, i32 %n, float %r) {
+    entry:
+      %sum = add nuw i32 %n, 1
+      %q = getelementptr inbounds i8, ptr %p, i32 %sum
+      %half = fmul nnan nsz float %r, 0.5
+      %x = load atomic volatile i32, ptr %q syncscope(\"singlethread\") acquire, align 4
+      %odd = load i24, ptr %q
+      %pair = cmpxchg weak volatile ptr %p, i32 0, i32 1 monotonic monotonic
+      call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 4, i1 true)
+      br label %exit
+    exit:
+      %same = phi i32 [ %n, %entry ]
+      ret void
+    }
+    define void @g() { ret void }";
+
+#[ir_test]
+fn one_modifier_changes_and_the_others_stay(world: &IrWorld) -> Result {
+    world.parse(MODIFIABLE)?;
+    let f = world.function("f")?;
+    let [sum, q, half, x, pair] =
+        ["sum", "q", "half", "x", "pair"].map(|name| f.instruction(name).unwrap());
+    assert_eq!((q.flags(), half.flags()), (vec![Flag::InBounds], vec![Flag::NNan, Flag::Nsz]));
+    assert!(x.is_volatile() && f.with_opcode("call")[0].is_volatile() && !sum.is_volatile());
+    assert_eq!(
+        [x.ordering(), sum.ordering()],
+        [AtomicOrdering::Acquire, AtomicOrdering::NotAtomic]
+    );
+    world.set_flag(sum, Flag::Nsw, true)?;
+    world.set_flag(sum, Flag::Exact, false)?;
+    world.set_flag(q, Flag::InBounds, false)?;
+    world.set_flag(half, Flag::NNan, false)?;
+    world.set_ordering(x, AtomicOrdering::NotAtomic)?;
+    world.set_volatile(pair, false)?;
+    world.set_ordering(pair, AtomicOrdering::AcquireRelease)?;
+    world.filecheck(
+        "CHECK: add nuw nsw i32
+         CHECK: getelementptr i8
+         CHECK: fmul nsz float
+         CHECK: load volatile i32, ptr %q, align 4
+         CHECK: cmpxchg weak ptr %p, i32 0, i32 1 acq_rel monotonic",
+    )
+}
+
+#[ir_test]
+fn a_modifier_or_a_move_that_llvm_forbids_is_refused(world: &IrWorld) -> Result {
+    world.parse(MODIFIABLE)?;
+    let (f, before) = (world.function("f")?, world.to_string());
+    let [sum, x, odd, same] = ["sum", "x", "odd", "same"].map(|name| f.instruction(name).unwrap());
+    let [branch, elsewhere] = [f.with_opcode("br")[0], world.function("g")?.instructions()[0]];
+    let refusals = [
+        (world.set_flag(sum, Flag::Exact, true), "`%sum` cannot be `exact`"),
+        (world.set_volatile(sum, true), "`%sum` cannot be `volatile`"),
+        (world.set_volatile(f.with_opcode("call")[0], false), "volatile by an argument"),
+        (world.set_ordering(x, AtomicOrdering::Release), "`%x` cannot be `Release`"),
+        (world.set_ordering(odd, AtomicOrdering::Acquire), "`%odd` cannot be atomic"),
+        (world.set_ordering(sum, AtomicOrdering::Acquire), "`%sum` has no ordering"),
+        (world.move_before(branch, sum), "a terminator must end its block"),
+        (world.move_before(same, sum), "only go before another phi"),
+        (world.move_before(sum, same), "phis and pads must start their block"),
+        (world.move_before(sum, elsewhere), "different functions"),
+        (world.move_before(f.value("n")?, sum), "`%n` is not an instruction"),
+    ];
+    refusals.into_iter().for_each(|(edit, reason)| assert_contains(error_of(edit), reason));
+    assert_eq!(world.to_string(), before);
+    Ok(())
+}
+
+#[ir_test]
+fn the_builder_follows_the_instruction_that_it_stands_before(world: &IrWorld) -> Result {
+    world.parse(MODIFIABLE)?;
+    let (f, builder) = (world.function("f")?, world.builder());
+    builder.position_before(&*f.instruction("half")?);
+    world.move_before(f.value("half")?, f.with_opcode("ret")[0])?;
+    builder.build_alloca(world.context().i8_type(), "new")?;
+    world.filecheck("CHECK: %same = phi\nCHECK-NEXT: %new = alloca\nCHECK-NEXT: %half = fmul")
+}

@@ -72,7 +72,7 @@ impl Aliases<'_> {
     /// What an instruction, such as a call, may do to the memory that a pointer can reach.
     #[track_caller]
     pub fn mod_ref(self, instruction: impl AsValue, pointer: impl AsValue) -> ModRef {
-        let bits = self.subject.ask(|query| {
+        let bits = self.subject.ask_shallow(|query| {
             let extent = query.pointer(&pointer)?.extent_around();
             Ok(query.session.aliases().mod_ref(query.instruction(&instruction)?, *extent))
         });
@@ -82,7 +82,7 @@ impl Aliases<'_> {
 
     #[track_caller]
     fn compare(self, extents: impl FnOnce(&Query) -> Result<[Owned<Extent>; 2]>) -> Alias {
-        let code = self.subject.ask(|query| {
+        let code = self.subject.ask_shallow(|query| {
             let [first, second] = extents(query)?;
             Ok(query.session.aliases().alias(*first, *second))
         });

@@ -1,9 +1,12 @@
 use std::any::Any;
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
+use std::ops::Deref;
+use std::rc::Rc;
 
-use crate::llvm::analysis::{DomTree, Evolution, Library, LoopForest, PostDomTree};
+use super::trees::Trees;
+use crate::llvm::Owned;
+use crate::llvm::analysis::{Evolution, Library};
 use crate::llvm::pass::{AliasStack, Aliasing, CostModel, Costs};
-use crate::llvm::{Func, Owned};
 
 /// LLVM's analyses of a function, each made when it is first needed.
 ///
@@ -13,31 +16,36 @@ pub(super) struct Analyses {
     pub objects: RefCell<Vec<Box<dyn Any>>>,
     evolution: OnceCell<Owned<Evolution>>,
     aliases: OnceCell<Aliasing>,
-    loops: OnceCell<Owned<LoopForest>>,
-    dominators: OnceCell<Owned<DomTree>>,
-    post_dominators: OnceCell<Owned<PostDomTree>>,
     costs: OnceCell<Costs>,
     library: OnceCell<Library>,
-    pub function: Func,
+    pub trees: Rc<Trees>,
+    /// Whether a user's C++ has had them, and so may have asked or kept anything.
+    pub was_lent: Cell<bool>,
 }
 
 impl Analyses {
-    pub fn new(function: Func) -> Analyses {
+    pub fn new(trees: Rc<Trees>) -> Analyses {
         Analyses {
             objects: RefCell::default(),
             evolution: OnceCell::new(),
             aliases: OnceCell::new(),
-            loops: OnceCell::new(),
-            dominators: OnceCell::new(),
-            post_dominators: OnceCell::new(),
             costs: OnceCell::new(),
             library: OnceCell::new(),
-            function,
+            trees,
+            was_lent: Cell::new(false),
         }
     }
 
     pub fn evolution(&self) -> Evolution {
         **self.evolution.get_or_init(|| self.fresh_evolution())
+    }
+
+    pub fn known_evolution(&self) -> Option<Evolution> {
+        self.evolution.get().map(|evolution| **evolution)
+    }
+
+    pub fn drop_evolution(&mut self) {
+        self.evolution.take();
     }
 
     /// One that no earlier question has taught anything. It must not outlive the session.
@@ -49,18 +57,6 @@ impl Analyses {
         *self.aliases.get_or_init(|| Aliasing::of(self.function)).stack
     }
 
-    pub fn loops(&self) -> LoopForest {
-        **self.loops.get_or_init(|| self.dominators().loops())
-    }
-
-    pub fn dominators(&self) -> DomTree {
-        **self.dominators.get_or_init(|| self.function.dom_tree())
-    }
-
-    pub fn post_dominators(&self) -> PostDomTree {
-        **self.post_dominators.get_or_init(|| self.function.post_dom_tree())
-    }
-
     pub fn cost_model(&self) -> CostModel {
         *self.costs.get_or_init(|| Costs::of(self.function)).model
     }
@@ -69,13 +65,16 @@ impl Analyses {
         self.library.get_or_init(|| Library::of(self.function))
     }
 
-    /// Takes in what was appended to a proxy sequence, and moves no analysis, loop or expression.
-    pub fn follow_growth(&self) {
-        self.dominators.get().inspect(|tree| tree.recalculate(self.function));
-        self.post_dominators.get().inspect(|tree| tree.recalculate(self.function));
-        self.loops.get().inspect(|known| add_new_loops(***known, *self.dominators().loops()));
+    /// The next question looks for calls of `llvm.assume` again.
+    pub fn forget_assumptions(&self) {
         self.library.get().inspect(|library| library.facts.forget_assumptions());
         self.aliases.get().inspect(|aliases| aliases.stack.follow_growth(self.function));
+    }
+
+    /// Takes in what was appended to a proxy sequence, and moves no analysis, loop or expression.
+    pub fn follow_growth(&self) {
+        self.trees.follow_growth();
+        self.forget_assumptions();
         self.evolution.get().inspect(|evolution| evolution.forget_answers());
     }
 }
@@ -86,15 +85,10 @@ impl Drop for Analyses {
     }
 }
 
-/// Appended code branches to no earlier block, so each of its loops is new as a whole.
-fn add_new_loops(known: LoopForest, fresh: LoopForest) {
-    let outermost = fresh.outermost();
-    let new_nests = outermost.iter().filter(|nest| known.innermost(nest.header()).is_none());
-    let mut pending: Vec<_> = new_nests.map(|nest| (None, *nest)).collect();
-    while let Some((parent, original)) = pending.pop() {
-        let copy = known.add_loop(parent, &original.blocks());
-        pending.extend(original.children().into_iter().rev().map(|child| (Some(copy), child)));
+impl Deref for Analyses {
+    type Target = Trees;
+
+    fn deref(&self) -> &Trees {
+        &self.trees
     }
-    let order = outermost.iter().filter_map(|nest| known.innermost(nest.header()));
-    known.order_outermost(&order.collect::<Vec<_>>());
 }

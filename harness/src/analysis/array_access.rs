@@ -42,7 +42,7 @@ impl<'w> Query<'_, 'w> {
         self.watch_tables();
         let evolution = self.evolution();
         let scope = self.session.loops().innermost(access.block()?);
-        let address = evolution.at_scope(evolution.of(address), scope)?;
+        let address = evolution.at_scope(self.node_of(address), scope)?;
         let base = Some(evolution.pointer_base(address))
             .filter(|base| base.kind() == ExprKind::Unknown)?;
         let (offset, element_size) =

@@ -52,7 +52,7 @@ impl<'w> Loop<'w> {
     /// The branch before a rotated loop that either enters it or skips to where it ends.
     #[track_caller]
     pub fn guard(self) -> Option<InstructionHandle<'w>> {
-        self.ask(|query, node| Ok(guard(node).map(|branch| query.world.watch(*branch))))
+        self.ask_flow(|query, node| Ok(guard(node).map(|branch| query.world.watch(*branch))))
     }
 }
 
@@ -80,16 +80,16 @@ impl<'w> Query<'_, 'w> {
         end: Val,
     ) -> Option<Bounds<'w>> {
         let evolution = self.evolution();
-        let end = Some(evolution.of(end)).filter(|end| evolution.is_invariant(*end, node))?;
+        let end = Some(self.node_of(end)).filter(|end| evolution.is_invariant(*end, node))?;
         let phis = node.header().phi_nodes().map(|phi| phi.inst());
         let mut candidates =
             phis.filter(|phi| **phi == tested || phi.operands().any(|value| value == tested));
         candidates.find_map(|phi| {
             let recurrence =
-                Some(evolution.of(*phi)).filter(|found| found.in_loop() == Some(node))?;
+                Some(self.node_of(*phi)).filter(|found| found.in_loop() == Some(node))?;
             let [start, step] = recurrence.operands()[..] else { return None };
             let tests_next = *phi != tested;
-            if tests_next && !are_equal(evolution.of(tested), evolution.sum(&[recurrence, step], 0))
+            if tests_next && !are_equal(self.node_of(tested), evolution.sum(&[recurrence, step], 0))
             {
                 return None;
             }

@@ -1,13 +1,15 @@
 use std::fmt;
 
-use super::query::Query;
+use super::names::printed_whole;
+use super::query::FlowQuery;
 use super::subject::Subject;
 use crate::error::Blame;
 use crate::llvm::analysis::Tree;
 use crate::world::{AsFunction, AsValue, BlockHandle};
 use crate::{IrWorld, Result};
 
-/// The dominator or post-dominator tree of a function. It stays good across edits and passes.
+/// The dominator or post-dominator tree of a function. It stays good across edits and passes, and
+/// can be asked while the blocks hold unfinished phis or misplaced instructions.
 ///
 /// Its `Display` form gives each block's parent in the tree.
 #[derive(Clone, Copy)]
@@ -82,13 +84,13 @@ impl<'w> Dominators<'w> {
     #[track_caller]
     pub fn is_reachable(self, place: impl AsValue) -> bool {
         self.ask(|query, _| {
-            Ok(Tree::Forward(query.session.dominators()).contains(query.place(&place)?.0))
+            Ok(Tree::Forward(query.trees.dominators()).contains(query.place(&place)?.0))
         })
     }
 
     fn relates(
         self,
-        query: &Query,
+        query: &FlowQuery,
         tree: Tree,
         above: &dyn AsValue,
         below: &dyn AsValue,
@@ -99,22 +101,25 @@ impl<'w> Dominators<'w> {
             return Ok(tree.dominates(upper_block, lower_block));
         }
         Ok(match if self.post { (lower, upper) } else { (upper, lower) } {
-            (Some(first), Some(second)) => first == second || first.is_earlier_than(second),
+            (Some(first), Some(second)) => {
+                first == second
+                    || query.flow.order.borrow_mut().is_earlier(query.world, first, second)
+            }
             (first, _) => first.is_none(),
         })
     }
 
     #[track_caller]
-    fn ask<T>(self, question: impl FnOnce(&Query<'_, 'w>, Tree) -> Result<T>) -> T {
-        let answer = self.subject.ask(|query| match self.post {
-            false => question(query, Tree::Forward(query.session.dominators())),
-            true => question(query, Tree::Backward(query.session.post_dominators())),
+    fn ask<T>(self, question: impl FnOnce(&FlowQuery<'_, 'w>, Tree) -> Result<T>) -> T {
+        let answer = self.subject.ask_flow(|query| match self.post {
+            false => question(query, Tree::Forward(query.trees.dominators())),
+            true => question(query, Tree::Backward(query.trees.post_dominators())),
         });
         answer.or_panic()
     }
 
-    fn report(self, query: &Query, tree: Tree) -> String {
-        let (function, prefix) = (query.session.function, if self.post { "post-" } else { "" });
+    fn report(self, query: &FlowQuery, tree: Tree) -> String {
+        let (function, prefix) = (query.trees.function, if self.post { "post-" } else { "" });
         let mut report = format!("{prefix}dominators of {}\n", function.reference());
         for block in function.blocks() {
             let parent = match tree.parent(block) {
@@ -130,8 +135,9 @@ impl<'w> Dominators<'w> {
 
 impl fmt::Display for Dominators<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let report =
-            self.ask(|query, tree| Ok(query.session.printed_whole(|| self.report(query, tree))));
+        let report = self.ask(|query, tree| {
+            Ok(printed_whole(query.trees.function, || self.report(query, tree)))
+        });
         formatter.write_str(&report)
     }
 }

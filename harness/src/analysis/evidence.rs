@@ -3,7 +3,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::tables::Table;
+use super::tables::{Table, TableUse};
 use crate::IrWorld;
 use crate::llvm::analysis::{Fingerprint, Tripwire};
 use crate::llvm::{Func, Owned, Val};
@@ -16,8 +16,9 @@ pub(super) struct Evidence {
     constants: RefCell<FxHashMap<Val, Record>>,
     /// Present once an answer can depend on what is inside the function's constant tables.
     pub tables: OnceCell<Vec<Rc<Table>>>,
-    /// Whether it was decided if the function's loops need `tables`.
-    pub knows_loops: Cell<bool>,
+    pub table_use: Cell<TableUse>,
+    /// The function was recorded too late, when it had changed already.
+    is_condemned: Cell<bool>,
 }
 
 pub(super) struct Record {
@@ -32,6 +33,18 @@ pub(super) enum Change {
     /// Only the `ret` at its end gave way to more.
     Growth,
     Edit,
+}
+
+impl Change {
+    pub fn between(before: Fingerprint, now: Fingerprint) -> Change {
+        if now.matches(before) {
+            Change::Nothing
+        } else if now.continues(before) {
+            Change::Growth
+        } else {
+            Change::Edit
+        }
+    }
 }
 
 impl Record {
@@ -63,6 +76,16 @@ impl Evidence {
         *record.fingerprint
     }
 
+    /// The function is about to change in a way that the session follows.
+    pub fn forget_function(&mut self) {
+        self.function.take();
+        self.tables.take();
+    }
+
+    pub fn condemn(&self) {
+        self.is_condemned.set(true);
+    }
+
     pub fn add_constant(&self, constant: Val) {
         self.constants.borrow_mut().entry(constant).or_insert_with(|| {
             let fingerprint = constant.context().new_fingerprint();
@@ -73,7 +96,8 @@ impl Evidence {
 
     /// Whether a value of the function was deleted or replaced. Takes constant time.
     pub fn lost_a_value(&self) -> bool {
-        self.function.get().is_some_and(|record| record.tripwire.is_tripped())
+        self.is_condemned.get()
+            || self.function.get().is_some_and(|record| record.tripwire.is_tripped())
     }
 
     pub fn change(&self, world: &IrWorld, function: Func, scratch: Fingerprint) -> Change {
@@ -93,12 +117,6 @@ impl Evidence {
         }
         scratch.take_function(function);
         let before = *self.function.get().expect("it was recorded before any change").fingerprint;
-        if scratch.matches(before) {
-            Change::Nothing
-        } else if scratch.continues(before) {
-            Change::Growth
-        } else {
-            Change::Edit
-        }
+        Change::between(before, scratch)
     }
 }

@@ -58,7 +58,7 @@ impl<'w> Expr<'w> {
     /// An integer or a pointer type.
     #[track_caller]
     pub fn ty(self) -> BasicTypeEnum<'w> {
-        self.edition.subject.world.expose();
+        self.edition.subject.world.lend_context();
         let sample = self.ask(|_, node| Ok(BasicValueEnum::from_value(node.ty().poison())));
         sample.expect("integers and pointers are first-class").get_type()
     }
@@ -137,7 +137,7 @@ impl Query<'_, '_> {
             }
             named.extend(part.in_loop().map(|in_loop| *in_loop.header()));
         }
-        Ok(self.session.printed(named, || node.text()))
+        Ok(self.session.numbering.printed(self.session.function, named, || node.text()))
     }
 
     /// Names a node in a message.

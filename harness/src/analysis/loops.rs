@@ -1,8 +1,9 @@
 use std::fmt;
 
 use super::Loop;
+use super::names::printed_whole;
 use super::natural_loop::{exit_edges, latches};
-use super::query::Query;
+use super::query::FlowQuery;
 use super::subject::Subject;
 use crate::IrWorld;
 use crate::error::Blame;
@@ -30,9 +31,9 @@ impl<'w> Loops<'w> {
     /// The innermost loop that a block or an instruction is in.
     #[track_caller]
     pub fn containing(self, place: impl AsValue) -> Option<Loop<'w>> {
-        let found = self.subject.ask(|query| {
+        let found = self.subject.ask_flow(|query| {
             let (block, _) = query.place(&place)?;
-            Ok(query.session.loops().innermost(block).map(|node| query.natural_loop(node)))
+            Ok(query.trees.loops().innermost(block).map(|node| query.natural_loop(node)))
         });
         found.or_panic()
     }
@@ -40,21 +41,21 @@ impl<'w> Loops<'w> {
     /// The loops that are in no other, in the order of their headers.
     #[track_caller]
     pub fn outermost(self) -> Vec<Loop<'w>> {
-        self.subject.ask(|query| Ok(query.natural_loops(query.loops_within(None)))).or_panic()
+        self.subject.ask_flow(|query| Ok(query.natural_loops(query.loops_within(None)))).or_panic()
     }
 
     /// Every loop, each before the loops inside it.
     #[track_caller]
     pub fn all(self) -> Vec<Loop<'w>> {
-        self.subject.ask(|query| Ok(query.natural_loops(query.all_loops()))).or_panic()
+        self.subject.ask_flow(|query| Ok(query.natural_loops(query.all_loops()))).or_panic()
     }
 }
 
-impl Query<'_, '_> {
+impl FlowQuery<'_, '_> {
     /// The loops directly inside a loop or the function, in the order of their headers.
     pub fn loops_within(&self, parent: Option<LoopNode>) -> Vec<LoopNode> {
-        let loops = parent.map_or_else(|| self.session.loops().outermost(), LoopNode::children);
-        self.session.in_layout_order(loops, |node| node.header())
+        let loops = parent.map_or_else(|| self.trees.loops().outermost(), LoopNode::children);
+        self.flow.in_layout_order(loops, |node| node.header())
     }
 
     fn all_loops(&self) -> Vec<LoopNode> {
@@ -73,10 +74,10 @@ impl Query<'_, '_> {
                 self.ordered(blocks).iter().map(|block| block.reference()).collect();
             if names.is_empty() { "none".to_owned() } else { names.join(" ") }
         };
-        let mut report = format!("loops of {}\n", self.session.function.reference());
+        let mut report = format!("loops of {}\n", self.trees.function.reference());
         for node in self.all_loops() {
             let mut own = node.blocks();
-            own.retain(|block| self.session.loops().innermost(*block) == Some(node));
+            own.retain(|block| self.trees.loops().innermost(*block) == Some(node));
             let exits = exit_edges(node).map(|(_, exit)| exit).collect();
             report += &format!(
                 "{}{}: blocks {}; latches {}; exits {}\n",
@@ -93,8 +94,9 @@ impl Query<'_, '_> {
 
 impl fmt::Display for Loops<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let report =
-            self.subject.ask(|query| Ok(query.session.printed_whole(|| query.loop_report())));
+        let report = self
+            .subject
+            .ask_flow(|query| Ok(printed_whole(query.trees.function, || query.loop_report())));
         formatter.write_str(&report.or_panic())
     }
 }

@@ -2,10 +2,11 @@
 //!
 //! Start from [`IrWorld::scev`], [`IrWorld::loops`], [`IrWorld::dominators`],
 //! [`IrWorld::post_dominators`] or [`IrWorld::aliases`]. These stay good across edits. An
-//! [`Expr`] or a [`Loop`] describes one state of a function, and is refused once that has changed.
+//! [`Expr`] is refused once its function has changed, and a [`Loop`] once the control flow has.
 //!
 //! A query panics on what can only be a mistake in the test: a function that does not verify, a
-//! stale expression, a value of another function, or operands whose types do not fit.
+//! stale expression, a value of another function, or operands whose types do not fit. Loops and
+//! dominators need only the blocks and their terminators to be valid.
 //!
 //! [`IrWorld::scev`]: crate::IrWorld::scev
 //! [`IrWorld::loops`]: crate::IrWorld::loops
@@ -21,13 +22,17 @@ mod array_access;
 mod bounds;
 mod counts;
 pub(crate) mod cpp_call;
+mod dependence;
 mod dominators;
+mod entry;
 mod evidence;
 mod expr;
 mod facts;
+mod flow;
 mod loops;
 mod names;
 mod natural_loop;
+mod order;
 mod query;
 mod raw;
 mod scev;
@@ -35,7 +40,9 @@ mod session;
 mod structure;
 mod subject;
 mod tables;
+mod trees;
 mod typing;
+mod unverified;
 
 pub use self::add_rec::AddRec;
 pub use self::algebra::IntoExpr;

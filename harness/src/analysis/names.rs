@@ -5,8 +5,7 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
-use super::session::Session;
-use crate::llvm::Val;
+use crate::llvm::{Func, Val};
 
 /// A name that is all digits would be printed in quotes.
 const PREFIX: &str = "__ir_harness_slot_";
@@ -20,18 +19,21 @@ impl Numbering {
     pub fn forget(&self) {
         self.0.take();
     }
-}
 
-impl Session {
     /// The text that `print` makes, in which `values` are the function's own values that occur.
-    pub fn printed(&self, values: Vec<Val>, print: impl FnOnce() -> String) -> String {
+    pub fn printed(
+        &self,
+        function: Func,
+        values: Vec<Val>,
+        print: impl FnOnce() -> String,
+    ) -> String {
         let unnamed: Vec<Val> = values.into_iter().filter(is_unnamed).collect();
         if unnamed.is_empty() {
             return print();
         }
-        let mut numbers = self.numbering.0.borrow_mut();
+        let mut numbers = self.0.borrow_mut();
         let numbers = numbers.get_or_insert_with(|| {
-            self.function.nameable_locals().filter(is_unnamed).zip(0..).collect()
+            function.nameable_locals().filter(is_unnamed).zip(0..).collect()
         });
         for (value, number) in unnamed.iter().filter_map(|value| numbers.get_key_value(value)) {
             value.set_name(&format!("{PREFIX}{number}"));
@@ -44,11 +46,11 @@ impl Session {
         let first = parts.next().unwrap_or_default().to_owned();
         parts.fold(first, |all, part| all + part.trim_start_matches(|it: char| it.is_ascii_digit()))
     }
+}
 
-    /// The same, for a text in which any of them may occur.
-    pub fn printed_whole(&self, print: impl FnOnce() -> String) -> String {
-        self.printed(self.function.nameable_locals().collect(), print)
-    }
+/// The text that `print` makes, in which any of the function's values may occur.
+pub(super) fn printed_whole(function: Func, print: impl FnOnce() -> String) -> String {
+    Numbering::default().printed(function, function.nameable_locals().collect(), print)
 }
 
 fn is_unnamed(value: &Val) -> bool {

@@ -1,7 +1,7 @@
 use std::fmt;
 
 use super::expr::debug_text;
-use super::query::Query;
+use super::query::{FlowQuery, Query};
 use super::subject::Edition;
 use crate::Result;
 use crate::error::Blame;
@@ -9,7 +9,8 @@ use crate::llvm::Block;
 use crate::llvm::analysis::LoopNode;
 use crate::world::{AsValue, BlockHandle};
 
-/// A natural loop. Like an [`Expr`](super::Expr), it is refused once the function has changed.
+/// A natural loop. It outlives edits that leave the function's blocks and edges alone, and is refused
+/// after any other. Its counts and bounds are always those of the function as it is now.
 ///
 /// Lists of blocks are in the function's order, and name each block once.
 #[derive(Clone, Copy)]
@@ -19,39 +20,46 @@ pub struct Loop<'w> {
 }
 
 impl<'w> Loop<'w> {
-    /// Whether the function is still as this describes it, so that it can be used.
+    /// Whether the control flow is still as this describes it, so that it can be used.
     pub fn is_current(self) -> bool {
-        self.edition.ask(|_| Ok(())).is_ok()
+        self.try_ask_flow(|_, _| Ok(())).is_ok()
     }
 
     /// 1 for a loop that is in no other.
     #[track_caller]
     pub fn depth(self) -> usize {
-        self.ask(|_, node| Ok(node.depth() as usize))
+        self.ask_flow(|_, node| Ok(node.depth() as usize))
     }
 
     /// The loop directly around this one.
     #[track_caller]
     pub fn parent(self) -> Option<Loop<'w>> {
-        self.ask(|query, node| Ok(node.parent().map(|parent| query.natural_loop(parent))))
+        self.ask_flow(|query, node| Ok(node.parent().map(|parent| query.natural_loop(parent))))
     }
 
     /// The loops directly inside this one, in the order of their headers.
     #[track_caller]
     pub fn children(self) -> Vec<Loop<'w>> {
-        self.ask(|query, node| Ok(query.natural_loops(query.loops_within(Some(node)))))
+        self.ask_flow(|query, node| Ok(query.natural_loops(query.loops_within(Some(node)))))
     }
 
-    /// Whether a block or an instruction is in this loop, or in one inside it.
+    /// Whether a block or an instruction is in this loop, or in one inside it. An argument or a
+    /// constant is in no loop.
     #[track_caller]
     pub fn contains(self, place: impl AsValue) -> bool {
-        self.ask(|query, node| Ok(node.contains(query.place(&place)?.0)))
+        self.ask_flow(|query, node| {
+            let value = query.value(&place)?;
+            Ok(value
+                .as_block()
+                .or_else(|| value.as_inst()?.block())
+                .is_some_and(|it| node.contains(it)))
+        })
     }
 
     /// The block through which the loop is entered.
     #[track_caller]
     pub fn header(self) -> BlockHandle<'w> {
-        self.ask(|query, node| Ok(query.world.watch(*node.header())))
+        self.ask_flow(|query, node| Ok(query.world.watch(*node.header())))
     }
 
     /// The one block outside that leads to the header, if it leads nowhere else.
@@ -93,13 +101,13 @@ impl<'w> Loop<'w> {
     /// Whether it has a preheader, one latch, and exits that only the loop leads to.
     #[track_caller]
     pub fn is_simplified(self) -> bool {
-        self.ask(|_, node| Ok(node.is_simplified()))
+        self.ask_flow(|_, node| Ok(node.is_simplified()))
     }
 
     /// Whether it has one latch, and that can leave the loop.
     #[track_caller]
     pub fn is_rotated(self) -> bool {
-        self.ask(|_, node| Ok(node.is_rotated()))
+        self.ask_flow(|_, node| Ok(node.is_rotated()))
     }
 
     /// Whether its values are used outside it only by phis of its exits.
@@ -110,17 +118,33 @@ impl<'w> Loop<'w> {
 
     #[track_caller]
     pub(super) fn ask<T>(self, question: impl FnOnce(&Query<'_, 'w>, LoopNode) -> Result<T>) -> T {
-        self.edition.ask(|query| question(query, query.loop_node(self)?)).or_panic()
+        self.edition.subject.ask(|query| question(query, query.loop_node(self)?)).or_panic()
+    }
+
+    /// For a question that reads no more of a block than its terminator.
+    #[track_caller]
+    pub(super) fn ask_flow<T>(
+        self,
+        question: impl FnOnce(&FlowQuery<'_, 'w>, LoopNode) -> Result<T>,
+    ) -> T {
+        self.try_ask_flow(question).or_panic()
+    }
+
+    fn try_ask_flow<T>(
+        self,
+        question: impl FnOnce(&FlowQuery<'_, 'w>, LoopNode) -> Result<T>,
+    ) -> Result<T> {
+        self.edition.subject.ask_flow(|query| question(query, query.loop_node(self)?))
     }
 
     #[track_caller]
     fn find_block(self, find: fn(LoopNode) -> Option<Block>) -> Option<BlockHandle<'w>> {
-        self.ask(|query, node| Ok(find(node).map(|block| query.world.watch(*block))))
+        self.ask_flow(|query, node| Ok(find(node).map(|block| query.world.watch(*block))))
     }
 
     #[track_caller]
     fn find_blocks(self, find: fn(LoopNode) -> Vec<Block>) -> Vec<BlockHandle<'w>> {
-        self.ask(|query, node| Ok(query.block_handles(find(node))))
+        self.ask_flow(|query, node| Ok(query.block_handles(find(node))))
     }
 }
 
@@ -137,7 +161,7 @@ pub(super) fn exit_edges(node: LoopNode) -> impl Iterator<Item = (Block, Block)>
 impl PartialEq for Loop<'_> {
     #[track_caller]
     fn eq(&self, other: &Self) -> bool {
-        self.ask(|query, node| Ok(node == query.loop_node(*other)?))
+        self.ask_flow(|query, node| Ok(node == query.loop_node(*other)?))
     }
 }
 
@@ -146,6 +170,7 @@ impl Eq for Loop<'_> {}
 /// The word `loop` and the header, as in `loop %body`.
 impl fmt::Debug for Loop<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        debug_text(self.edition.ask(|_| Ok(format!("loop {}", self.header.reference()))), formatter)
+        let text = self.try_ask_flow(|_, _| Ok(format!("loop {}", self.header.reference())));
+        debug_text(text, formatter)
     }
 }

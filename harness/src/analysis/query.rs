@@ -1,35 +1,63 @@
+use std::ops::Deref;
+
+use super::flow::Flow;
 use super::session::Session;
 use super::subject::{Edition, Subject};
+use super::tables::TableUse;
+use super::trees::Trees;
 use super::{Expr, Loop};
 use crate::llvm::analysis::{Evolution, LoopNode, Node};
 use crate::llvm::{Block, FromValue, Inst, Val, with_stack_for};
 use crate::world::{AsValue, Handle, label};
 use crate::{Error, IrWorld, Result};
 
-/// One question to a session that is known to be current. It checks what a user passes in, and
-/// wraps what goes back.
-pub(super) struct Query<'s, 'w> {
+/// One question about control flow that is known to be current. It checks what a user passes in,
+/// and wraps what goes back.
+pub(super) struct FlowQuery<'s, 'w> {
     pub world: &'w IrWorld,
+    pub subject: Subject<'w>,
+    pub flow: &'s Flow,
+    pub trees: &'s Trees,
+}
+
+/// The same for a question to a session, which may be about values too.
+pub(super) struct Query<'s, 'w> {
     pub session: &'s Session,
-    subject: Subject<'w>,
+    of_flow: FlowQuery<'s, 'w>,
+}
+
+impl<'s, 'w> Deref for Query<'s, 'w> {
+    type Target = FlowQuery<'s, 'w>;
+
+    fn deref(&self) -> &FlowQuery<'s, 'w> {
+        &self.of_flow
+    }
 }
 
 impl<'s, 'w> Query<'s, 'w> {
     pub fn new(subject: Subject<'w>, session: &'s Session) -> Query<'s, 'w> {
-        Query { world: subject.world, session, subject }
+        let (world, flow, trees) = (subject.world, &*session.flow, &*session.trees);
+        Query { session, of_flow: FlowQuery { world, subject, flow, trees } }
     }
 
+    /// Runs on a stack that is deep enough for any expression.
     pub fn run<T>(&self, question: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
-        let culprit = || format!("an analysis of {}", label(*self.session.function));
-        let contained = || self.world.contain(culprit, || question(self))?;
-        match with_stack_for(self.session.weight(), contained) {
+        match with_stack_for(self.session.weight(), || self.run_here(question)) {
             Ok(answer) => answer,
-            Err(error) => bail!("cannot reserve a stack for {}: {error}", culprit()),
+            Err(error) => bail!("cannot reserve a stack for {}: {error}", self.culprit()),
         }
     }
 
+    pub fn run_here<T>(&self, question: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
+        self.world.contain(|| self.culprit(), || question(self))?
+    }
+
+    fn culprit(&self) -> String {
+        format!("an analysis of {}", label(*self.session.function))
+    }
+
     pub fn evolution(&self) -> Evolution {
-        self.watch_tables_of_loops();
+        self.use_tables(TableUse::ForLoops);
         self.session.evolution()
     }
 
@@ -51,11 +79,41 @@ impl<'s, 'w> Query<'s, 'w> {
     /// The expression of an integer or a pointer that the function may use.
     pub fn node_of(&self, value: Val) -> Node {
         self.note_constant(value);
+        self.session.dependence.borrow_mut().note_asked(value);
         self.evolution().of(value)
     }
 
+    /// A value of the function, or a constant.
+    pub fn value(&self, value: &dyn AsValue) -> Result<Val> {
+        self.of_flow.value(value).inspect(|value| self.note_constant(*value))
+    }
+
+    pub fn stale(&self) -> Error {
+        self.subject.stale()
+    }
+
+    fn note_constant(&self, value: Val) {
+        if value.is_constant() && !value.is_plain_data() {
+            self.session.evidence.add_constant(value);
+        }
+    }
+
+    pub fn edition(&self) -> Edition<'w> {
+        Edition { subject: self.subject, number: self.session.edition }
+    }
+
+    fn check_edition(&self, edition: Edition) -> Result {
+        self.check_subject(edition)?;
+        if edition.number == self.session.edition { Ok(()) } else { Err(self.stale()) }
+    }
+}
+
+impl<'w> FlowQuery<'_, 'w> {
     pub fn natural_loop(&self, node: LoopNode) -> Loop<'w> {
-        Loop { edition: self.edition(), header: node.header() }
+        Loop {
+            edition: Edition { subject: self.subject, number: self.flow.edition },
+            header: node.header(),
+        }
     }
 
     pub fn natural_loops(&self, nodes: Vec<LoopNode>) -> Vec<Loop<'w>> {
@@ -63,24 +121,30 @@ impl<'s, 'w> Query<'s, 'w> {
     }
 
     pub fn loop_node(&self, natural_loop: Loop) -> Result<LoopNode> {
-        self.check_edition(natural_loop.edition)?;
-        Ok(self.session.loops().innermost(natural_loop.header).expect("the CFG is unchanged"))
+        self.check_subject(natural_loop.edition)?;
+        if natural_loop.edition.number != self.flow.edition {
+            bail!(
+                "this loop is stale: the control flow of {} has changed since it was obtained\n\
+                 ask for it again, with `loops.containing(header)` for instance",
+                self.subject.label()
+            );
+        }
+        Ok(self.trees.loops().innermost(natural_loop.header).expect("the CFG is unchanged"))
     }
 
     /// A value of the function, or a constant.
     pub fn value(&self, value: &dyn AsValue) -> Result<Val> {
         let value = value.value_in(self.world)?;
         if value.is_constant() {
-            if value.is_global() && value.module() != self.session.function.module() {
+            if value.is_global() && value.module() != self.trees.function.module() {
                 bail!("{} is not in this world's module", label(value));
             }
-            self.note_constant(value);
-        } else if value.function() != Some(self.session.function) {
+        } else if value.function() != Some(self.trees.function) {
             let place = value.function().map_or("no function".to_owned(), |other| label(*other));
             bail!(
                 "{} is in {place}, and this analysis is of {}",
                 label(value),
-                label(*self.session.function)
+                label(*self.trees.function)
             );
         }
         Ok(value)
@@ -112,26 +176,12 @@ impl<'s, 'w> Query<'s, 'w> {
     }
 
     pub fn ordered(&self, blocks: Vec<Block>) -> Vec<Block> {
-        let mut blocks = self.session.in_layout_order(blocks, |block| *block);
+        let mut blocks = self.flow.in_layout_order(blocks, |block| *block);
         blocks.dedup();
         blocks
     }
 
-    pub fn stale(&self) -> Error {
-        self.subject.stale()
-    }
-
-    fn note_constant(&self, value: Val) {
-        if value.is_constant() && !value.is_plain_data() {
-            self.session.evidence.add_constant(value);
-        }
-    }
-
-    pub fn edition(&self) -> Edition<'w> {
-        Edition { subject: self.subject, number: self.session.edition }
-    }
-
-    fn check_edition(&self, edition: Edition) -> Result {
+    fn check_subject(&self, edition: Edition) -> Result {
         if edition.subject != self.subject {
             let same_world = std::ptr::eq(edition.subject.world, self.world);
             bail!(
@@ -140,6 +190,6 @@ impl<'s, 'w> Query<'s, 'w> {
                 self.subject.label()
             );
         }
-        if edition.number == self.session.edition { Ok(()) } else { Err(self.stale()) }
+        Ok(())
     }
 }

@@ -27,6 +27,7 @@ impl<'w> Scev<'w> {
 impl<'s, 'w> RawAnalyses<'s, 'w> {
     pub(super) fn of(query: &'s Query<'s, 'w>) -> RawAnalyses<'s, 'w> {
         query.watch_tables();
+        query.session.was_lent.set(true);
         RawAnalyses { query }
     }
 

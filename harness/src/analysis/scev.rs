@@ -4,6 +4,7 @@ use inkwell::types::IntType;
 
 use super::Expr;
 use super::expr::check_printable;
+use super::names::printed_whole;
 use super::query::Query;
 use super::subject::Subject;
 use crate::error::Blame;
@@ -70,7 +71,7 @@ impl<'w> Scev<'w> {
         let report = self.subject.ask(|query| {
             let session = query.session;
             query.check_report_size()?;
-            let body = session.printed_whole(|| session.fresh_evolution().report());
+            let body = printed_whole(session.function, || session.fresh_evolution().report());
             let name = session.function.name();
             Ok(format!(
                 "Printing analysis 'Scalar Evolution Analysis' for function '{name}':\n{body}"
@@ -89,7 +90,7 @@ impl<'w> Scev<'w> {
                     value.ty()
                 );
             }
-            Ok(query.expr(query.evolution().of(value)))
+            Ok(query.expr(query.node_of(value)))
         })
     }
 }

@@ -1,18 +1,14 @@
-//! Which session speaks for a function now.
+//! The way from a facade, an expression or a loop to the analyses that may answer it.
 
-use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-
 use super::analyses::Analyses;
+use super::entry::{Entries, Entry, check_no_stray_user};
 use super::evidence::{Change, Evidence};
-use super::query::Query;
+use super::query::{FlowQuery, Query};
 use super::session::Session;
 use crate::error::Blame;
-use crate::llvm::analysis::Fingerprint;
-use crate::llvm::{Func, Owned, Watch};
-use crate::world::{AsFunction, Part, Revision, label, stray_user};
+use crate::world::AsFunction;
 use crate::{Error, IrWorld, Result};
 
 /// A function that is being analysed, across its edits.
@@ -22,7 +18,7 @@ pub(super) struct Subject<'w> {
     index: usize,
 }
 
-/// The state of a function that an expression or a loop describes.
+/// The state of a function that an expression describes, or of its control flow for a loop.
 #[derive(Clone, Copy)]
 pub(super) struct Edition<'w> {
     pub subject: Subject<'w>,
@@ -32,41 +28,6 @@ pub(super) struct Edition<'w> {
 /// The detail of the error with which an older edition is refused.
 pub(super) struct Stale;
 
-#[derive(Default)]
-struct Subjects {
-    entries: RefCell<Vec<Rc<Entry>>>,
-    /// The newest entry of each address. A deleted function's address may have been used again.
-    by_address: RefCell<FxHashMap<Func, usize>>,
-    /// Those that began since the IR could last change, and so have needed no evidence.
-    unrecorded: RefCell<Vec<Rc<Session>>>,
-    scratch: OnceCell<Owned<Fingerprint>>,
-}
-
-impl Part for Subjects {
-    fn before_change(&self) {
-        for session in self.unrecorded.take() {
-            session.evidence.record(session.function);
-        }
-    }
-}
-
-struct Entry {
-    session: RefCell<Option<Rc<Session>>>,
-    function: Owned<Watch>,
-    label: String,
-    /// Present inside a bulk query: when the function was last seen to be unchanged.
-    in_bulk_query: Cell<Option<Revision>>,
-}
-
-impl AsFunction for Entry {
-    fn function_in(&self, _: &IrWorld) -> Result<Func> {
-        match self.function.get().and_then(|function| function.as_func()) {
-            Some(function) => Ok(function),
-            None => bail!("{} was deleted, by an edit or a pass, and has no analyses", self.label),
-        }
-    }
-}
-
 impl PartialEq for Subject<'_> {
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self.world, other.world) && self.index == other.index
@@ -75,21 +36,15 @@ impl PartialEq for Subject<'_> {
 
 impl<'w> Subject<'w> {
     pub fn new(world: &'w IrWorld, function: &dyn AsFunction) -> Result<Subject<'w>> {
-        let function = world.definition_of(function)?;
-        let subjects = world.part::<Subjects>();
-        let (mut entries, mut by_address) =
-            (subjects.entries.borrow_mut(), subjects.by_address.borrow_mut());
-        let index = by_address.entry(function).or_insert(usize::MAX);
-        if entries.get(*index).is_none_or(|known| known.function.get().is_none()) {
-            *index = entries.len();
-            entries.push(Rc::new(Entry {
-                session: RefCell::new(None),
-                function: function.watch(),
-                label: label(*function),
-                in_bulk_query: Cell::new(None),
-            }));
-        }
-        Ok(Subject { world, index: *index })
+        let (entries, named) = (world.part::<Entries>(), function.function_in(world)?);
+        let entry = match entries.find(named) {
+            Some(entry) if entry.known_flow(world).is_some() => entry,
+            known => {
+                let function = world.definition_of(function)?;
+                known.unwrap_or_else(|| entries.add(function))
+            }
+        };
+        Ok(Subject { world, index: entry.index })
     }
 
     /// Asks about the function as it is now.
@@ -97,12 +52,28 @@ impl<'w> Subject<'w> {
         Query::new(self, &*self.session(None)?).run(question)
     }
 
+    /// The same, for a question on which LLVM does not recurse without a limit.
+    pub fn ask_shallow<T>(self, question: impl FnOnce(&Query<'_, 'w>) -> Result<T>) -> Result<T> {
+        Query::new(self, &*self.session(None)?).run_here(question)
+    }
+
+    /// Asks about the function's control flow as it is now.
+    pub fn ask_flow<T>(self, question: impl FnOnce(&FlowQuery<'_, 'w>) -> Result<T>) -> Result<T> {
+        self.world.check_usable()?;
+        let entry = self.entry();
+        let flow = match entry.in_bulk_query.get() {
+            Some(_) => self.session(None)?.flow.clone(),
+            None => entry.flow(self.world)?,
+        };
+        question(&FlowQuery { world: self.world, subject: self, flow: &flow, trees: &flow.trees })
+    }
+
     pub fn label(self) -> String {
         self.entry().label.clone()
     }
 
-    fn entry(self) -> Rc<Entry> {
-        self.world.part::<Subjects>().entries.borrow()[self.index].clone()
+    pub fn entry(self) -> Rc<Entry> {
+        self.world.part::<Entries>().get(self.index)
     }
 
     /// The session for the function as it is now, which must be of `edition` if one is given.
@@ -115,41 +86,34 @@ impl<'w> Subject<'w> {
             return Err(self.stale());
         }
         match self.change(&entry, &known)? {
-            Change::Nothing => Ok(known),
-            Change::Growth if self.world.is_sequence(known.function) => {
-                self.start_session(&entry, known.edition, Some(&known))
-            }
-            _ if edition.is_some() => Err(self.stale()),
-            _ => self.start_session(&entry, known.edition + 1, None),
+            Change::Nothing => known.verify_edits(self.world).map(|()| known),
+            Change::Growth => self.start_session(&entry, known.edition, Some(&known)),
+            Change::Edit if edition.is_some() => Err(self.stale()),
+            Change::Edit => self.start_session(&entry, known.edition + 1, None),
         }
     }
 
     fn change(self, entry: &Entry, known: &Session) -> Result<Change> {
-        if self.world.is_at(known.checked_at.get()) {
+        let has_new_body = known.opaque_types.borrow().iter().any(|ty| ty.has_size());
+        if self.world.is_at(known.checked_at.get()) && !has_new_body {
             return Ok(Change::Nothing);
         }
-        let Some(seen) = entry.in_bulk_query.get() else { return self.compare(entry, known) };
+        let compare =
+            || if has_new_body { Ok(Change::Edit) } else { entry.compare(self.world, known) };
+        let Some(seen) = entry.in_bulk_query.get() else {
+            if has_new_body {
+                self.world.editing(|| ());
+            }
+            return compare();
+        };
         let edits = self.world.own_edits();
         if known.evidence.lost_a_value()
-            || seen != edits && self.compare(entry, known)? != Change::Nothing
+            || (seen != edits || has_new_body) && compare()? != Change::Nothing
         {
             return Err(self.edited_in_bulk_query());
         }
         entry.in_bulk_query.set(Some(edits));
         Ok(Change::Nothing)
-    }
-
-    fn compare(self, entry: &Entry, known: &Session) -> Result<Change> {
-        let function = self.world.definition_of(&entry)?;
-        let subjects = self.world.part::<Subjects>();
-        let scratch = **subjects.scratch.get_or_init(|| function.context().new_fingerprint());
-        known.numbering.forget();
-        let change = known.evidence.change(self.world, function, scratch);
-        if change == Change::Nothing {
-            check_no_stray_user(function, scratch)?;
-            known.checked_at.set(self.world.revision());
-        }
-        Ok(change)
     }
 
     fn start_session(
@@ -158,22 +122,22 @@ impl<'w> Subject<'w> {
         edition: u32,
         continued: Option<&Session>,
     ) -> Result<Rc<Session>> {
-        let function = self.world.definition_of(&entry)?;
+        let function = self.world.definition_of(entry)?;
         let evidence = Evidence::default();
-        if self.world.revision().is_none() {
-            check_no_stray_user(function, evidence.record(function))?;
+        match self.world.revision() {
+            None => check_no_stray_user(function, evidence.record(function))?,
+            Some(_) => self.world.check_no_stray_user(function)?,
         }
         self.world.verify_function(function)?;
+        let flow = entry.flow(self.world)?;
         // Fresh analyses simplify the older expressions with what the new code tells. But a user's
         // C++ object holds pointers into the older analyses, so with one those stay.
         let pinned = continued.filter(|older| !older.objects.borrow().is_empty());
-        let analyses =
-            pinned.map_or_else(|| Rc::new(Analyses::new(function)), |older| older.analyses.clone());
-        let session = Rc::new(Session::new(analyses, edition, evidence));
-        if self.world.revision().is_some() {
-            self.world.part::<Subjects>().unrecorded.borrow_mut().push(session.clone());
-        }
-        session.checked_at.set(self.world.revision());
+        let fresh = || Rc::new(Analyses::new(flow.trees.clone()));
+        let analyses = pinned.map_or_else(fresh, |older| older.analyses.clone());
+        let session = Rc::new(Session::new(analyses, flow, edition, evidence));
+        entry.trust(self.world, &session);
+        entry.keep_evidence(self.world, &session);
         entry.session.replace(Some(session.clone()));
         if let Some(older) = continued {
             session.expressions.borrow_mut().clone_from(&older.expressions.borrow());
@@ -209,7 +173,7 @@ impl<'w> Subject<'w> {
     }
 
     fn in_bulk<T>(self, queries: impl FnOnce() -> T) -> Result<T> {
-        struct Restore(Rc<Entry>, Option<Revision>);
+        struct Restore(Rc<Entry>, Option<u64>);
         impl Drop for Restore {
             fn drop(&mut self) {
                 self.0.in_bulk_query.set(self.1);
@@ -235,15 +199,12 @@ impl<'w> Edition<'w> {
     }
 }
 
-fn check_no_stray_user(function: Func, fingerprint: Fingerprint) -> Result {
-    fingerprint.stray_user().map_or(Ok(()), |user| Err(stray_user(function, user)))
-}
-
 impl IrWorld {
     /// Runs many queries about a function for the price of one check that it is unchanged.
     ///
-    /// Elsewhere each call on an analysis, an expression or a loop makes one quick pass over the
-    /// function. In here none does. It panics if `queries` changes the function.
+    /// Once the world has handed out an inkwell value, block, module or builder, each call on an
+    /// analysis, an expression or a loop makes one quick pass over the function. In here none does.
+    /// It panics if `queries` changes the function.
     #[track_caller]
     pub fn bulk_query<T>(&self, function: impl AsFunction, queries: impl FnOnce() -> T) -> T {
         Subject::new(self, &function).and_then(|subject| subject.in_bulk(queries)).or_panic()

@@ -8,8 +8,9 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::evidence::Record;
+use super::evidence::{Evidence, Record};
 use super::query::Query;
+use super::session::Session;
 use crate::IrWorld;
 use crate::llvm::analysis::Fingerprint;
 use crate::llvm::{Func, Inst, Opcode, Val};
@@ -51,31 +52,46 @@ impl Table {
     }
 }
 
+/// How far a session's questions may have led LLVM into its tables.
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+pub(super) enum TableUse {
+    #[default]
+    None,
+    /// Unasked, ScalarEvolution folds loads only to run a loop, or to find its bound.
+    ForLoops,
+    Any,
+}
+
 impl Query<'_, '_> {
     /// Comes before a question that makes LLVM fold loads, or that lends the analyses out.
     pub fn watch_tables(&self) {
-        self.watch_tables_if(|| true);
+        self.use_tables(TableUse::Any);
     }
 
-    /// Unasked, ScalarEvolution folds loads only to run a loop, or to find its bound.
-    pub fn watch_tables_of_loops(&self) {
-        if !self.session.evidence.knows_loops.replace(true)
-            && !self.session.loops().outermost().is_empty()
-        {
-            self.watch_tables_if(|| examines_a_loaded_address(self.session.function));
+    pub fn use_tables(&self, extent: TableUse) {
+        if extent > self.session.evidence.table_use.get() {
+            self.session.evidence.table_use.set(extent);
+            self.subject.entry().keep_evidence(self.world, self.session);
         }
     }
+}
 
-    fn watch_tables_if(&self, is_needed: impl FnOnce() -> bool) {
-        let watched = &self.session.evidence.tables;
-        if watched.get().is_none() {
-            let scratch = self.world.ctx().new_fingerprint();
-            scratch.take_function(self.session.function);
-            let initializers = scratch.tables();
-            if initializers.is_empty() || is_needed() {
-                let table = |initializer| Table::of(initializer, self.world, *scratch);
-                watched.get_or_init(|| initializers.into_iter().map(table).collect());
-            }
+impl Session {
+    /// `function` is the fingerprint of the function as it is now.
+    pub fn record_tables(&self, world: &IrWorld, function: Fingerprint) {
+        let Evidence { tables, table_use, .. } = &self.evidence;
+        if tables.get().is_some() || table_use.get() == TableUse::None {
+            return;
+        }
+        let initializers = function.tables();
+        let are_read = || {
+            table_use.get() == TableUse::Any
+                || !self.loops().outermost().is_empty() && examines_a_loaded_address(self.function)
+        };
+        if !initializers.is_empty() && are_read() {
+            let scratch = world.ctx().new_fingerprint();
+            let table = |initializer| Table::of(initializer, world, *scratch);
+            tables.get_or_init(|| initializers.into_iter().map(table).collect());
         }
     }
 }

@@ -33,10 +33,15 @@ impl<F: FnMut(FunctionHandle) -> Result> Pass for FunctionPass<F> {
 
     fn apply(&mut self, world: &IrWorld) -> Result {
         // The pass may delete a function before its turn.
-        world.functions().into_iter().filter(FunctionHandle::is_alive).try_for_each(|function| {
-            activity::note_function(&function.name());
-            self.0(function)
-        })
+        let mut functions = world.functions().into_iter().filter(FunctionHandle::is_alive);
+        let mut run = || {
+            functions.try_for_each(|function| {
+                activity::note_function(&function.name());
+                self.0(function)
+            })
+        };
+        // A plain function, or a closure that captures nothing, holds no borrow of the world.
+        if size_of::<F>() == 0 { world.sealed(run) } else { run() }
     }
 
     fn per_function(&mut self) -> Option<&mut PerFunction<'_>> {

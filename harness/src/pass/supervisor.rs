@@ -201,10 +201,11 @@ impl Observer for Supervisor<'_> {
         let function = function.map(|function| self.world.watch(*function));
         let outcome = catch_unwind(AssertUnwindSafe(|| {
             let mut pass = pass.borrow_mut();
-            match function.zip(pass.per_function()) {
+            // A registered pass is `'static`.
+            self.world.sealed(|| match function.zip(pass.per_function()) {
                 Some((function, body)) => body(function),
                 None => pass.apply(self.world),
-            }
+            })
         }));
         match outcome {
             Ok(Ok(())) => {}

@@ -1,9 +1,9 @@
 use rustc_hash::FxHashSet;
 
-use super::{AsValue, IrWorld, label};
+use super::{AsValue, IrWorld, LocalEdit, label};
 use crate::Result;
 use crate::error::Blame;
-use crate::llvm::{Inst, Mod, Opcode, Val, with_deep_stack};
+use crate::llvm::{Block, Inst, Mod, Opcode, Ty, Val, with_deep_stack};
 
 impl IrWorld {
     /// Makes every user of `old` use `new`, which must have the same type.
@@ -17,15 +17,17 @@ impl IrWorld {
             }
             if old.is_constant() {
                 check_global_replaceable(old, new)?;
-                with_deep_stack(|| old.replace_uses_with(new));
+                self.editing(|| with_deep_stack(|| old.replace_uses_with(new)));
             } else {
                 let mut users = old.users().filter_map(Val::as_inst);
                 users.try_for_each(|user| self.check_usable_by(user, old, new))?;
-                old.replace_uses_with(new);
+                let function = old.function().filter(|_| old.as_block().is_none());
+                let edit = LocalEdit::ReplaceUses { old, new };
+                self.editing_locally(function, edit, || old.replace_uses_with(new));
             }
             Ok(())
         };
-        self.editing(replace).at_caller()
+        replace().at_caller()
     }
 
     /// Sets one operand of an instruction to a value of the same type.
@@ -55,13 +57,51 @@ impl IrWorld {
                     label(value)
                 );
             }
-            if inst.opcode() == Opcode::LLVMGetElementPtr && index > 0 {
-                return set_gep_index(inst, index, value);
+            if old == value {
+                return Ok(());
             }
-            inst.set_operand(index, value);
+            let is_index = inst.opcode() == Opcode::LLVMGetElementPtr && index > 0;
+            let target = is_index.then(|| gep_target_with(inst, index, value)).transpose()?;
+            let function = inst.function().filter(|_| old.as_block().is_none());
+            let edit = LocalEdit::SetOperand { user: inst, index, new: value };
+            self.editing_locally(function, edit, || {
+                inst.set_operand(index, value);
+                target.inspect(|target| inst.set_gep_target(*target));
+            });
             Ok(())
         };
-        self.editing(set).at_caller()
+        set().at_caller()
+    }
+
+    /// Moves an instruction to just before another of the same function.
+    ///
+    /// A terminator or a pad cannot be moved, and a phi only among the phis of its block. Its
+    /// operands and its users may follow in any order: dominance is checked when the function is
+    /// next analysed or verified.
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// let f = ir!(world, fn f(n: i64) { for i in 0..n { let square = n * n; keep(square + i); } });
+    /// let each = world.loops(f).all()[0];
+    /// world.move_before(f.square, each.preheader().unwrap().terminator().unwrap())?;
+    /// assert!(!each.contains(f.square));
+    /// # Ok::<(), Error>(())
+    /// ```
+    #[track_caller]
+    pub fn move_before(&self, instruction: impl AsValue, next: impl AsValue) -> Result {
+        let inst = self.instruction_of(&instruction).at_caller()?;
+        let next = self.instruction_of(&next).at_caller()?;
+        let block = check_movable(inst, next).at_caller()?;
+        if inst != next && inst.next() != Some(next) {
+            self.editing_locally(block.parent(), LocalEdit::Move(inst), || {
+                self.keeping_builder_seated(|| {
+                    inst.detach();
+                    inst.insert(block, Some(next));
+                });
+            });
+        }
+        Ok(())
     }
 
     fn check_replaceable(&self, old: Val, new: Val) -> Result {
@@ -94,7 +134,9 @@ impl IrWorld {
                 label(*there)
             );
         }
-        check_same_module(new, user.module().or(self.state().owner.raw_module()))?;
+        if new.function().is_none() || user.function().is_none() {
+            check_same_module(new, user.module().or(self.state().owner.raw_module()))?;
+        }
         let opcode = |value: Val| value.as_inst().map(Inst::opcode);
         let needed = match (user.opcode(), opcode(old)) {
             _ if old.as_block().is_some() && new.as_block().is_none() => "a block",
@@ -107,6 +149,26 @@ impl IrWorld {
         };
         bail!("that operand of {} must stay {needed}, and {} is not", label(*user), label(new))
     }
+}
+
+/// Gives the block of `next`.
+fn check_movable(inst: Inst, next: Inst) -> Result<Block> {
+    let is_phi = |inst: Inst| inst.opcode() == Opcode::LLVMPHI;
+    let reason = match next.block() {
+        None => "that is in no block",
+        _ if inst.block().is_none() => "it is in no block",
+        _ if inst.function() != next.function() => "they are in different functions",
+        _ if inst.is_terminator() => "a terminator must end its block",
+        _ if inst.is_exception_pad() => "a pad must start its block",
+        _ if is_phi(inst) && (!is_phi(next) || inst.block() != next.block()) => {
+            "a phi can only go before another phi of its block"
+        }
+        _ if !is_phi(inst) && (is_phi(next) || next.is_exception_pad()) => {
+            "phis and pads must start their block"
+        }
+        Some(block) => return Ok(block),
+    };
+    bail!("cannot move {} before {}: {reason}", label(*inst), label(*next))
 }
 
 fn check_global_replaceable(old: Val, new: Val) -> Result {
@@ -149,14 +211,12 @@ fn check_same_module(value: Val, module: Option<Mod>) -> Result {
 }
 
 /// A field's number decides what the later indices mean, and what the result points to.
-fn set_gep_index(gep: Inst, index: u32, value: Val) -> Result {
+fn gep_target_with(gep: Inst, index: u32, value: Val) -> Result<Ty> {
     let mut indices: Vec<Val> = gep.operands().skip(1).collect();
     indices[index as usize - 1] = value;
     let ty = gep.indexed_type();
     let Some(target) = ty.gep_target(&indices) else {
         bail!("with `{value}` as operand {index}, {} leads to no part of `{ty}`", label(*gep));
     };
-    gep.set_operand(index, value);
-    gep.set_gep_target(target);
-    Ok(())
+    Ok(target)
 }

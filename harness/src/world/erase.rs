@@ -1,4 +1,4 @@
-use super::{AsValue, IrWorld, label};
+use super::{AsValue, IrWorld, LocalEdit, label};
 use crate::Result;
 use crate::error::Blame;
 use crate::llvm::{Val, with_deep_stack};
@@ -9,13 +9,24 @@ impl IrWorld {
     /// A block is taken out of the phis that list it.
     #[track_caller]
     pub fn erase(&self, value: impl AsValue) -> Result {
-        value.value_in(self).and_then(|value| self.editing(|| self.erase_value(value))).at_caller()
+        let value = value.value_in(self).at_caller()?;
+        let erased = match value.as_inst() {
+            Some(inst) if !inst.is_terminator() && !inst.is_exception_pad() => {
+                let edit = LocalEdit::Erase(inst);
+                let erase = || self.editing_locally(inst.function(), edit, || self.delete(value));
+                self.check_unused(value).and_then(|()| erase())
+            }
+            _ => self.editing(|| {
+                if value.is_global() {
+                    with_deep_stack(|| value.drop_dead_users());
+                }
+                self.check_unused(value).and_then(|()| self.delete(value))
+            }),
+        };
+        erased.at_caller()
     }
 
-    fn erase_value(&self, value: Val) -> Result {
-        if value.is_global() {
-            with_deep_stack(|| value.drop_dead_users());
-        }
+    fn check_unused(&self, value: Val) -> Result {
         // The user may be a phi's entry for a block that is gone.
         let use_left = outside_use(value).and_then(|_| {
             self.forget_erased_blocks();
@@ -28,6 +39,10 @@ impl IrWorld {
                 label(used)
             );
         }
+        Ok(())
+    }
+
+    fn delete(&self, value: Val) -> Result {
         self.keeping_builder_seated(|| {
             if let Some(inst) = value.as_inst() {
                 inst.drop_operands();

@@ -19,6 +19,9 @@ use crate::{Error, Result};
 ///
 /// It dereferences to the inkwell type `T`. Any use after the value was deleted, or with another
 /// world, fails with the value's name. The inkwell value itself follows inkwell's rules.
+///
+/// The world cannot see what is done with an inkwell value, so once one has been handed out each
+/// query of an analysis first looks for edits. The handle's own methods hand none out.
 #[derive(Clone, Copy)]
 pub struct Handle<'w, T> {
     world: &'w IrWorld,
@@ -170,14 +173,26 @@ impl<'w, T> Handle<'w, T> {
     }
 }
 
+impl<'w, T: FromValue<'w>> Handle<'w, T> {
+    /// The inkwell value, for a caller that does not pass it on.
+    #[track_caller]
+    pub(super) fn unexposed(&self) -> &T {
+        let value = self.live();
+        self.inkwell.as_ref().ok_or_else(|| wrong_kind(value, T::KIND)).or_panic()
+    }
+}
+
 impl<'w, T: FromValue<'w>> Deref for Handle<'w, T> {
     type Target = T;
 
     #[track_caller]
     fn deref(&self) -> &T {
-        let value = self.live();
-        self.world.expose();
-        self.inkwell.as_ref().ok_or_else(|| wrong_kind(value, T::KIND)).or_panic()
+        if self.live().is_plain_data() {
+            self.world.lend_context()
+        } else {
+            self.world.expose()
+        }
+        self.unexposed()
     }
 }
 
@@ -198,7 +213,14 @@ impl<T: ToValue> AsValue for T {
     fn value_in(&self, world: &IrWorld) -> Result<Val> {
         world.check_usable()?;
         let value = self.to_value();
-        if value.context() == world.ctx() { Ok(value) } else { Err(foreign(value)) }
+        if value.context() != world.ctx() {
+            return Err(foreign(value));
+        }
+        // It may be from a module that the user made with the context, and can edit or free.
+        if !value.is_constant() || value.is_global() {
+            world.expose();
+        }
+        Ok(value)
     }
 }
 

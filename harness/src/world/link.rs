@@ -2,9 +2,9 @@ use std::cell::Cell;
 
 use super::source::{Input, verify_outsider};
 use super::target::check_linkable_targets;
-use super::{IrSource, IrWorld, Part, Revision, label};
+use super::{IrSource, IrWorld, LocalEdit, Part, Revision, label};
 use crate::error::Blame;
-use crate::llvm::{Linker, Mod, Owned, Val, with_deep_stack};
+use crate::llvm::{Func, Linker, Mod, Owned, Val, with_deep_stack};
 use crate::{Error, Result};
 
 /// A new linker walks over the whole module, so one serves a series of links.
@@ -12,7 +12,11 @@ use crate::{Error, Result};
 struct LastLinker(Cell<Option<(Option<Revision>, Owned<Linker>)>>);
 
 impl Part for LastLinker {
-    fn before_change(&self) {
+    fn before_change(&self, _: &IrWorld) {
+        self.0.take();
+    }
+
+    fn before_local_edit(&self, _: &IrWorld, _: Func, _: LocalEdit) {
         self.0.take();
     }
 }

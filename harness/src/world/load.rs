@@ -49,6 +49,8 @@ impl IrWorld {
     }
 
     pub(super) fn adopt_own(&self, module: Module) -> Result {
+        // Whoever built it may still hold its values.
+        self.expose();
         // A module that is refused is freed, with any place that the builder has in it.
         let holds_builder = self.builder_is_in(Mod::of(&module));
         self.take_module(module).inspect_err(|_| {

@@ -1,5 +1,6 @@
 //! The fixture that owns all IR of a test, and the checked handles into it.
 
+mod accessors;
 mod builder;
 mod edit;
 mod erase;
@@ -7,7 +8,9 @@ mod graveyard;
 mod handle;
 mod link;
 mod load;
+mod local_edit;
 mod lookup;
+mod modifiers;
 mod navigate;
 mod parts;
 mod revision;
@@ -26,7 +29,9 @@ pub(crate) use self::handle::label;
 pub use self::handle::{
     AsFunction, AsValue, BlockHandle, FunctionHandle, Handle, InstructionHandle, ValueHandle,
 };
+pub(crate) use self::local_edit::LocalEdit;
 pub(crate) use self::lookup::{bare, unknown_name};
+pub use self::modifiers::Flag;
 pub(crate) use self::parts::Part;
 pub(crate) use self::revision::Revision;
 pub use self::source::IrSource;

@@ -1,3 +1,5 @@
+use std::sync::OnceLock;
+
 use super::{BlockHandle, FunctionHandle, Handle, InstructionHandle, ValueHandle, unknown_name};
 use crate::Result;
 use crate::error::Blame;
@@ -27,14 +29,15 @@ impl<'w, T> Handle<'w, T> {
     /// An instruction's opcode, as LLVM's text spells it.
     #[track_caller]
     pub fn opcode(&self) -> String {
-        self.inst().opcode_name()
+        opcode_name(self.inst()).to_owned()
     }
 
     /// An instruction's operands, in LLVM's order: a call's callee is last.
     #[track_caller]
     pub fn operands(&self) -> Vec<ValueHandle<'w>> {
-        self.inst().as_phi_node().inspect(|phi| self.world().forget_erased_sources(*phi));
-        self.watch_all(self.inst().operands())
+        let inst = self.inst();
+        inst.as_phi_node().inspect(|phi| self.world().forget_erased_sources(*phi));
+        self.watch_all(inst.operands())
     }
 
     /// The block that an instruction is in, unless it is detached.
@@ -50,7 +53,7 @@ impl<'w, T> Handle<'w, T> {
     }
 
     #[track_caller]
-    fn inst(&self) -> Inst {
+    pub(super) fn inst(&self) -> Inst {
         self.world().instruction_of(self).or_panic()
     }
 
@@ -117,7 +120,7 @@ impl<'w> FunctionHandle<'w> {
             let problem = format!("LLVM has no opcode `{opcode}`");
             panic!("{}", unknown_name(&problem, opcode, opcodes.split(' ').map(str::to_owned)));
         }
-        self.instructions_where(|inst| inst.opcode_name() == opcode)
+        self.instructions_where(|inst| opcode_name(*inst) == opcode)
     }
 
     /// The calls and invokes of a function. A name that the module does not have is an error.
@@ -136,4 +139,10 @@ impl<'w> FunctionHandle<'w> {
     fn raw(&self) -> Func {
         self.settled().as_func().expect("the handle's type says so")
     }
+}
+
+/// A pass asks this of every instruction, so LLVM is asked once for each opcode.
+fn opcode_name(inst: Inst) -> &'static str {
+    static NAMES: [OnceLock<String>; 128] = [const { OnceLock::new() }; 128];
+    NAMES[inst.opcode() as usize].get_or_init(|| inst.opcode_name())
 }

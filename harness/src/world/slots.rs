@@ -11,67 +11,78 @@ pub(super) struct Slots(RefCell<SlotTable>);
 
 #[derive(Default)]
 struct SlotTable {
-    values: Vec<Val>,
-    /// One for each value, except those that were added since the IR could last change.
-    watches: Vec<Watched>,
+    slots: Vec<Slot>,
+    /// Those from here on were added since a value could last be deleted unseen.
+    first_unwatched: usize,
     /// The newest slot of each address. A deleted value's address may have been used again.
     by_address: FxHashMap<Val, usize>,
 }
 
-struct Watched {
-    watch: Owned<Watch>,
-    /// Taken early: a pass often takes a value's name before it deletes it.
-    label: String,
+/// Its label is taken early: a pass often takes a value's name before it deletes it.
+enum Slot {
+    Unwatched(Val),
+    Watched { watch: Owned<Watch>, label: Box<str> },
+    Deleted { label: Box<str> },
 }
 
-impl SlotTable {
-    fn get(&self, slot: usize) -> Option<Val> {
-        match self.watches.get(slot) {
-            Some(watched) => watched.watch.get(),
-            None => Some(self.values[slot]),
+impl Slot {
+    fn get(&self) -> Option<Val> {
+        match self {
+            Slot::Unwatched(value) => Some(*value),
+            Slot::Watched { watch, .. } => watch.get(),
+            Slot::Deleted { .. } => None,
         }
     }
 }
 
 impl Slots {
     pub fn find_or_add(&self, value: Val) -> usize {
-        let table = &mut *self.0.borrow_mut();
-        match table.by_address.get(&value) {
-            Some(&slot) if table.get(slot).is_some() => slot,
-            _ => {
-                table.by_address.insert(value, table.values.len());
-                table.values.push(value);
-                table.values.len() - 1
-            }
+        let SlotTable { slots, by_address, .. } = &mut *self.0.borrow_mut();
+        let index = by_address.entry(value).or_insert(slots.len());
+        if slots.get(*index).is_none_or(|slot| slot.get().is_none()) {
+            *index = slots.len();
+            slots.push(Slot::Unwatched(value));
         }
+        *index
     }
 
     /// Whether a handle shows that there is a value at this address. Reads nothing of it.
     pub fn vouches_for(&self, value: Val) -> bool {
         let table = self.0.borrow();
-        table.by_address.get(&value).is_some_and(|slot| table.get(*slot).is_some())
+        table.by_address.get(&value).is_some_and(|index| table.slots[*index].get().is_some())
     }
 
-    /// Comes before anything that can delete a value.
+    /// Comes before anything that can delete a value without saying which.
     pub fn watch_all(&self) {
-        let SlotTable { values, watches, .. } = &mut *self.0.borrow_mut();
-        while let Some(&value) = values.get(watches.len()) {
-            watches.push(Watched { watch: value.watch(), label: label(value) });
+        let SlotTable { slots, first_unwatched, .. } = &mut *self.0.borrow_mut();
+        for slot in &mut slots[*first_unwatched..] {
+            if let Slot::Unwatched(value) = *slot {
+                *slot = Slot::Watched { watch: value.watch(), label: label(value).into() };
+            }
+        }
+        *first_unwatched = slots.len();
+    }
+
+    pub fn before_deleting(&self, value: Val) {
+        let SlotTable { slots, by_address, .. } = &mut *self.0.borrow_mut();
+        if let Some(slot @ Slot::Unwatched(_)) = by_address.get(&value).map(|it| &mut slots[*it]) {
+            *slot = Slot::Deleted { label: label(value).into() };
         }
     }
 
     /// Absent if the value was deleted.
     pub fn get(&self, slot: usize) -> Option<Val> {
-        self.0.borrow().get(slot)
+        self.0.borrow().slots[slot].get()
     }
 
-    /// Of a value that was deleted.
     pub fn label(&self, slot: usize) -> String {
-        self.0.borrow().watches[slot].label.clone()
+        match &self.0.borrow().slots[slot] {
+            Slot::Unwatched(value) => label(*value),
+            Slot::Watched { label, .. } | Slot::Deleted { label } => label.to_string(),
+        }
     }
 
     pub fn live_values(&self) -> Vec<Val> {
-        let table = self.0.borrow();
-        (0..table.values.len()).filter_map(|slot| table.get(slot)).collect()
+        self.0.borrow().slots.iter().filter_map(Slot::get).collect()
     }
 }

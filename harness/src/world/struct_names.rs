@@ -13,8 +13,7 @@ impl IrWorld {
         parse: impl FnOnce() -> crate::Result<T>,
     ) -> crate::Result<T> {
         let named = || source.structs_named(self.ctx());
-        let may_have_structs =
-            self.revisions.is_exposed.get() || self.state().owner.raw_module().is_some();
+        let may_have_structs = self.has_lent_context() || self.state().owner.raw_module().is_some();
         let earlier = if may_have_structs { named() } else { Vec::new() };
         parse().inspect_err(|_| {
             if self.check_usable().is_ok() {

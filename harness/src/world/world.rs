@@ -59,7 +59,7 @@ impl IrWorld {
     /// The context, for plain inkwell code.
     #[track_caller]
     pub fn context(&self) -> &Context {
-        self.expose();
+        self.lend_context();
         self.state().owner.context()
     }
 

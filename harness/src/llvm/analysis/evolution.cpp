@@ -62,6 +62,14 @@ SHIM Evolution irh_Facts_evolution(Facts *Known, Function *F, DominatorTree *Tre
 }
 
 SHIM void irh_Evolution_forget_answers(Evolution SE) { SE->forgetAllLoops(); }
+SHIM bool irh_Evolution_knows(Evolution SE, Value *V) { return SE->getExistingSCEV(V); }
+SHIM void irh_Evolution_forget_with_users(Evolution SE, Value *V) { SE->forgetValue(V); }
+
+// This is how LLVM retires the node of a replaced value. Only a C cast reaches the private base.
+SHIM void irh_Evolution_retire_unknown(Evolution SE, Value *V) {
+  ((CallbackVH *)cast<SCEVUnknown>(SE->getUnknown(V)))->allUsesReplacedWith(V);
+}
+
 SHIM void irh_Evolution_delete(Evolution SE) { delete SE; }
 
 SHIM rust::String irh_Evolution_report(Evolution SE) {

@@ -71,12 +71,26 @@ shim! { Evolution:
     pub fn fixed_shape(self, offset: Node, element_size: Node) -> Vec<Node>;
     /// Empties each cache. The nodes live on.
     pub fn forget_answers(self);
+    fn knows(self, value: Val) -> bool;
+    fn forget_with_users(self, value: Val);
+    fn retire_unknown(self, value: Val);
     fn delete(self);
 }
 
 freed_by_delete!(Evolution);
 
 impl Evolution {
+    /// Forgets the value's expression. As an unknown it gets a new node, since the expressions over
+    /// the old one keep the wrap flags that its old range proved.
+    pub fn forget(self, value: Val) {
+        if value.ty().is_int() || value.ty().is_ptr() {
+            if self.knows(value) {
+                self.forget_with_users(value);
+            }
+            self.retire_unknown(value);
+        }
+    }
+
     pub fn is_known(
         self,
         predicate: IntPredicate,

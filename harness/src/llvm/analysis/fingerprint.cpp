@@ -21,7 +21,7 @@ struct Fingerprint {
   SmallVector<uintptr_t, 256> Words;
   SmallVector<Value *, 32> Values;
   SmallVector<Value *> Tables;
-  bool EntersTables = false, HasGlobal = false;
+  bool EntersTables = false, HasGlobal = false, HasBrokenBlock = false;
   size_t WordsBeforeEnd = 0;
   Instruction *Stray = nullptr;
 
@@ -30,7 +30,7 @@ struct Fingerprint {
 
   void clear() {
     Words.clear(), Values.clear(), Tables.clear(), Seen.clear();
-    EntersTables = HasGlobal = false, WordsBeforeEnd = 0, Stray = nullptr;
+    EntersTables = HasGlobal = HasBrokenBlock = false, WordsBeforeEnd = 0, Stray = nullptr;
   }
 
   template <class... Fields> void put(Fields... Field) { (Words.push_back(uintptr_t(Field)), ...); }
@@ -193,6 +193,30 @@ SHIM void irh_Fingerprint_take_function(Fingerprint *P, Function *F) {
   P->putPending();
 }
 
+SHIM void irh_Fingerprint_take_graph(Fingerprint *P, Function *F) {
+  P->clear();
+  for (BasicBlock &Block : *F) {
+    P->putLocal(Block, *F);
+#if LLVM_AT_LEAST(20)
+    // A dominator tree finds a block by its number.
+    P->put(Block.getNumber());
+#endif
+    for (User *U : Block.users())
+      if (auto *Branch = dyn_cast<Instruction>(U); Branch && Branch->getParent())
+        P->put(1), P->HasBrokenBlock |= Branch != Branch->getParent()->getTerminator();
+    Instruction *End = Block.getTerminator();
+    P->HasBrokenBlock |= !End;
+    for (unsigned Edge = 0; End && Edge < End->getNumSuccessors(); ++Edge) {
+      auto *Target = dyn_cast_or_null<BasicBlock>(static_cast<Value *>(End->getSuccessor(Edge)));
+      P->put(0, Target), P->HasBrokenBlock |= !Target || Target->getParent() != F;
+    }
+    // Only a `ret` may give way to edges. The small numbers keep the lists apart.
+    P->WordsBeforeEnd = P->Words.size() + !isa_and_nonnull<ReturnInst>(End);
+    P->put(2);
+  }
+}
+
+SHIM bool irh_Fingerprint_has_a_broken_block(Fingerprint *P) { return P->HasBrokenBlock; }
 SHIM rust::Words irh_Fingerprint_first_word(Fingerprint *P) { return P->Words.data(); }
 SHIM size_t irh_Fingerprint_word_count(Fingerprint *P) { return P->Words.size(); }
 SHIM size_t irh_Fingerprint_words_before_end(Fingerprint *P) { return P->WordsBeforeEnd; }

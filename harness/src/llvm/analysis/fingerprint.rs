@@ -21,6 +21,10 @@ shim! { Ctx:
 shim! { Fingerprint:
     /// Of a function that is in a module, valid or not.
     pub fn take_function(self, function: Func);
+    /// Of its blocks and edges alone.
+    pub fn take_graph(self, function: Func);
+    /// Of a graph: a block has no terminator, or two, or leads out of the function.
+    pub fn has_a_broken_block(self) -> bool;
     pub fn take_constant(self, constant: Val);
     /// Takes in the contents too, and those of each table that they lead to.
     pub fn take_table(self, initializer: Val);

@@ -1,9 +1,10 @@
 //! LLVM's analyses of one function, made by hand, and the means to tell when they are out of date.
 //!
 //! Each analysis borrows the function and the analyses that it was made from. It may be asked only
-//! while the function verifies and is unchanged, and must be freed before those analyses are.
+//! while what it has read is valid and unchanged, and must be freed before those analyses are.
 
 mod dominators;
+mod edits;
 mod evolution;
 mod fingerprint;
 mod lent;

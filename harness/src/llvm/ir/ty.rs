@@ -90,6 +90,11 @@ impl Ty {
 
 impl fmt::Display for Ty {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(&with_deep_stack(|| self.printed()))
+        let is_flat = self.is_int() || self.is_ptr() || self.is_float();
+        formatter.write_str(&if is_flat {
+            self.printed()
+        } else {
+            with_deep_stack(|| self.printed())
+        })
     }
 }
