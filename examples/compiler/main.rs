@@ -1,52 +1,79 @@
 //! A suite for a compiler that generates IR with inkwell. Run it with `cargo test --example compiler`.
 #![cfg(test)]
 
+mod front_end;
+
+use ir_harness::exec::Datum;
 use ir_harness::inkwell::context::Context;
-use ir_harness::inkwell::module::Module;
 use ir_harness::prelude::*;
 
-/// The compiler under test, which knows nothing of the harness: reverse Polish to `i64 @formula(i64 %x)`.
-fn compile<'c>(context: &'c Context, source: &str) -> Result<Module<'c>> {
-    let (module, builder, int) =
-        (context.create_module("formula"), context.create_builder(), context.i64_type());
-    let function = module.add_function("formula", int.fn_type(&[int.into()], false), None);
-    builder.position_at_end(context.append_basic_block(function, "entry"));
-    let mut stack = Vec::new();
-    for word in source.split_whitespace() {
-        let mut pop =
-            || stack.pop().ok_or_else(|| Error::new(format!("`{word}` lacks an operand")));
-        let value = match word {
-            "x" => function.get_params()[0].into_int_value(),
-            "+" => builder.build_int_add(pop()?, pop()?, "")?,
-            "*" => builder.build_int_mul(pop()?, pop()?, "")?,
-            number => int.const_int(number.parse()?, false),
-        };
-        stack.push(value);
-    }
-    builder.build_return(Some(stack.last().ok_or_else(|| Error::new("the formula is empty"))?))?;
-    Ok(module)
+/// The compiler's `%fraction`.
+#[derive(Clone, Copy, Datum, Debug, PartialEq)]
+struct Fraction(i64, i64);
+
+/// The compiler has a context of its own, and the world gets a copy of its module.
+fn compile(world: &IrWorld, source: &str) -> Result {
+    let context = Context::create();
+    let module = front_end::compile(&context, source).map_err(|it| Error::new(it.to_string()))?;
+    world.adopt(module)
+}
+
+fn compile_and_link(world: &IrWorld, source: &str) -> Result {
+    compile(world, source)?;
+    world.link(include_str!("runtime.ll"))
 }
 
 #[ir_test]
 #[rstest]
 #[case::square("x x *")]
-#[case::line("x 3 * 1 +")]
+#[case::line("x 3 * . 1 +")]
 fn generated_ir(world: &IrWorld, #[case] source: &str) -> Result {
-    world.adopt(compile(world.context(), source)?)?;
+    compile(world, source)?;
     assert_ir_snapshot!(world);
     Ok(())
 }
 
 #[ir_test]
-fn the_optimiser_can_simplify_it(world: &IrWorld) -> Result {
-    world.adopt(compile(world.context(), "x x + x + x +")?)?;
+fn it_prints_each_step(world: &IrWorld) -> Result {
+    compile_and_link(world, "x . 1 6 / . + .")?;
+    let jit = world.jit().compile()?;
+    assert_eq!(jit.call::<Fraction>("formula", (Fraction(1, 3),))?, Fraction(1, 2));
+    assert_eq!(jit.printed(), "1/3\n1/6\n1/2\n");
+    Ok(())
+}
+
+#[ir_test]
+fn a_division_by_zero_is_counted(world: &IrWorld) -> Result {
+    compile_and_link(world, "1 x / x /")?;
+    let run = world.interpret("formula").call((Fraction(0, 1),))?;
+    assert_eq!(run.variable::<i32>("divisions_by_zero")?, 2);
+    Ok(())
+}
+
+#[ir_test]
+fn operands_reach_the_runtime_in_order(world: &IrWorld) -> Result {
+    compile(world, "x 5 /")?;
+    let divide = |left: Fraction, right: Fraction| Fraction(left.0, right.0);
+    let run = world.interpret("formula").define("divide", divide).call((Fraction(7, 1),))?;
+    assert_eq!(run.result::<Fraction>()?, Fraction(7, 5));
+    Ok(())
+}
+
+#[ir_test]
+fn the_optimiser_can_inline_the_runtime(world: &IrWorld) -> Result {
+    compile_and_link(world, "x 4 *")?;
     world.run("default<O2>")?;
-    world.filecheck("CHECK: [[RESULT:%.+]] = shl i64 %0, 2\nCHECK-NEXT: ret i64 [[RESULT]]")
+    world.filecheck("CHECK-LABEL: @formula\nCHECK-NOT: call %fraction\nCHECK: ret %fraction")?;
+    let run = world.interpret("formula").call((Fraction(1, 6),))?;
+    assert_eq!(run.result::<Fraction>()?, Fraction(2, 3));
+    Ok(())
 }
 
 #[ir_test(cases = 32)]
 fn it_computes_what_rust_does(world: &IrWorld, #[strategy = -1000..1000_i64] x: i64) -> Result {
-    world.adopt(compile(world.context(), "x 3 * 1 + x *")?)?;
-    assert_eq!(world.jit().compile()?.call::<i64>("formula", (x,))?, (x * 3 + 1) * x);
+    compile_and_link(world, "x 3 * 1 + -4 /")?;
+    let Fraction(top, bottom) = world.interpret("formula").call((Fraction(x, 1),))?.result()?;
+    assert_eq!(top * -4, (x * 3 + 1) * bottom);
+    assert!(bottom > 0);
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! The `ir!` macro and the `#[ir_test]` attribute. Use them through the `ir-harness` crate.
 
+mod datum;
 mod ir;
 mod ir_test;
 
@@ -23,4 +24,13 @@ pub fn ir_test(options: TokenStream, function: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn launched_test(options: TokenStream, function: TokenStream) -> TokenStream {
     ir_test::expand_launch(options.into(), function.into()).into()
+}
+
+/// Lets a struct cross to and from executed code, as a struct of IR with the same fields.
+///
+/// One that is `#[repr(C)]` and `Copy`, and holds only numbers, raw pointers and arrays or such
+/// structs of those, can also cross by reference.
+#[proc_macro_derive(Datum)]
+pub fn derive_datum(input: TokenStream) -> TokenStream {
+    datum::expand(input.into()).into()
 }

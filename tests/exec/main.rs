@@ -2,8 +2,15 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+#[macro_use]
+mod both;
 mod conventions;
+mod natives;
+mod output;
 mod references;
+mod stubs;
+mod values;
+mod variables;
 
 use std::cell::RefCell;
 

@@ -63,3 +63,47 @@ fn an_external_variable_is_given_a_value(world: &IrWorld) -> Result {
     assert_eq!(jit.call::<i16>("f", ())?, 4);
     Ok(())
 }
+
+#[ir_test]
+#[rstest]
+#[case::recent(4, "wrote through a pointer that was kept from a shared reference")]
+#[case::sealed(100_000, "may have used a pointer that was kept from a shared reference")]
+fn a_kept_pointer_cannot_write_to_shared_data(
+    world: &IrWorld,
+    #[case] length: usize,
+    #[case] complaint: &str,
+) -> Result {
+    world.parse(
+        "@kept = global ptr null
+         define void @keep(ptr %p) { store ptr %p, ptr @kept\nret void }
+         define i8 @get() { %p = load ptr, ptr @kept\n%x = load i8, ptr %p\nret i8 %x }
+         define void @set() { %p = load ptr, ptr @kept\nstore i8 9, ptr %p\nret void }",
+    )?;
+    let (jit, list) = (world.jit().compile()?, vec![1_u8; length]);
+    jit.call::<()>("keep", (&list,))?;
+    assert_contains(error_of(jit.call::<()>("set", ())), complaint);
+    assert_eq!(list[0], 1);
+    drop(list);
+    assert_eq!(jit.call::<u8>("get", ())?, 1);
+    Ok(())
+}
+
+#[ir_test]
+fn pointers_into_shared_data_keep_their_distance(world: &IrWorld) -> Result {
+    world.parse(
+        "define i64 @distance(ptr %from, ptr %to) {
+           %a = ptrtoint ptr %from to i64
+           %b = ptrtoint ptr %to to i64
+           %distance = sub i64 %b, %a
+           ret i64 %distance
+         }
+         define void @clear(ptr %from, ptr %to) { store i8 0, ptr %from\nret void }",
+    )?;
+    let (jit, list) = (world.jit().compile()?, vec![1_i32; 4]);
+    assert_eq!(jit.call::<i64>("distance", (&list[1..2], &list))?, -4);
+    assert_eq!(jit.call::<i64>("distance", (&list, &list[4..]))?, 16);
+    assert_eq!(jit.call::<i64>("distance", (&list, list.as_ptr_range().end))?, 16);
+    assert_contains(error_of(jit.call::<()>("clear", (&list, list.as_ptr()))), "argument 1");
+    assert_eq!(list, [1; 4]);
+    Ok(())
+}

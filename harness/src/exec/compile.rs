@@ -1,33 +1,23 @@
-//! Makes a copy of the module safe to run, binds its external names, and loads it.
+//! Makes a copy of the module safe to run, and loads it.
 
-use std::cell::RefCell;
-
+use super::bind::{Binding, bind_closures, bind_libraries, erase_keeps};
 use super::convention::Convention;
 use super::guards::{add_guards, count_long_jumps};
+use super::native::Native;
 use super::target::{check_triple, runnable_layout};
-use super::thunks::Thunk;
-use super::{Exception, Jit, Signature};
-use crate::llvm::exec::{Engine, Word, process_symbol, stand_in};
-use crate::llvm::{Func, Inst, Mod, Opcode, Val};
-use crate::world::{label, unknown_name};
+use super::{External, Jit, Supplied, Variable};
+use crate::llvm::exec::{Code, Engine, Streams};
+use crate::llvm::{Func, Mod, Val};
 use crate::{Error, IrWorld, Result};
-
-/// Rust code that stands for an external function.
-pub(crate) struct External<'a> {
-    pub name: String,
-    pub signature: Signature,
-    pub body: RefCell<Box<ExternalBody<'a>>>,
-}
-
-type ExternalBody<'a> = dyn FnMut(&[Word]) -> Result<Word, Exception> + 'a;
 
 pub(crate) struct Setup<'a> {
     pub externals: Vec<External<'a>>,
-    /// The name and the first bytes of external variables.
-    pub variables: Vec<(String, Vec<u8>)>,
+    pub(super) natives: Vec<(String, Native)>,
+    pub(super) variables: Vec<Supplied>,
     /// How many loop iterations and calls one call may make.
-    pub step_limit: u64,
-    /// Only this function can be called, and no constructor runs.
+    pub(super) step_limit: u64,
+    pub(super) inherits_output: bool,
+    /// Only this function can be called, no constructor runs, and no variable can be read.
     pub only: Option<Func>,
 }
 
@@ -39,8 +29,24 @@ pub(super) struct Export {
     pub convention: Result<Convention, &'static str>,
 }
 
+/// A module's machine code, and what is needed to run it.
+pub(super) struct Compiled {
+    /// Before the code, which may have given them a buffer.
+    pub streams: Option<Streams>,
+    pub code: Code,
+    pub exports: Vec<Export>,
+    pub variables: Vec<Variable>,
+    pub bindings: Vec<Binding>,
+    pub traps: Vec<String>,
+}
+
 impl<'a> Setup<'a> {
-    pub fn compile(mut self, world: &'a IrWorld) -> Result<Jit<'a>> {
+    pub fn new(step_limit: u64) -> Setup<'a> {
+        let (externals, natives, variables) = Default::default();
+        Setup { externals, natives, variables, step_limit, inherits_output: false, only: None }
+    }
+
+    pub fn compile(self, world: &'a IrWorld) -> Result<Jit<'a>> {
         world.verify()?;
         let engine = Engine::of_this_thread().map_err(Error::new)?;
         check_triple(&world.ir().triple(), engine.triple())?;
@@ -67,16 +73,22 @@ impl<'a> Setup<'a> {
             ty: function.signature().to_string(),
             convention: Convention::of(*function),
         });
-        let exports = exports.collect();
+        let exports: Vec<Export> = exports.collect();
 
         copy.strip_debug_info();
         copy.functions().filter(|function| function.is_declaration()).for_each(count_long_jumps);
-        self.define_variables(*copy)?;
-        self.bind_externals(*copy)?;
+        let (mut variables, globals): (Vec<Variable>, Vec<Val>) =
+            self.define_variables(*copy)?.into_iter().unzip();
+        erase_keeps(*copy);
+        let bindings = bind_closures(*copy, &self.externals)?;
+        self.natives.iter().try_for_each(|(name, native)| native.bind(*copy, name))?;
+        let streams = (!self.inherits_output).then(Streams::new).transpose()?;
+        bind_libraries(*copy, streams.as_ref())?;
         let mut traps = Vec::new();
         functions.into_iter().for_each(|function| add_guards(function, &mut traps));
+        let wanted: Vec<Val> = exported.iter().map(|function| **function).chain(globals).collect();
         let code = match world
-            .contain(|| "LLVM's code generator".to_owned(), || engine.load(*copy, &exported))
+            .contain(|| "LLVM's code generator".to_owned(), || engine.load(*copy, &wanted))
         {
             Ok(loaded) => loaded
                 .map_err(|complaint| Error::new(format!("cannot load the module: {complaint}")))?,
@@ -88,104 +100,31 @@ impl<'a> Setup<'a> {
         if let Some(diagnostic) = world.take_error_diagnostic() {
             bail!("LLVM's code generator reported an {diagnostic}");
         }
-        let jit = Jit::new(code, exports, self, traps);
+        for (variable, address) in variables.iter_mut().zip(&code.exports[exports.len()..]) {
+            variable.address = address.0 as u64;
+        }
+        let compiled = Compiled { streams, code, exports, variables, bindings, traps };
+        let jit = Jit::new(world, compiled, self);
         constructors.into_iter().try_for_each(|index| jit.construct(index))?;
         Ok(jit)
     }
 
-    fn define_variables(&self, module: Mod) -> Result {
-        let is_external = |global: &Val| global.is_global_variable() && global.is_declaration();
-        for (name, bytes) in &self.variables {
-            let Some(declared) = module.global(name).filter(is_external) else {
-                let problem = format!(
-                    "a value is given for `@{name}`, but the module declares no such external variable"
-                );
-                let names = module.globals().into_iter().filter(is_external).map(Val::name);
-                return Err(unknown_name(&problem, name, names));
-            };
-            let ty = declared.content_type();
-            if ty.has_size() && module.size_of(ty) > bytes.len() as u64 {
-                bail!(
-                    "`@{name}` has the type `{ty}` of {} bytes, but its value has {}",
-                    module.size_of(ty),
-                    bytes.len()
-                );
-            }
-            declared.define_as_bytes(bytes);
+    /// Supplies values, and gives the variables that Rust may read.
+    fn define_variables(&self, module: Mod) -> Result<Vec<(Variable, Val)>> {
+        let mut supplied = Vec::new();
+        for value in &self.variables {
+            let (global, bytes) = value.resolve(module)?;
+            supplied.push(Variable::of(module, global));
+            global.define_as_bytes(&bytes);
         }
-        Ok(())
-    }
-
-    fn bind_externals(&mut self, module: Mod) -> Result {
-        let declared = || module.globals().into_iter().filter(|global| global.is_declaration());
-        for keep in declared()
-            .filter_map(Val::as_func)
-            .filter(|function| function.name().starts_with("keep."))
-        {
-            let calls: Vec<Inst> = keep.users().filter_map(Val::as_inst).collect();
-            calls
-                .into_iter()
-                .filter(|call| call.opcode() == Opcode::LLVMCall && call.ty().is_void())
-                .for_each(Inst::erase);
-        }
-        for (id, External { name, signature, .. }) in self.externals.iter().enumerate() {
-            let Some(function) = module.function(name).filter(|function| function.is_declaration())
-            else {
-                let problem = format!(
-                    "a closure is given for `@{name}`, but the module declares no such external function"
-                );
-                if module.global(name).is_some_and(Val::is_global_variable) {
-                    bail!("{problem}\nit is a variable: use `define_variable`");
-                }
-                let functions = declared().filter(|global| global.as_func().is_some());
-                return Err(unknown_name(&problem, name, functions.map(Val::name)));
-            };
-            let convention = Convention::of(function).map_err(|reason| {
-                Error::new(format!(
-                    "`@{name}` has the type `{}`, and {reason}",
-                    function.signature()
-                ))
-            })?;
-            if convention.signature != *signature {
-                bail!(
-                    "`@{name}` has the type `{}`, but its closure has the type `{signature}`",
-                    function.signature()
-                );
-            }
-            function.copy_attributes_to_calls();
-            function.replace_uses_with(
-                module.context().pointer_to(Thunk::Callee(convention, id as u32).address()?),
-            );
-        }
-        let mut unknown = Vec::new();
-        for global in declared().filter(|global| global.users().next().is_some()) {
-            let name = global.name();
-            if let Some(address) =
-                stand_in(&name).filter(|_| global.ty() == module.context().ptr_type(0))
-            {
-                global.replace_uses_with(module.context().pointer_to(address));
-            } else if !name.starts_with("llvm.")
-                && !global.is_weak_declaration()
-                && !process_symbol(&name)
-            {
-                unknown.push(global);
-            }
-        }
-        if let Some(first) = unknown.first() {
-            let advice = match first.as_func() {
-                Some(_) => "a body, or a closure with `world.jit().define(name, closure)`",
-                None => {
-                    "an initialiser, or a value with `world.jit().define_variable(name, &value)`"
-                }
-            };
-            let labels: Vec<String> = unknown.iter().copied().map(label).collect();
-            bail!(
-                "the module uses {}, which nothing defines\ngive {} {advice}",
-                labels.join(", "),
-                labels[0]
-            );
-        }
-        Ok(())
+        let is_readable = |global: &Val| self.only.is_none() && global.is_emitted_variable();
+        let globals = module.globals().into_iter().filter(is_readable);
+        let described = |global: Val| {
+            let variable = Variable::of(module, global);
+            let declared = supplied.iter().find(|it| it.name == variable.name);
+            (declared.cloned().unwrap_or(variable), global)
+        };
+        Ok(globals.map(described).collect())
     }
 }
 

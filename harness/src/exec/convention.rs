@@ -1,4 +1,4 @@
-use super::Signature;
+use super::{Kind, Signature};
 use crate::llvm::Func;
 use crate::llvm::emit::AttributeSite;
 
@@ -16,8 +16,16 @@ const PASSING: [&str; 9] = [
 ];
 /// They say which registers a call preserves.
 const PRESERVING: [&str; 2] = ["no_caller_saved_registers", "no_callee_saved_registers"];
-/// They decide whether floats have registers of their own.
-const TARGET: [&str; 2] = ["target-features", "use-soft-float"];
+/// They decide which registers floats and vectors have.
+const TARGET: [&str; 5] = [
+    "target-cpu",
+    "target-features",
+    "use-soft-float",
+    "min-legal-vector-width",
+    "prefer-vector-width",
+];
+/// In the arguments and the result of one function. Code generation is slow on more.
+const MAX_SCALARS: u64 = 4096;
 
 /// All that a caller and a callee must agree on. Attributes are text that needs no module.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -31,18 +39,32 @@ pub(super) struct Convention {
     pub function_attributes: String,
     /// For the callee and the functions that call it.
     pub target_attributes: String,
+    /// If there is an aggregate, which may cross in memory.
+    pub data_layout: Option<String>,
+    /// How many bytes each parameter's attributes say that it points to.
+    pub pointee_sizes: Vec<u64>,
 }
 
 impl Convention {
     /// Fails with the reason why Rust cannot take either side.
     pub fn of(function: Func) -> Result<Convention, &'static str> {
-        let signature =
-            Signature::of(function).ok_or("Rust can pass only integers, floats and pointers")?;
-        let parameter_attributes = (0..signature.parameters.len() as u32)
+        let signature = Signature::of(function);
+        if signature.kinds().any(|kind| kind.contains(&|it| matches!(it, Kind::Other(_)))) {
+            return Err("Rust can pass only integers, floats, pointers and aggregates of those");
+        }
+        if signature.kinds().map(Kind::scalar_count).fold(0, u64::saturating_add) > MAX_SCALARS {
+            return Err("Rust can pass at most 4096 scalars");
+        }
+        let module = function.module().filter(|_| signature.kinds().any(Kind::is_aggregate));
+        let positions = 0..signature.parameters.len() as u32;
+        let parameter_attributes = positions
+            .clone()
             .map(|position| parameter_attributes(function, position))
             .collect::<Result<_, _>>()?;
         Ok(Convention {
             signature,
+            data_layout: module.map(|module| module.data_layout()),
+            pointee_sizes: positions.map(|position| function.pointee_size(position)).collect(),
             is_variadic: function.signature().is_variadic(),
             number: function.convention(),
             result_attributes: attributes(function, AttributeSite::Result, &PASSING),

@@ -1,34 +1,36 @@
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{Cell, OnceCell};
 
-use super::compile::Export;
+use rustc_hash::FxHashMap;
+
+use super::compile::{Compiled, Export};
+use super::convention::Convention;
+use super::loans::{Misuse, Shelves};
 use super::thunks::Thunk;
-use super::{Arguments, Closure, Data, Exception, External, Passed, Scalar, Setup, Signature};
+use super::{
+    Arguments, Backend, Contents, Datum, Exception, Kind, Memory, Passed, Received, Setup,
+    Signature, Variable,
+};
 use crate::error::Blame;
+use crate::llvm::Crash;
 use crate::llvm::exec::{
-    Address, Code, Host, SharedLoan, Word, bytes_of, enter, free_lost_exceptions,
+    Address, Host, Interruption, Streams, Word, enter, free_lost_exceptions, read_memory,
+    read_string, write_memory,
 };
 use crate::process::activity;
 use crate::world::{bare, unknown_name};
 use crate::{Error, IrWorld, Result};
 
-/// Sets up a [`Jit`]. Made by [`IrWorld::jit`].
-#[must_use = "nothing is compiled until `compile`"]
-pub struct JitBuilder<'a> {
-    world: &'a IrWorld,
-    setup: Setup<'a>,
-}
-
 /// The machine code of a copy of the module. Later edits to the world do not reach it.
 ///
 /// The code runs in the test's process: a crash is caught, but a stray store is not.
 pub struct Jit<'a> {
-    code: Code,
-    exports: Vec<Export>,
+    world: &'a IrWorld,
+    compiled: Compiled,
+    /// The position of each export, and of each variable.
+    positions: [FxHashMap<String, usize>; 2],
     callers: Vec<OnceCell<Address>>,
     setup: Setup<'a>,
-    traps: Vec<String>,
-    /// The copies of string arguments, to which the code may keep or return pointers.
-    texts: RefCell<Vec<Vec<u8>>>,
+    shelves: Shelves,
     /// How many handlers the last call began and never ended.
     pub(crate) open_handlers: Cell<usize>,
 }
@@ -37,76 +39,18 @@ thread_local! {
     static LOADED: Cell<usize> = const { Cell::new(0) };
 }
 
-impl IrWorld {
-    /// Starts to set up the execution of the module on this machine.
-    pub fn jit(&self) -> JitBuilder<'_> {
-        JitBuilder {
-            world: self,
-            setup: Setup {
-                externals: Vec::new(),
-                variables: Vec::new(),
-                step_limit: 100_000_000,
-                only: None,
-            },
-        }
-    }
-}
-
-impl<'a> JitBuilder<'a> {
-    /// Gives a closure for a declared function. It throws by returning `Err(Exception)`.
-    ///
-    /// A declared function with no closure is looked for in the C and C++ libraries.
-    pub fn define<Parameters, Body: Closure<Parameters> + 'a>(
-        mut self,
-        name: &str,
-        mut body: Body,
-    ) -> Self {
-        let name = bare(name);
-        self.setup.externals.retain(|known| known.name != name);
-        self.setup.externals.push(External {
-            name: name.to_owned(),
-            signature: Body::signature(),
-            body: RefCell::new(Box::new(move |arguments| body.call(arguments))),
-        });
-        self
-    }
-
-    /// Gives the first value of a declared global variable. The code gets a copy.
-    pub fn define_variable(mut self, name: &str, value: &(impl Data + ?Sized)) -> Self {
-        let name = bare(name);
-        self.setup.variables.retain(|(known, _)| known != name);
-        self.setup.variables.push((name.to_owned(), bytes_of(value.items()).to_vec()));
-        self
-    }
-
-    /// How many loop iterations, and calls of the module's functions, one call may make. The default is 100 million.
-    pub fn step_limit(mut self, steps: u64) -> Self {
-        self.setup.step_limit = steps;
-        self
-    }
-
-    /// Verifies the module, compiles a copy of it, and runs its constructors.
-    #[track_caller]
-    pub fn compile(self) -> Result<Jit<'a>> {
-        self.setup.compile(self.world).at_caller()
-    }
-}
-
 impl<'a> Jit<'a> {
-    pub(super) fn new(
-        code: Code,
-        exports: Vec<Export>,
-        setup: Setup<'a>,
-        traps: Vec<String>,
-    ) -> Jit<'a> {
+    pub(super) fn new(world: &'a IrWorld, compiled: Compiled, setup: Setup<'a>) -> Jit<'a> {
         LOADED.set(LOADED.get() + 1);
+        let functions = compiled.exports.iter().map(|it| it.name.clone()).zip(0..).collect();
+        let variables = compiled.variables.iter().map(|it| it.name.clone()).zip(0..).collect();
         Jit {
-            code,
-            callers: vec![OnceCell::new(); exports.len()],
-            exports,
+            world,
+            positions: [functions, variables],
+            callers: vec![OnceCell::new(); compiled.exports.len()],
+            compiled,
             setup,
-            traps,
-            texts: RefCell::default(),
+            shelves: Shelves::new(),
             open_handlers: Cell::new(0),
         }
     }
@@ -116,7 +60,7 @@ impl<'a> Jit<'a> {
     /// An exception that leaves it is an error, as are a crash, `unreachable`, an endless loop
     /// and a write through a shared reference.
     #[track_caller]
-    pub fn call<R: Scalar>(&self, name: &str, arguments: impl Arguments) -> Result<R> {
+    pub fn call<R: Datum>(&self, name: &str, arguments: impl Arguments) -> Result<R> {
         let threw = |exception| {
             Error::new(format!("`@{name}` threw {exception}\nuse `try_call` if it should"))
         };
@@ -125,109 +69,193 @@ impl<'a> Jit<'a> {
 
     /// Like [`call`](Jit::call), and gives an exception that leaves the function as the inner `Err`.
     #[track_caller]
-    pub fn try_call<R: Scalar>(
+    pub fn try_call<R: Datum>(
         &self,
         name: &str,
         arguments: impl Arguments,
     ) -> Result<Result<R, Exception>> {
-        let (parameters, arguments) = arguments.pass_all();
-        let ended = self
-            .call_by_name(name, &Signature { result: R::KIND, parameters }, arguments)
-            .at_caller()?;
-        Ok(ended.map(R::from_word))
+        let ((parameters, scalars), name) = (arguments.pass_all(), bare(name));
+        let signature = Signature { result: R::kind(), parameters };
+        let (kind, words) = match self.call_by_name(name, &signature, &scalars).at_caller()? {
+            Ok(result) => result,
+            Err(exception) => return Ok(Err(exception)),
+        };
+        let unreadable = |it| format!("cannot read the result of `@{name}`: {it}");
+        let result = Received::read(kind, &words, self.memory());
+        result.map(Ok).map_err(|error| error.map_message(unreadable)).at_caller()
+    }
+
+    /// The code's memory, with its global variables.
+    pub fn memory(&self) -> Memory<'_> {
+        Memory(self)
+    }
+
+    /// The value of a global variable, whose type must be the one that `T` spells.
+    #[track_caller]
+    pub fn variable<T: Datum>(&self, name: &str) -> Result<T> {
+        self.memory().variable(name)
+    }
+
+    /// What the code has written to standard output, in its constructors and in all calls so far.
+    pub fn stdout(&self) -> Vec<u8> {
+        self.streams().map(|it| it.contents(0)).unwrap_or_default()
+    }
+
+    /// What it has written to standard error.
+    pub fn stderr(&self) -> Vec<u8> {
+        self.streams().map(|it| it.contents(1)).unwrap_or_default()
+    }
+
+    /// [`stdout`](Jit::stdout) as text.
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// ir!(world, fn puts(_: ptr) -> i32; fn say(text: ptr) { @puts(text); });
+    /// let jit = world.jit().compile()?;
+    /// jit.call::<()>("say", ("hello",))?;
+    /// assert_eq!(jit.printed(), "hello\n");
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn printed(&self) -> String {
+        String::from_utf8_lossy(&self.stdout()).into_owned()
+    }
+
+    /// Forgets what the code has written to either stream.
+    pub fn clear_output(&self) {
+        self.streams().inspect(|streams| streams.clear());
     }
 
     fn call_by_name(
         &self,
         name: &str,
         signature: &Signature,
-        arguments: Vec<Passed>,
-    ) -> Result<Result<Word, Exception>> {
-        let name = bare(name);
-        let index =
-            self.exports.iter().position(|export| export.name == name).ok_or_else(|| {
-                let names = self.exports.iter().map(|export| export.name.clone());
-                unknown_name(&format!("the module defines no function `@{name}`"), name, names)
-            })?;
-        let ended = self.call_lending(index, signature, &arguments);
-        for argument in arguments {
-            if let Passed::Text(text) = argument {
-                self.texts.borrow_mut().push(text);
+        scalars: &[Passed],
+    ) -> Result<Result<(&Kind, Vec<Word>), Exception>> {
+        let &index = self.positions[0].get(name).ok_or_else(|| {
+            let names = self.compiled.exports.iter().map(|export| export.name.clone());
+            unknown_name(&format!("the module defines no function `@{name}`"), name, names)
+        })?;
+        let convention = self.compiled.exports[index].convention_for(signature)?;
+        // Each scalar's type, and the position of the parameter that it is in.
+        let (mut kinds, mut owners) = (Vec::new(), Vec::new());
+        for (position, parameter) in convention.signature.parameters.iter().enumerate() {
+            kinds.extend(parameter.scalars().into_iter().map(|(kind, _)| kind));
+            owners.resize(kinds.len(), position);
+        }
+        for (scalar, &position) in scalars.iter().zip(&owners) {
+            let Passed::Reference(reference) = scalar else { continue };
+            scalar.check_layout(self.world)?;
+            let (size, needed) = (reference.size() as u64, convention.pointee_sizes[position]);
+            if size < needed {
+                bail!(
+                    "argument {} of `@{name}` has {size} bytes, but its attributes need {needed}",
+                    position + 1
+                );
             }
         }
-        ended
-    }
-
-    fn call_lending(
-        &self,
-        index: usize,
-        signature: &Signature,
-        arguments: &[Passed],
-    ) -> Result<Result<Word, Exception>> {
-        let (mut words, mut loans) = (Vec::new(), Vec::new());
-        for (argument, number) in arguments.iter().zip(1..) {
-            let mut lend = |bytes| {
-                let loan = SharedLoan::new(bytes);
-                let address = loan.address();
-                loans.push((number, loan));
-                address
-            };
-            words.push(match argument {
-                Passed::Word(word) => *word,
-                Passed::Writable(bytes) => bytes.as_ptr() as Word,
-                Passed::Shared(bytes) => lend(bytes),
-                Passed::Text(bytes) => lend(bytes),
-            });
+        let loans = self.shelves.lend(scalars, &kinds)?;
+        let ended = self.call_export(index, signature, &loans.words);
+        match self.shelves.take_back(&loans) {
+            Some(Misuse::Argument(scalar)) => bail!(
+                "`@{name}` wrote through argument {}, which is a shared reference\npass `&mut` if it should",
+                owners[scalar] + 1
+            ),
+            Some(Misuse::KeptPointer) => bail!(
+                "`@{name}` wrote through a pointer that was kept from a shared reference or a string\n\
+                 pass a raw pointer to memory that outlives both calls if it should"
+            ),
+            None => {}
         }
-        let ended = self.call_export(index, signature, &words);
-        if let Some((number, _)) = loans.iter().find(|(_, loan)| loan.was_written()) {
-            bail!(
-                "`@{}` wrote through argument {number}, which is a shared reference\npass `&mut` if it should",
-                self.exports[index].name
-            );
-        }
-        ended
+        let result = &convention.signature.result;
+        Ok(ended?.map(|mut words| {
+            for (word, (kind, _)) in words.iter_mut().zip(result.scalars()) {
+                if *kind == Kind::Pointer {
+                    *word = loans.original(*word);
+                }
+            }
+            (result, words)
+        }))
     }
 
     pub(super) fn construct(&self, index: usize) -> Result {
-        let signature = Signature { result: super::Kind::Void, parameters: Vec::new() };
-        let threw = |exception| {
-            Error::new(format!("the constructor `@{}` threw {exception}", self.exports[index].name))
-        };
+        let signature = Signature { result: Kind::Void, parameters: Vec::new() };
+        let name = &self.compiled.exports[index].name;
+        let threw = |exception| Error::new(format!("the constructor `@{name}` threw {exception}"));
         self.call_export(index, &signature, &[])?.map(drop).map_err(threw)
     }
 
+    /// Takes the scalars of the arguments, and gives those of the result.
     pub(crate) fn call_export(
         &self,
         index: usize,
         signature: &Signature,
         words: &[Word],
-    ) -> Result<Result<Word, Exception>> {
-        let Export { name, ty, convention } = &self.exports[index];
-        let convention = convention.as_ref().map_err(|reason| {
-            Error::new(format!(
-                "`@{name}` has the type `{ty}`, and {reason}\ncall it from a function that Rust can call"
-            ))
-        })?;
-        if convention.signature != *signature {
-            bail!("`@{name}` has the type `{ty}`, but is called as `{signature}`");
-        }
+    ) -> Result<Result<Vec<Word>, Exception>> {
+        let export = &self.compiled.exports[index];
+        let convention = export.convention_for(signature)?;
         let caller = match self.callers[index].get() {
             Some(known) => *known,
             None => Thunk::Caller(convention.clone()).address()?,
         };
         self.callers[index].get_or_init(|| caller);
-        let subject = ["the call of `@", name, "`"].concat();
+        let subject = ["the call of `@", &export.name, "`"].concat();
         let _step = activity::Step::begin(&subject);
-        enter(self, self.setup.step_limit, caller, self.code.exports[index], words).map_err(
-            |crash| Error::new(format!("{subject} {crash}{}", activity::aftermath(&crash))),
-        )
+        let (mut words, count) = (words.to_vec(), signature.result.scalar_count() as usize);
+        words.resize(words.len().max(count), 0);
+        let function = self.compiled.code.exports[index];
+        let ended = enter(self, self.setup.step_limit, caller, function, &mut words);
+        let ended = ended.map_err(|crash| {
+            let may_be_sealed =
+                crash == Crash::Signal(libc::SIGSEGV) && self.shelves.have_sealed_data();
+            let hint = match may_be_sealed {
+                true => "\nit may have used a pointer that was kept from a shared reference",
+                false => "",
+            };
+            Error::new(format!("{subject} {crash}{hint}{}", activity::aftermath(&crash)))
+        })?;
+        if self.streams().is_some_and(Streams::have_overflowed) {
+            bail!(
+                "{subject} printed more than the 256 MiB that are kept\nuse `clear_output` between calls"
+            );
+        }
+        words.truncate(count);
+        Ok(ended.map(|()| words))
+    }
+}
+
+impl Export {
+    fn convention_for(&self, signature: &Signature) -> Result<&Convention> {
+        let Export { name, ty, convention } = self;
+        let convention = convention.as_ref().map_err(|reason| {
+            Error::new(format!(
+                "`@{name}` has the type `{ty}`, and {reason}\ncall it from a function that Rust can call"
+            ))
+        })?;
+        if !signature.stands_for(&convention.signature) {
+            bail!("`@{name}` has the type `{ty}`, but is called as `{signature}`");
+        }
+        Ok(convention)
     }
 }
 
 impl Host for Jit<'_> {
-    fn call(&self, id: u32, arguments: &[Word]) -> Result<Word, Exception> {
-        self.setup.externals[id as usize].body.borrow_mut()(arguments)
+    fn call(&self, id: u32, words: &mut [Word]) -> Result<(), Interruption> {
+        let binding = &self.compiled.bindings[id as usize];
+        let stop = |error: Error| Interruption::Stop(format!("stopped, because {error}"));
+        let arguments = (&binding.signature.parameters[..], &*words);
+        let external = &self.setup.externals[binding.external];
+        let answer = external.answer(self.memory(), arguments, binding.is_incomplete);
+        for (word, scalar) in
+            words.iter_mut().zip(&answer.map_err(stop)?.map_err(Interruption::Throw)?)
+        {
+            *word = self.shelves.word(scalar).map_err(stop)?;
+        }
+        Ok(())
+    }
+
+    fn streams(&self) -> Option<&Streams> {
+        self.compiled.streams.as_ref()
     }
 
     fn note_open_handlers(&self, count: usize) {
@@ -235,7 +263,7 @@ impl Host for Jit<'_> {
     }
 
     fn explain_trap(&self, trap: u64) -> String {
-        self.traps[trap as usize].clone()
+        self.compiled.traps[trap as usize].clone()
     }
 
     fn explain_no_steps_left(&self) -> String {
@@ -246,6 +274,38 @@ impl Host for Jit<'_> {
         };
         format!("did not end within {} loop iterations and calls{advice}", self.setup.step_limit)
     }
+}
+
+impl Backend for Jit<'_> {
+    fn world(&self) -> &IrWorld {
+        self.world
+    }
+
+    fn read(&self, address: u64, size: u64) -> Result<Contents> {
+        let bytes = read_memory(address, size).map_err(|_| inaccessible("read", address))?;
+        Ok(Contents { bytes, ill_defined: Vec::new() })
+    }
+
+    fn read_string(&self, address: u64) -> Result<Vec<u8>> {
+        read_string(address).map_err(|_| inaccessible("read", address))
+    }
+
+    fn write(&self, address: u64, bytes: &[u8]) -> Result {
+        write_memory(address, bytes).map_err(|_| inaccessible("written", address))
+    }
+
+    fn variable(&self, name: &str) -> Result<Variable> {
+        let variables = &self.compiled.variables;
+        let &index = self.positions[1].get(name).ok_or_else(|| {
+            let names = variables.iter().map(|variable| variable.name.clone());
+            unknown_name(&format!("the module has no variable `@{name}` with a value"), name, names)
+        })?;
+        Ok(variables[index].clone())
+    }
+}
+
+fn inaccessible(verb: &str, address: u64) -> Error {
+    Error::fault(format!("the memory at {address:#x} cannot be {verb}"))
 }
 
 impl Drop for Jit<'_> {

@@ -1,11 +1,14 @@
 //! The references that cross as a `ptr`. Each one points to the data, never to a Rust header.
 
+use std::any::type_name;
 use std::cell::Cell;
 use std::ffi::{CStr, CString};
 use std::slice;
 
 use super::{Argument, Kind, Passed, Plain};
-use crate::llvm::exec::{bytes_of, writable_bytes_of};
+use crate::llvm::Mod;
+use crate::llvm::exec::Lent;
+use crate::{IrWorld, Result};
 
 /// What a reference that is passed to executed code may lead to: a [`Plain`] value, or a slice,
 /// `Vec` or boxed slice of them.
@@ -20,7 +23,7 @@ use crate::llvm::exec::{bytes_of, writable_bytes_of};
 #[diagnostic::on_unimplemented(
     message = "executed code cannot be given a reference to `{Self}`",
     label = "not a number, a raw pointer, or an array, slice or `Vec` of those",
-    note = "pass a raw pointer, or implement `Plain` for a `#[repr(C)]` struct"
+    note = "for a struct of those, add `#[derive(Clone, Copy, Datum)]` and `#[repr(C)]`"
 )]
 pub trait Data {
     /// The type of one element.
@@ -64,32 +67,118 @@ macro_rules! sequences {
 
 sequences!([T], Vec<T>, Box<[T]>);
 
+/// A pointer to Rust's data, on its way to executed code.
+pub enum Reference<'a> {
+    /// The code may only read it.
+    Shared(Lent<'a>, Item),
+    Writable(Lent<'a>, Item),
+    /// The code may read it for as long as it runs.
+    Owned(Vec<u8>, Item),
+}
+
+/// The Rust type of the elements in some memory.
+#[derive(Clone)]
+pub struct Item {
+    /// Absent for a type of which only the size is known.
+    pub(super) kind: Option<Kind>,
+    pub(super) size: usize,
+    pub(super) name: &'static str,
+}
+
+impl Item {
+    pub(super) fn of<T: Plain>() -> Item {
+        Item { kind: T::layout(), size: size_of::<T>(), name: type_name::<T>() }
+    }
+
+    /// Executed code reads the bytes as they are, so the module must lay a struct out as Rust does.
+    pub(super) fn check_layout(&self, module: Mod) -> Result {
+        let is_struct = |kind: &Kind| matches!(kind, Kind::Struct { .. });
+        let Some(kind) = self.kind.as_ref().filter(|it| it.contains(&is_struct)) else {
+            return Ok(());
+        };
+        let ty = kind.to_type(module.context());
+        let offsets = |kind: &Kind| Vec::from_iter(kind.scalars().into_iter().map(|it| it.1));
+        let (ours, its) = (offsets(kind), offsets(&Kind::of(module, ty)));
+        if ours != its || self.size as u64 != module.stride(ty) {
+            bail!(
+                "`{}` has {} bytes with fields at {ours:?}, but under the module's data layout `{kind}` has {} with fields at {its:?}\n\
+                 give the module this machine's layout, with `world.set_triple(..)` before any pass runs",
+                self.name,
+                self.size,
+                module.stride(ty)
+            );
+        }
+        Ok(())
+    }
+}
+
+impl<'a> Reference<'a> {
+    pub(super) fn text(mut bytes: Vec<u8>) -> Passed<'a> {
+        bytes.push(0);
+        Passed::Reference(Reference::Owned(bytes, Item::of::<u8>()))
+    }
+
+    fn shared<T: Plain>(items: &'a [T]) -> Passed<'a> {
+        Passed::Reference(Reference::Shared(Lent::new(items), Item::of::<T>()))
+    }
+
+    fn writable<T: Plain>(items: &'a [Cell<T>]) -> Passed<'a> {
+        Passed::Reference(Reference::Writable(Lent::of_cells(items), Item::of::<T>()))
+    }
+
+    pub(crate) fn bytes(&self) -> Vec<u8> {
+        match self {
+            Reference::Shared(lent, _) | Reference::Writable(lent, _) => lent.bytes(),
+            Reference::Owned(bytes, _) => bytes.clone(),
+        }
+    }
+
+    pub(super) fn size(&self) -> usize {
+        match self {
+            Reference::Shared(lent, _) | Reference::Writable(lent, _) => lent.range().len(),
+            Reference::Owned(bytes, _) => bytes.len(),
+        }
+    }
+}
+
+impl Passed<'_> {
+    /// Fails on a reference to a struct that the module would lay out in another way.
+    pub(crate) fn check_layout(&self, world: &IrWorld) -> Result {
+        use Reference::*;
+        match self {
+            Passed::Word(_) => Ok(()),
+            Passed::Reference(Shared(_, item) | Writable(_, item) | Owned(_, item)) => {
+                item.check_layout(world.ir())
+            }
+        }
+    }
+}
+
 macro_rules! references {
     ($([$($generics:tt)*] $ty:ty, |$value:ident| $passed:expr;)*) => {$(
         impl<$($generics)*> Argument for $ty {
-            const KIND: Kind = Kind::Pointer;
+            fn kind() -> Kind {
+                Kind::Pointer
+            }
 
-            fn pass<'a>(self) -> Passed<'a>
+            fn pass<'a>(self, scalars: &mut Vec<Passed<'a>>)
             where
                 Self: 'a,
             {
                 let $value = self;
-                $passed
+                scalars.push($passed);
             }
         }
     )*};
 }
 
 references! {
-    [T: Data + ?Sized] &T, |data| Passed::Shared(bytes_of(data.items()));
-    [T: Data + ?Sized] &mut T, |data| writable(Cell::from_mut(data.items_mut()).as_slice_of_cells());
-    [T: Plain] &Cell<T>, |cell| writable(slice::from_ref(cell));
-    [] &CStr, |text| Passed::Shared(text.to_bytes_with_nul());
-    [] &CString, |text| text.as_c_str().pass();
-    [] &str, |text| Passed::Text([text.as_bytes(), &[0]].concat());
-    [] &String, |text| text.as_str().pass();
-}
-
-fn writable<T: Plain>(items: &[Cell<T>]) -> Passed<'_> {
-    Passed::Writable(writable_bytes_of(items))
+    [T: Data + ?Sized] &T, |data| Reference::shared(data.items());
+    [T: Data + ?Sized] &mut T,
+        |data| Reference::writable(Cell::from_mut(data.items_mut()).as_slice_of_cells());
+    [T: Plain] &Cell<T>, |cell| Reference::writable(slice::from_ref(cell));
+    [] &CStr, |text| Reference::shared(text.to_bytes_with_nul());
+    [] &CString, |text| Reference::shared(text.to_bytes_with_nul());
+    [] &str, |text| Reference::text(text.into());
+    [] &String, |text| Reference::text(text.as_str().into());
 }

@@ -1,59 +1,97 @@
-//! Rust's values as the arguments of a run. A run works on a copy of what a reference points to.
+//! Rust's values as the interpreter's, and back. A run works on a copy of what a reference points to.
 
-use super::datum::stands_for;
-use super::{Byte, Format, Int, Layout, Machine, ObjectKind, Origin, Step, Type, Value};
-use crate::exec::{Kind, Passed};
+use std::rc::Rc;
 
-pub fn fit(kinds: &[Kind], types: &[Type]) -> bool {
-    kinds.len() == types.len() && kinds.iter().zip(types).all(|(&kind, ty)| fits(kind, ty))
-}
+use super::{
+    Byte, Format, Int, Kind, Layout, Machine, ObjectKind, Origin, Pointer, Step, Type, Value,
+};
+use crate::exec::{self, Passed, Reference};
+use crate::llvm::exec::Word;
 
-pub fn fits(kind: Kind, ty: &Layout) -> bool {
-    match kind {
-        Kind::Void => ty.kind == super::Kind::Void,
-        Kind::Int(width) => stands_for(&Layout::int(width), ty),
-        Kind::Float => ty.kind == super::Kind::Float(Format::Single),
-        Kind::Double => ty.kind == super::Kind::Float(Format::Double),
-        Kind::Pointer => ty.is_pointer(),
+/// The same type, as one that Rust's may stand for.
+pub fn kind_of(ty: &Layout) -> exec::Kind {
+    match &ty.kind {
+        Kind::Void if ty.unmodelled.is_none() => exec::Kind::Void,
+        Kind::Int(width @ ..=Word::BITS) => exec::Kind::Int(*width),
+        Kind::Float(Format::Single) => exec::Kind::Float,
+        Kind::Float(Format::Double) => exec::Kind::Double,
+        Kind::Pointer { .. } => exec::Kind::Pointer,
+        Kind::Vector(element, length) | Kind::Array(element, length) => exec::Kind::Sequence {
+            element: Rc::new(kind_of(element)),
+            length: *length,
+            stride: ty.part(1).1,
+            is_vector: ty.is_vector(),
+        },
+        Kind::Struct(fields) => {
+            let fields = fields.iter().map(|(field, offset)| (kind_of(field), *offset)).collect();
+            exec::Kind::Struct { fields, is_packed: false }
+        }
+        _ => exec::Kind::Other(ty.to_string().into()),
     }
 }
 
-pub fn pass(machine: &mut Machine, passed: &[Passed], types: &[Type]) -> Step<Vec<Value>> {
-    let mut values = Vec::with_capacity(passed.len());
-    for (position, (argument, ty)) in passed.iter().zip(types).enumerate() {
-        let bytes: Vec<Byte> = match argument {
-            Passed::Word(word) => {
-                values.push(Value::from_bits(ty, Int::new(ty.width(), (*word).into())));
-                continue;
-            }
-            Passed::Shared(bytes) => bytes.iter().copied().map(Byte::new).collect(),
-            Passed::Text(bytes) => bytes.iter().copied().map(Byte::new).collect(),
-            Passed::Writable(cells) => cells.iter().map(|cell| Byte::new(cell.get())).collect(),
+/// Calls `visit` with each scalar of a value, in order.
+pub fn for_each_scalar<E>(
+    value: &Value,
+    visit: &mut dyn FnMut(&Value) -> Result<(), E>,
+) -> Result<(), E> {
+    match value {
+        Value::Void => Ok(()),
+        Value::List(parts) => parts.iter().try_for_each(|part| for_each_scalar(part, visit)),
+        scalar => visit(scalar),
+    }
+}
+
+/// A reference that a run was given: the position of its argument, and where its copy is.
+pub struct Given<'a> {
+    position: usize,
+    start: Pointer,
+    reference: &'a Reference<'a>,
+}
+
+/// Makes values of these types from their scalars.
+pub fn pass<'a>(
+    machine: &mut Machine,
+    scalars: &'a [Passed<'a>],
+    types: &[Type],
+) -> Step<(Vec<Value>, Vec<Given<'a>>)> {
+    let (mut scalars, mut values, mut given) = (scalars.iter(), Vec::new(), Vec::new());
+    for (position, ty) in types.iter().enumerate() {
+        let mut next = |ty: &Layout, _: &Value| -> Step<Value> {
+            Ok(match scalars.next().expect("Rust's type stands for this one") {
+                Passed::Word(word) => Value::from_bits(ty, Int::new(ty.width(), *word)),
+                Passed::Reference(reference) => {
+                    let start = copy_in(machine, reference, position)?;
+                    given.push(Given { position, start, reference });
+                    start.into()
+                }
+            })
         };
-        let start = machine.memory.allocate(ObjectKind::Given(position), bytes.len() as u64, 64)?;
-        machine.memory.poke(start, &bytes);
-        machine.memory.set_read_only(start.provenance, !matches!(argument, Passed::Writable(_)));
-        values.push(start.into());
+        values.push(match ty.kind {
+            Kind::Void => Value::Void,
+            _ => Value::zero(ty).map_scalars(ty, &mut next)?,
+        });
     }
-    Ok(values)
+    Ok((values, given))
+}
+
+fn copy_in(machine: &mut Machine, reference: &Reference, position: usize) -> Step<Pointer> {
+    let bytes: Vec<Byte> = reference.bytes().into_iter().map(Byte::new).collect();
+    let start = machine.memory.allocate(ObjectKind::Given(position), bytes.len() as u64, 64)?;
+    machine.memory.poke(start, &bytes);
+    machine.memory.set_read_only(start.provenance, !matches!(reference, Reference::Writable(..)));
+    Ok(start)
 }
 
 /// Copies back what the run wrote. Fails with the position of an argument that now holds poison.
-pub fn take_back(
-    machine: &Machine,
-    passed: &[Passed],
-    values: &[Value],
-) -> Result<(), (usize, Origin)> {
-    for (position, pair) in passed.iter().zip(values).enumerate() {
-        let (Passed::Writable(cells), Value::Pointer(start)) = pair else { continue };
-        let bytes = machine.memory.object(start.provenance).into_iter().flat_map(|it| it.bytes());
-        for (cell, byte) in cells.iter().zip(bytes) {
-            if let Some(origin) = byte.poison {
-                return Err((position, origin));
-            }
-            // Padding is `undef`, and any value will do for it.
-            cell.set(byte.bits);
-        }
+pub fn take_back(machine: &Machine, given: &[Given]) -> Result<(), (usize, Origin)> {
+    for Given { position, start, reference } in given {
+        let Reference::Writable(lent, _) = reference else { continue };
+        let Some(object) = machine.memory.object(start.provenance) else { continue };
+        // Padding is `undef`, and any value will do for it.
+        let bits =
+            |byte: Byte| byte.poison.map_or(Ok(byte.bits), |origin| Err((*position, origin)));
+        lent.set(&object.bytes().map(bits).collect::<Result<Vec<u8>, _>>()?);
     }
     Ok(())
 }

@@ -1,19 +1,19 @@
-use std::cell::RefCell;
 use std::ffi::OsStr;
-
 use std::rc::Rc;
 
 use super::recording::Recording;
 use super::run::{Ending, Run};
 use super::{
-    Call, Choice, Domain, Event, Explainer, Host, Int, Layout, Limit, Limits, Machine, Program,
-    Reason, Reply, Step, Stop, arguments, library,
+    Byte, Call, Choice, Constant, Domain, Event, Explainer, Host, Int, Layout, Limit, Limits,
+    Machine, Program, Reason, Reply, Signature, Step, Stop, arguments, library,
 };
 use crate::error::Blame;
-use crate::exec::{Arguments, Closure, External, Kind, Passed};
+use crate::exec::{
+    Arguments, Closure, Data, External, Kind, Passed, Supplied, all_stand_for, listed,
+};
 use crate::llvm::{Func, Val};
 use crate::random::Random;
-use crate::world::{AsFunction, AsValue, bare, label, unknown_name};
+use crate::world::{AsFunction, AsValue, bare, label};
 use crate::{Error, IrWorld, Result};
 
 /// Sets up a run of a function. Made by [`IrWorld::interpret`].
@@ -23,6 +23,7 @@ pub struct Interpreter<'a> {
     function: Result<Func>,
     watched: Vec<Result<Val>>,
     externals: Vec<External<'a>>,
+    variables: Vec<Supplied>,
     limits: Limits,
     seed: Option<u64>,
     vscale: Option<u32>,
@@ -49,13 +50,14 @@ impl IrWorld {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn interpret(&self, function: impl AsFunction) -> Interpreter<'_> {
-        let (function, (watched, externals, limits, seed, vscale, inherits_output)) =
+        let (function, (watched, externals, variables, limits, seed, vscale, inherits_output)) =
             (self.definition_of(&function), Default::default());
         Interpreter {
             world: self,
             function,
             watched,
             externals,
+            variables,
             limits,
             seed,
             vscale,
@@ -71,20 +73,30 @@ impl<'a> Interpreter<'a> {
         self
     }
 
-    /// Gives a closure for a declared function. It throws by returning `Err(Exception)`.
+    /// Gives a [closure](Closure) for a declared function. It throws by returning `Err(Exception)`.
     ///
-    /// A pointer that it gets is an address in the interpreter's memory, which Rust cannot read.
-    pub fn define<Parameters, Body: Closure<Parameters> + 'a>(
-        mut self,
-        name: &str,
-        mut body: Body,
-    ) -> Self {
-        let body = RefCell::new(Box::new(move |arguments: &[_]| body.call(arguments)) as Box<_>);
-        self.externals.push(External {
-            name: bare(name).to_owned(),
-            signature: Body::signature(),
-            body,
-        });
+    /// A raw pointer that it gets is an address in the interpreter's memory, which only a
+    /// [`Caller`](crate::exec::Caller) can read.
+    pub fn define<Parameters>(mut self, name: &str, body: impl Closure<Parameters> + 'a) -> Self {
+        self.externals.retain(|known| known.name != bare(name));
+        self.externals.push(External::new(name, body));
+        self
+    }
+
+    /// Gives a global variable its first value, of which the run gets a copy. The variable is
+    /// declared, or has an initialiser that this replaces.
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// world.parse("@n = external global i32 \n define void @f() { atomicrmw add ptr @n, i32 1 monotonic \n ret void }")?;
+    /// let run = world.interpret("f").define_variable("n", &41).call(())?;
+    /// assert_eq!(run.variable::<i32>("n")?, 42);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn define_variable(mut self, name: &str, value: &(impl Data + ?Sized)) -> Self {
+        self.variables.retain(|known| known.name != bare(name));
+        self.variables.push(Supplied::new(name, value));
         self
     }
 
@@ -183,32 +195,21 @@ impl<'a> Interpreter<'a> {
         let (world, function, module) = (self.world, self.function?, self.world.ir());
         let watched = self.watched.into_iter().collect::<Result<Vec<_>>>()?;
         world.verify()?;
-        self.externals.iter().try_for_each(|external| check_declared(world, &external.name))?;
+        self.externals.iter().try_for_each(|external| external.resolve(module).map(drop))?;
+        let supplied =
+            self.variables.iter().map(|it| it.resolve(module)).collect::<Result<Vec<_>>>()?;
         let mut roots = vec![*function];
         Recording::add_owners(&watched, &mut roots)?;
         roots.extend(module.global(Machine::CONSTRUCTORS));
         roots.extend(module.global(Machine::DESTRUCTORS));
-        let program = Rc::new(Program::lower(module, &roots, self.vscale));
+        roots.extend(supplied.iter().map(|(variable, _)| *variable));
+        let mut program = Program::lower(module, &roots, self.vscale);
+        let supplied = Vec::from_iter(supplied.into_iter().map(|(variable, bytes)| {
+            (make_room(&mut program, &variable.name(), bytes.len()), bytes)
+        }));
+        let program = Rc::new(program);
         let signature = &program.functions[0].signature;
-        let (fits, passed) = match start {
-            Start::Arguments(kinds, passed) => {
-                (arguments::fit(kinds, &signature.parameters), passed)
-            }
-            Start::CommandLine(_) => (library::suits_main(signature), &[][..]),
-        };
-        if !fits {
-            let given = match start {
-                Start::Arguments(kinds, _) => {
-                    kinds.iter().map(Kind::to_string).collect::<Vec<_>>().join(", ")
-                }
-                Start::CommandLine(_) => "i32, ptr, ptr".to_owned(),
-            };
-            bail!(
-                "{} has the type `{}`, but is called with ({given})",
-                label(*function),
-                function.signature()
-            );
-        }
+        let passed = start.checked(world, function, signature)?;
         let (recording, observing) = Recording::new(&program, &roots, &watched);
         let mut machine =
             Machine::new(program.clone(), observing, None).map_err(Stop::into_refusal)?;
@@ -220,46 +221,76 @@ impl<'a> Interpreter<'a> {
             machine.choices.steering =
                 Some(Box::new(move |_, choice| random_answer(&mut random, choice)));
         }
-        let mut host = Outside { externals: &self.externals, recording };
+        for (index, bytes) in supplied {
+            let bytes: Vec<Byte> = bytes.into_iter().map(Byte::new).collect();
+            machine.memory.poke(machine.variable_address(index), &bytes);
+        }
+        let mut host = Outside { world, externals: &self.externals, recording };
         let mut execute = || {
             if let Start::CommandLine(words) = start {
                 let status = machine.run_main(&mut host, 0, words)?;
                 return Ok((Ending::Returned(Layout::int(32), status), Vec::new()));
             }
             machine.construct(&mut host)?;
-            let values = arguments::pass(&mut machine, passed, &signature.parameters)?;
+            let (values, given) = arguments::pass(&mut machine, passed, &signature.parameters)?;
             let ending = match machine.call(&mut host, 0, &values)? {
                 Reply::Return(value) => Ending::Returned(signature.result.clone(), value),
                 Reply::Throw(handle) => Ending::Threw(machine.exception(handle)?),
             };
-            Step::Ok((ending, values))
+            Step::Ok((ending, given))
         };
         let ended = execute();
         let explainer = Explainer { machine: &machine, module };
-        let (ending, values) = ended.map_err(|stop| with_advice(explainer.error(&stop), &stop))?;
+        let (ending, given) = ended.map_err(|stop| with_advice(explainer.error(&stop), &stop))?;
         if let (Err((position, origin)), Ending::Returned(..)) =
-            (arguments::take_back(&machine, passed, &values), &ending)
+            (arguments::take_back(&machine, &given), &ending)
         {
             let origin = explainer.origin(origin);
             return Err(Error::fault(format!(
                 "the memory of argument {position} holds poison, from {origin}"
             )));
         }
-        Ok(Run::new(world, explainer, ending, host.recording))
+        Ok(Run::new(world, machine, ending, host.recording))
     }
 }
 
-fn check_declared(world: &IrWorld, name: &str) -> Result {
-    let is_declared = |function: &Func| function.is_declaration();
-    if world.ir().function(name).filter(is_declared).is_none() {
-        let names = world.ir().functions().filter(is_declared).map(|function| function.name());
-        return Err(unknown_name(
-            &format!("the module declares no function `@{name}` for a closure to define"),
-            name,
-            names,
-        ));
+impl<'s> Start<'s> {
+    /// The scalars of the arguments, if they suit the function.
+    fn checked(
+        self,
+        world: &IrWorld,
+        function: Func,
+        signature: &Signature,
+    ) -> Result<&'s [Passed<'s>]> {
+        let given = match self {
+            Start::CommandLine(_) if library::suits_main(signature) => return Ok(&[]),
+            Start::CommandLine(_) => "i32, ptr, ptr".to_owned(),
+            Start::Arguments(kinds, passed) => {
+                let parameters = signature.parameters.iter().map(|ty| arguments::kind_of(ty));
+                if all_stand_for(kinds, &Vec::from_iter(parameters)) {
+                    return passed
+                        .iter()
+                        .try_for_each(|it| it.check_layout(world))
+                        .map(|()| passed);
+                }
+                listed(kinds)
+            }
+        };
+        bail!(
+            "{} has the type `{}`, but is called with ({given})",
+            label(*function),
+            function.signature()
+        );
     }
-    Ok(())
+}
+
+/// Makes a variable a definition of at least that size, and gives its position.
+fn make_room(program: &mut Program, name: &str, size: usize) -> usize {
+    let index = program.variable_named(name).expect("it is a root");
+    let variable = &mut program.variables[index];
+    Rc::make_mut(&mut variable.ty).stride = variable.ty.stride.max(size as u64);
+    variable.initializer = Some(Constant::Zero);
+    index
 }
 
 fn with_advice(error: Error, stop: &Stop) -> Error {
@@ -269,6 +300,9 @@ fn with_advice(error: Error, stop: &Stop) -> Error {
         Reason::Limit(Limit::Depth) => "if the recursion is not endless, raise `depth_limit`",
         Reason::Refused if stop.0.detail.ends_with("only declares") => {
             "give it a closure with `define`"
+        }
+        Reason::Refused if stop.0.detail.ends_with("is only declared") => {
+            "give it a value with `define_variable`"
         }
         _ => return error,
     };
@@ -287,14 +321,15 @@ fn random_answer(random: &mut Random, choice: &Choice) -> Option<Int> {
 }
 
 struct Outside<'a, 'b> {
+    world: &'a IrWorld,
     externals: &'a [External<'b>],
     recording: Recording,
 }
 
 impl Host for Outside<'_, '_> {
     fn call(&mut self, machine: &mut Machine, call: &Call) -> Step<Option<Reply>> {
-        let external = self.externals.iter().rfind(|external| external.name == call.name());
-        external.map(|external| external.answer(machine, call)).transpose()
+        let external = self.externals.iter().find(|external| external.name == call.name());
+        external.map(|external| external.interpret(self.world, machine, call)).transpose()
     }
 
     fn observe(&mut self, machine: &Machine, event: Event) -> Step {

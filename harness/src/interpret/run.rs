@@ -1,14 +1,18 @@
+use std::any::type_name;
+use std::cell::RefCell;
 use std::fmt;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::datum::stands_for;
+use super::arguments::{for_each_scalar, kind_of};
+use super::inspect::Inspected;
 use super::library::Output;
 use super::recording::{Recording, Watched};
-use super::{Datum, Explainer, Kind, Layout, Origin, Touch, Type, Value};
+use super::{Explainer, Kind, Machine, Observing, Origin, Program, Stop, Touch, Type, Value};
 use crate::error::Blame;
-use crate::exec::Exception;
-use crate::world::{AsValue, label};
+use crate::exec::{self, Datum, Exception, Memory, Received};
+use crate::world::{AsValue, Revision, bare, label};
 use crate::{Error, IrWorld, Result};
 
 /// What a function did on the interpreter.
@@ -22,6 +26,8 @@ pub struct Run<'w> {
     text: String,
     origins: FxHashMap<Origin, String>,
     output: Output,
+    memory: Inspected<'w, Machine>,
+    edits: Revision,
 }
 
 pub(super) enum Ending {
@@ -32,10 +38,11 @@ pub(super) enum Ending {
 impl<'w> Run<'w> {
     pub(super) fn new(
         world: &'w IrWorld,
-        explainer: Explainer,
+        mut machine: Machine,
         ending: Ending,
         recording: Recording,
     ) -> Run<'w> {
+        let explainer = Explainer { machine: &machine, module: world.ir() };
         let (text, result) = match &ending {
             Ending::Returned(ty, _) if ty.kind == Kind::Void => (ty.to_string(), None),
             Ending::Returned(ty, value) => {
@@ -45,19 +52,25 @@ impl<'w> Run<'w> {
         };
         let mut origins = FxHashMap::default();
         for value in recording.watched.values().flat_map(|it| &it.values).chain(result) {
-            if let &Value::Poison(origin) = value {
+            if let Some(&Value::Poison(origin)) = value.ill_defined_part() {
                 origins.entry(origin).or_insert_with(|| explainer.origin(origin));
             }
         }
-        let output = explainer.machine.library.output.clone();
-        Run { world, ending, recording, text, origins, output }
+        let output = std::mem::take(&mut machine.library.output);
+        // Reading a string counts steps.
+        machine.limits.steps = u64::MAX;
+        let (memory, edits) =
+            (Inspected { world, machine: RefCell::new(machine) }, world.own_edits());
+        Run { world, ending, recording, text, origins, output, memory, edits }
     }
 
     /// What the function returned. Poison and `undef` are errors.
     #[track_caller]
     pub fn result<T: Datum>(&self) -> Result<T> {
         match &self.ending {
-            Ending::Returned(ty, value) => self.convert("the result", ty, value).at_caller(),
+            Ending::Returned(ty, value) => {
+                self.convert("the result", &kind_of(ty), value).at_caller()
+            }
             Ending::Threw(exception) => {
                 Err(Error::fault(format!("there is no result: the function threw {exception}")))
                     .at_caller()
@@ -80,15 +93,53 @@ impl<'w> Run<'w> {
         &self.output.stderr
     }
 
+    /// [`stdout`](Run::stdout) as text.
+    pub fn printed(&self) -> String {
+        String::from_utf8_lossy(self.stdout()).into_owned()
+    }
+
+    /// The memory that the run left, with the global variables that it can reach.
+    pub fn memory(&self) -> Memory<'_> {
+        Memory(&self.memory)
+    }
+
+    /// The last value of a global variable, whose type must be the one that `T` spells.
+    #[track_caller]
+    pub fn variable<T: Datum>(&self, name: &str) -> Result<T> {
+        match self.unreached(bare(name)).at_caller()? {
+            Some(untouched) => Memory(&untouched).variable(name),
+            None => self.memory().variable(name),
+        }
+    }
+
+    /// A run has only the variables that it can reach. Any other still has its first value.
+    fn unreached(&self, name: &str) -> Result<Option<Inspected<'w, Machine>>> {
+        if self.memory.machine.borrow().program.variable_named(name).is_some() {
+            return Ok(None);
+        }
+        if self.world.own_edits() != self.edits {
+            bail!(
+                "the run did not use `@{name}`, and the module has changed since\nread it earlier"
+            );
+        }
+        let module = self.world.verify().map(|()| self.world.ir())?;
+        let program = Program::lower(module, module.global(name).as_slice(), None);
+        let machine = Machine::new(Rc::new(program), Observing::default(), None);
+        Ok(Some(Inspected {
+            world: self.world,
+            machine: machine.map_err(Stop::into_refusal)?.into(),
+        }))
+    }
+
     /// Each value that a watched instruction or parameter had, in order.
     #[track_caller]
     pub fn values<T: Datum>(&self, value: impl AsValue) -> Result<Vec<T>> {
         let watched = self.watched(&value).at_caller()?;
-        let name = label(watched.value);
+        let (name, kind) = (label(watched.value), kind_of(&watched.ty));
         watched
             .values
             .iter()
-            .map(|value| self.convert(&name, &watched.ty, value))
+            .map(|value| self.convert(&name, &kind, value))
             .collect::<Result<_>>()
             .at_caller()
     }
@@ -128,20 +179,32 @@ impl<'w> Run<'w> {
         }
     }
 
-    fn convert<T: Datum>(&self, name: &str, ty: &Layout, value: &Value) -> Result<T> {
-        match value {
-            Value::Pointer(pointer) if T::ty().kind == Kind::Int(64) => {
-                Ok(T::from_bits(&super::Int::new(64, pointer.address.into())))
+    fn convert<T: Datum>(&self, name: &str, kind: &exec::Kind, value: &Value) -> Result<T> {
+        match value.ill_defined_part() {
+            Some(Value::Poison(origin)) => {
+                return Err(Error::fault(format!(
+                    "{name} is poison, from {}",
+                    self.origins[origin]
+                )));
             }
-            Value::Poison(origin) => {
-                Err(Error::fault(format!("{name} is poison, from {}", self.origins[origin])))
-            }
-            Value::Undef(_) => Err(Error::fault(format!("{name} is undef, or has bits that are"))),
-            Value::Int(bits) if stands_for(&T::ty(), ty) => Ok(T::from_bits(bits)),
-            _ => {
-                bail!("{name} has the type `{ty}`, but is read as `{}`", std::any::type_name::<T>())
-            }
+            Some(_) => return Err(Error::fault(format!("{name} is undef, or has bits that are"))),
+            None => {}
         }
+        let is_address = *kind == exec::Kind::Pointer && T::kind() == exec::Kind::Int(64);
+        if !is_address && !T::kind().stands_for(kind) {
+            bail!("{name} has the type `{kind}`, but is read as `{}`", type_name::<T>());
+        }
+        let mut words = Vec::new();
+        for_each_scalar(value, &mut |scalar| -> Result {
+            match scalar {
+                Value::Pointer(pointer) => words.push(pointer.address.into()),
+                Value::Int(int) => words.push(int.low128()),
+                _ => unreachable!("the scalar is well defined"),
+            }
+            Ok(())
+        })?;
+        Received::read(kind, &words, self.memory())
+            .map_err(|error| error.map_message(|it| format!("cannot read {name}: {it}")))
     }
 }
 

@@ -6,7 +6,7 @@ use super::execute::{Engine, Recorder, is_recorded};
 use super::memory::{Memory, Placement};
 use super::statement::CELLS;
 use super::{Execution, Input};
-use crate::exec::{External, Jit, Kind, Scalar, Setup, Signature};
+use crate::exec::{Caller, External, Jit, Kind, Passed, Setup, Signature};
 use crate::llvm::Func;
 use crate::llvm::exec::Word;
 use crate::{Error, IrWorld, Result};
@@ -27,9 +27,11 @@ impl<'a> Native<'a> {
     ) -> Result<Native<'a>> {
         let is_used = |it: &Func| it.is_declaration() && it.users().next().is_some();
         let recorded = world.ir().functions().filter(|it| is_used(it) && is_recorded(&it.name()));
-        let externals = recorded.map(|it| stand_in(it, recorder, memory)).collect::<Result<_>>()?;
-        let jit = Setup { externals, variables: Vec::new(), step_limit, only: Some(function) }
-            .compile(world)?;
+        let mut setup = Setup::new(step_limit);
+        setup.externals =
+            recorded.map(|it| stand_in(it, recorder, memory)).collect::<Result<_>>()?;
+        setup.only = Some(function);
+        let jit = setup.compile(world)?;
         Ok(Native { jit, recorder, memory })
     }
 
@@ -40,7 +42,7 @@ impl<'a> Native<'a> {
             result: Kind::Int(32),
             parameters: vec![Kind::Int(32), Kind::Int(32), Kind::Pointer],
         };
-        let words = [input.x.into_word(), input.y.into_word(), address];
+        let words = [input.x as Word, input.y as Word, address];
         let end =
             self.jit.call_export(0, &signature, &words).map_err(|error| input.blame(error))?;
         let mut memory = self.memory.borrow_mut();
@@ -52,7 +54,7 @@ impl<'a> Native<'a> {
         Ok(self.recorder.finish(
             input,
             memory.cells(),
-            end.map(|word| word as i32),
+            end.map(|words| words[0] as i32),
             self.jit.open_handlers.get(),
         ))
     }
@@ -80,21 +82,25 @@ fn stand_in<'a>(
     memory: &'a RefCell<Memory>,
 ) -> Result<External<'a>> {
     let name = function.name();
-    let Some(signature) = Signature::of(function) else {
+    let signature = Signature::of(function);
+    if signature
+        .kinds()
+        .any(|it| it.is_aggregate() || matches!(it, Kind::Int(65..) | Kind::Other(_)))
+    {
         bail!(
             "the shape now uses `@{name}` of type `{}`, but only calls with integers, floats and pointers can be recorded\ngive it a body",
             function.signature()
         );
-    };
+    }
     let (callee, kinds) = (name.as_str().into(), signature.parameters.clone());
-    let body = move |words: &[Word]| {
+    let body = move |caller: &mut Caller| {
         let signed = |(kind, word): (&Kind, &Word)| match kind {
             Kind::Int(bits) => Some((*word as i64) << (64 - bits) >> (64 - bits)),
             _ => None,
         };
-        let arguments = kinds.iter().zip(words).filter_map(signed).collect();
+        let arguments = kinds.iter().zip(caller.words).filter_map(signed).collect();
         let cells = Recorder::sees_memory(&callee).then(|| memory.borrow_mut().cells());
-        recorder.answer(&callee, arguments, cells)
+        Ok(recorder.answer(&callee, arguments, cells).map(|word| vec![Passed::Word(word)]))
     };
     Ok(External { name, signature, body: RefCell::new(Box::new(body)) })
 }

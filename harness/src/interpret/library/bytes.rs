@@ -70,7 +70,7 @@ impl Machine {
         self.read_while(at, limit, |byte| byte != 0)
     }
 
-    pub(super) fn read_string(&mut self, at: Pointer) -> Step<Vec<u8>> {
+    pub fn read_string(&mut self, at: Pointer) -> Step<Vec<u8>> {
         self.read_string_up_to(at, u64::MAX)
     }
 

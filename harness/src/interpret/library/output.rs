@@ -43,6 +43,15 @@ pub fn find(name: &str) -> Option<Handler> {
             machine.print(stream, &bytes)?;
             call.returns(if size == 0 { 0 } else { count })
         },
+        "write" => |machine, _, call| {
+            let (stream, size) = (described(call)?, call.size(2)?);
+            let bytes = machine.read_bytes(call.pointer(1)?, size)?;
+            machine.print(stream, &bytes)?;
+            call.returns(size)
+        },
+        "dprintf" | "vdprintf" => {
+            |machine, _, call| print_formatted(machine, call, described(call)?, 1)
+        }
         "fflush" => |machine, _, call| {
             if !call.pointer(0)?.is_null() {
                 stream(machine, call, 0)?;
@@ -70,6 +79,15 @@ fn stream(machine: &Machine, call: &Call, index: usize) -> Step<Stream> {
     match machine.symbol_at(file).map(|symbol| &*symbol.name) {
         Some("stdout" | "__stdoutp") => Ok(Stream::Out),
         Some("stderr" | "__stderrp") => Ok(Stream::Error),
+        _ => Err(Stop::refused("streams other than standard output and standard error")),
+    }
+}
+
+/// The stream of the file descriptor that is the first argument.
+fn described(call: &Call) -> Step<Stream> {
+    match call.signed(0)? {
+        1 => Ok(Stream::Out),
+        2 => Ok(Stream::Error),
         _ => Err(Stop::refused("streams other than standard output and standard error")),
     }
 }

@@ -1,12 +1,12 @@
-//! Calls between Rust and executed code. Each argument and result crosses as one [`Word`].
+//! Calls between Rust and executed code. Each scalar of an argument or result crosses as one [`Word`].
 
 use std::cell::Cell;
 use std::ffi::{CString, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::{mem, ptr, slice};
 
-use super::Exception;
 use super::exception::{end_open_catches, throw_tracked};
+use super::{Exception, Streams};
 use crate::llvm::{Crash, escape, guarded};
 
 /// Where a function is in this process.
@@ -15,12 +15,21 @@ use crate::llvm::{Crash, escape, guarded};
 pub struct Address(pub usize);
 
 /// The bits of an integer, a float or a pointer.
-pub type Word = u64;
+pub type Word = u128;
+
+/// Why Rust gives executed code no result.
+pub enum Interruption {
+    Throw(Exception),
+    /// With the reason why the whole call must end.
+    Stop(String),
+}
 
 /// The Rust side of a call in progress.
 pub trait Host {
-    /// Executed code called the external function `id`.
-    fn call(&self, id: u32, arguments: &[Word]) -> Result<Word, Exception>;
+    /// Executed code called the external function `id`. The result replaces the arguments.
+    fn call(&self, id: u32, words: &mut [Word]) -> Result<(), Interruption>;
+    /// What takes the code's output, unless this process's own streams do.
+    fn streams(&self) -> Option<&Streams>;
     /// The call has ended, with so many handlers begun and not ended.
     fn note_open_handlers(&self, count: usize);
     /// Why the code must stop at the trap with this number.
@@ -40,23 +49,23 @@ thread_local! {
 }
 
 /// Calls `function` through `caller`, a thunk of the type
-/// `i64 (ptr function, ptr arguments, ptr caught)` that fits both it and `arguments`.
+/// `void (ptr function, ptr words, ptr caught)` that fits it. `words` holds the arguments, and has
+/// room for the result.
 pub fn enter(
     host: &dyn Host,
     steps: u64,
     caller: Address,
     function: Address,
-    arguments: &[Word],
-) -> Result<Result<Word, Exception>, Crash> {
-    type Caller = extern "C" fn(Address, *const Word, &mut *mut c_void) -> Word;
+    words: &mut [Word],
+) -> Result<Result<(), Exception>, Crash> {
+    type Caller = extern "C" fn(Address, *mut Word, &mut *mut c_void);
     let call = Call { host, steps_left: Cell::new(steps), panic: Cell::new(None) };
     let outer = CURRENT.replace((&raw const call).cast());
     // SAFETY: the thunk has that type, and catches every exception. The code is the user's to trust.
     let ended = guarded(|| unsafe {
         let mut caught = ptr::null_mut();
-        let result =
-            mem::transmute::<Address, Caller>(caller)(function, arguments.as_ptr(), &mut caught);
-        if caught.is_null() { Ok(result) } else { Err(Exception::catch(caught)) }
+        mem::transmute::<Address, Caller>(caller)(function, words.as_mut_ptr(), &mut caught);
+        if caught.is_null() { Ok(()) } else { Err(Exception::catch(caught)) }
     });
     let cleaned = if outer.is_null() { guarded(end_open_catches) } else { Ok(0) };
     CURRENT.set(outer);
@@ -74,16 +83,22 @@ fn current<'a>() -> &'a Call<'a> {
         .expect("executed code calls Rust only on the thread that called it")
 }
 
-/// A function `i64 (i32 id, ptr arguments, i64 count)` that leads to [`Host::call`].
+/// Those of the code that this thread is running, if any.
+pub(super) fn current_streams<'a>() -> Option<&'a Streams> {
+    if CURRENT.get().is_null() { None } else { current().host.streams() }
+}
+
+/// A function `void (i32 id, ptr words, i64 count)` that leads to [`Host::call`].
 pub fn dispatcher() -> Address {
-    unsafe extern "C-unwind" fn dispatch(id: u32, arguments: *const Word, count: usize) -> Word {
+    unsafe extern "C-unwind" fn dispatch(id: u32, words: *mut Word, count: usize) {
         let call = current();
         // SAFETY: the thunk passes its own array.
-        let arguments = unsafe { slice::from_raw_parts(arguments, count) };
+        let words = unsafe { slice::from_raw_parts_mut(words, count) };
         // A panic must not unwind into the code, whose catch-all would swallow it.
-        match catch_unwind(AssertUnwindSafe(|| call.host.call(id, arguments))) {
-            Ok(Ok(result)) => return result,
-            Ok(Err(exception)) => exception.throw(),
+        match catch_unwind(AssertUnwindSafe(|| call.host.call(id, words))) {
+            Ok(Ok(())) => return,
+            Ok(Err(Interruption::Throw(exception))) => exception.throw(),
+            Ok(Err(Interruption::Stop(reason))) => escape(reason),
             Err(payload) => call.panic.set(Some(payload)),
         }
         escape(

@@ -14,10 +14,26 @@ c_api! { Val:
     fn to_pointer(self, ty: Ty) -> Val = LLVMConstIntToPtr;
 }
 
+c_api! { Ty:
+    /// Of a struct.
+    pub(super) fn has_packed_fields(self) -> bool = LLVMIsPackedStruct;
+}
+
+shim! { Inst:
+    /// Whether it calls that variadic function directly, and not as `musttail`.
+    pub fn is_plain_variadic_call_of(self, function: Func) -> bool;
+    /// Of a call site: adds a declaration with a fixed parameter for each of its arguments.
+    pub fn declare_callee(self) -> Func;
+    /// Of a call site whose arguments suit the callee.
+    pub fn call_instead(self, callee: Func);
+}
+
 shim! { Val:
+    /// Whether it is a named variable that gets an ordinary address in the object file.
+    pub fn is_emitted_variable(self) -> bool;
     /// Of a global. A definition is hidden, a declaration may be anywhere, and neither is per thread.
     pub(super) fn privatize(self);
-    /// Of a declared variable: replaces it with one that holds these bytes.
+    /// Of a variable: replaces it with one that holds these bytes.
     pub fn define_as_bytes(self, bytes: &[u8]);
     /// Of a global.
     pub fn is_weak_declaration(self) -> bool;
@@ -29,6 +45,8 @@ shim! { Func:
     fn spell_attribute(self, index: u32, name: &str) -> Option<String>;
     /// The type of a `byval` parameter.
     pub fn copied_type(self, position: u32) -> Option<Ty>;
+    /// The bytes that a parameter points to, by `sret`, `dereferenceable` and the like, or zero.
+    pub fn pointee_size(self, position: u32) -> u64;
     /// A direct call also has its callee's attributes, which it would lose with another callee.
     pub fn copy_attributes_to_calls(self);
 }
@@ -74,9 +92,8 @@ impl Inst {
 }
 
 impl Mod {
-    pub(super) fn add_address_table(self, name: &str, functions: &[Func]) {
-        let addresses: Vec<Val> = functions.iter().map(|function| **function).collect();
-        let table = self.context().ptr_type(0).const_array(&addresses);
+    pub(super) fn add_address_table(self, name: &str, globals: &[Val]) {
+        let table = self.context().ptr_type(0).const_array(globals);
         self.new_variable(table.ty(), name).initialize(table);
     }
 }

@@ -10,7 +10,7 @@ use crate::llvm::sys::error::{LLVMDisposeErrorMessage, LLVMErrorRef, LLVMGetErro
 use crate::llvm::sys::orc2::lljit::*;
 use crate::llvm::sys::orc2::*;
 use crate::llvm::sys::target_machine::*;
-use crate::llvm::{Machine, Mod, Owned};
+use crate::llvm::{Machine, Mod, Owned, Val};
 
 const EXPORTS: &CStr = c"ir_harness.exports";
 
@@ -33,7 +33,7 @@ pub struct Code {
     engine: Rc<Engine>,
     tracker: LLVMOrcResourceTrackerRef,
     library: LLVMOrcJITDylibRef,
-    /// The functions that were asked for, in their order.
+    /// The functions and variables that were asked for, in their order.
     pub exports: Vec<Address>,
 }
 
@@ -93,11 +93,7 @@ impl Engine {
     /// machine. The module is then fit only to be freed.
     ///
     /// Its definitions become private, so that none clashes with a symbol of the process.
-    pub fn load(
-        self: &Rc<Engine>,
-        module: Mod,
-        exports: &[crate::llvm::Func],
-    ) -> Result<Code, String> {
+    pub fn load(self: &Rc<Engine>, module: Mod, exports: &[Val]) -> Result<Code, String> {
         module.set_triple(&self.triple);
         self.machine.adopt_layout_of(module);
         module.globals().into_iter().for_each(|global| global.privatize());

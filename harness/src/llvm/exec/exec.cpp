@@ -8,6 +8,9 @@
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
+#include <cstdarg>
+#include <cstdio>
+
 using namespace llvm;
 
 namespace rust {
@@ -84,4 +87,74 @@ SHIM void irh_Machine_adopt_layout_of(TargetMachine *Machine, Module *M) {
 
 SHIM void irh_Block_split_edge_from(BasicBlock *To, BasicBlock *From) {
   SplitBlockPredecessors(To, {From}, ".edge");
+}
+
+SHIM bool irh_Val_is_emitted_variable(Value *V) {
+  auto *Variable = dyn_cast<GlobalVariable>(V);
+  return Variable && Variable->hasName() && !Variable->isDeclarationForLinker() &&
+         Variable->getAddressSpace() == 0 && !Variable->getName().starts_with("llvm.") &&
+         Variable->getSection() != "llvm.metadata";
+}
+
+SHIM uint64_t irh_Func_pointee_size(Function *F, uint32_t Position) {
+  Argument *Parameter = F->getArg(Position);
+  Type *Pointee = Parameter->getPointeeInMemoryValueType();
+  const DataLayout &Layout = F->getParent()->getDataLayout();
+  uint64_t Size = Pointee ? Layout.getTypeStoreSize(Pointee).getKnownMinValue() : 0;
+  return std::max(Size, F->getParamDereferenceableBytes(Position));
+}
+
+SHIM bool irh_Inst_is_plain_variadic_call_of(Instruction *I, Function *F) {
+  auto *Call = dyn_cast<CallBase>(I);
+  return Call && F->isVarArg() && Call->getCalledFunction() == F && !Call->isMustTailCall();
+}
+
+SHIM Function *irh_Inst_declare_callee(Instruction *I) {
+  auto *Call = cast<CallBase>(I);
+  SmallVector<Type *> Parameters;
+  for (Value *Argument : Call->args())
+    Parameters.push_back(Argument->getType());
+  Function *Callee = Function::Create(FunctionType::get(Call->getType(), Parameters, false),
+                                      GlobalValue::ExternalLinkage, "", Call->getModule());
+  Callee->setAttributes(Call->getAttributes());
+  Callee->setCallingConv(Call->getCallingConv());
+  return Callee;
+}
+
+SHIM void irh_Inst_call_instead(Instruction *I, Function *Callee) {
+  cast<CallBase>(I)->setCalledFunction(Callee);
+}
+
+// Stand-ins for the C library, which Rust cannot define because they take `...` or a `va_list`.
+SHIM FILE *irh_standard_output();
+SHIM FILE *irh_captured_file(int Descriptor);
+
+SHIM int irh_vprintf(const char *Format, va_list List) {
+  return vfprintf(irh_standard_output(), Format, List);
+}
+
+SHIM int irh_vprintf_chk(int, const char *Format, va_list List) {
+  return irh_vprintf(Format, List);
+}
+
+SHIM int irh_vdprintf(int Descriptor, const char *Format, va_list List) {
+  FILE *File = irh_captured_file(Descriptor);
+  return File ? vfprintf(File, Format, List) : vdprintf(Descriptor, Format, List);
+}
+
+#define RETURN_WITH_LIST(call)                                                                     \
+  va_list List;                                                                                    \
+  va_start(List, Format);                                                                          \
+  int Result = call;                                                                               \
+  va_end(List);                                                                                    \
+  return Result
+
+SHIM int irh_printf(const char *Format, ...) { RETURN_WITH_LIST(irh_vprintf(Format, List)); }
+
+SHIM int irh_printf_chk(int, const char *Format, ...) {
+  RETURN_WITH_LIST(irh_vprintf(Format, List));
+}
+
+SHIM int irh_dprintf(int Descriptor, const char *Format, ...) {
+  RETURN_WITH_LIST(irh_vdprintf(Descriptor, Format, List));
 }

@@ -6,12 +6,18 @@ mod data;
 mod edit;
 mod engine;
 mod exception;
+mod kind;
 mod page;
+mod shelf;
+mod streams;
 
 pub use self::call::{
-    Address, Host, Word, dispatcher, enter, process_symbol, stand_in, ticker, trap,
+    Address, Host, Interruption, Word, dispatcher, enter, process_symbol, stand_in, ticker, trap,
 };
-pub use self::data::{Plain, SharedLoan, bytes_of, writable_bytes_of};
+pub use self::data::{Lent, Plain, items_from, read_memory, read_string, write_memory};
 pub use self::engine::{Code, Engine};
 pub use self::exception::{Exception, free_lost_exceptions};
+pub use self::kind::{Kind, Signature, all_stand_for, listed};
 pub use self::page::FencedPage;
+pub use self::shelf::Shelf;
+pub use self::streams::Streams;
