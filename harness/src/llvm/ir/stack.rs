@@ -1,5 +1,8 @@
 //! A call stack as deep as the job. LLVM recurses on the depth of an expression, a constant, a type
 //! or metadata, and a test's thread has 2 MB.
+//!
+//! The `stacker` crate maps and unmaps a stack in each call, which takes 26 µs. Reusing one takes
+//! 2 µs, and a small test, whose whole time is about 80 µs, switches stacks several times.
 
 use std::cell::Cell;
 use std::ffi::c_void;
