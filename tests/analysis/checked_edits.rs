@@ -122,7 +122,7 @@ fn set(f: FunctionHandle, name: &str, index: usize, number: u64) -> Result {
 #[case::a_guard(|f: FunctionHandle| f.world().set_operand(f.value("positive")?, 0, f.value("m")?))]
 #[case::a_bound(|f: FunctionHandle| set(f, "again", 1, 7))]
 #[case::an_assumption(|f: FunctionHandle| f.world().set_operand(f.value("limited")?, 0, f.value("n")?))]
-#[case::an_argument(|f: FunctionHandle| f.world().replace_uses(f.value("m")?, f.value("n")?))]
+#[case::an_argument(|f: FunctionHandle| f.world().replace_uses(f.value("n")?, f.value("m")?))]
 fn an_answer_follows_the_edit(#[case] edit: fn(FunctionHandle) -> Result) -> Result {
     let world = IrWorld::new();
     let f = function_f(&world, TRAPS);
