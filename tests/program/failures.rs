@@ -203,3 +203,48 @@ fn instcombine_may_leave_work_for_a_second_sweep(
     }
     Ok(())
 }
+
+/// The two are far apart, and the message names neither.
+#[rstest]
+#[case("exceptions.cpp", &["-g"])]
+#[case("funclets.cpp", &["--target=x86_64-pc-windows-msvc"])]
+fn a_failure_may_need_several_functions(#[case] source: &str, #[case] flags: &[&str]) -> Result {
+    let ends = r#"
+        $"a (b" = comdat any
+        @other_name = alias void (), ptr @last
+        @label = global ptr blockaddress(@last, %end)
+        define linkonce_odr void @"a (b"(ptr byval({ i8 }) %p) comdat {
+          fence acquire
+          call void @other_name()
+          store ptr @label, ptr %p
+          ret void
+        }
+        define void @caller() {
+          call void @"a (b"(ptr byval({ i8 }) null)
+          fence release
+          ret void
+        }
+        define internal void @last() {
+          br label %end
+        end:
+          ret void
+        }"#;
+    let program: Program = format!("{}{ends}", crate::compiled(source, flags)).parse()?;
+    let reduced = program.reduce(|world| {
+        let text = world.to_string();
+        assert!(!text.contains("fence acquire") || !text.contains("fence release"));
+    })?;
+    assert_eq!(instruction_count(reduced.program()), 4, "{}", reduced.program());
+    Ok(())
+}
+
+/// Without the variable, no set of the functions would do, and each would be tried.
+#[test]
+fn a_failure_may_need_a_global_that_no_function_uses() -> Result {
+    let functions = (0..1000).map(|number| format!("define void @f{number}() {{ ret void }}\n"));
+    let program: Program =
+        format!("@lone = global i8 1\n{}", String::from_iter(functions)).parse()?;
+    let reduced = program.reduce(|world| assert!(!world.to_string().contains("@lone")))?;
+    assert_eq!(reduced.program().text().trim(), "@lone = external global i8");
+    Ok(())
+}

@@ -3,12 +3,10 @@ use rustc_hash::FxHashMap;
 use super::walk::Hooks;
 use crate::Error;
 use crate::error::FailingPath;
+use crate::error::remedy;
 use crate::llvm::eh::CallSite;
 use crate::llvm::{Block, Inst, Opcode};
 use crate::world::label;
-
-const NESTING_ADVICE: &str =
-    "\nif the pairs of inlined callees may nest, use `Balance::allow_nesting` or `--nested`";
 
 /// A path on which the hooks do not pair up.
 pub struct Fault {
@@ -130,7 +128,10 @@ impl Fault {
         let text = self.at.to_string();
         let instruction = text.lines().map(str::trim).collect::<Vec<_>>().join(" ");
         let advice = match self.cause {
-            Cause::SecondEntry => NESTING_ADVICE,
+            Cause::SecondEntry => remedy(
+                "\nif the pairs of inlined callees may nest, use `Balance::allow_nesting`",
+                "\nif the pairs of inlined callees may nest, use `--nested`",
+            ),
             _ => "",
         };
         let message = format!(

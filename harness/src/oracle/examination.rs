@@ -52,7 +52,7 @@ pub fn examine<'a>(
 ) -> Result<(Option<Run>, Report)> {
     let world = subject.world;
     let replayer = Replayer::new(subject, options.promises)?;
-    let opt = wants_reproducers(world)
+    let opt = wants_reproducers()
         .then(|| Reproducer::new(subject.input.clone(), subject.opt_flags.clone()));
     let audit =
         Rc::new(Audit::new(world.ir(), options.promises, Depth::Quick, None, subject.is_alone));

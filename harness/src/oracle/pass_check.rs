@@ -5,7 +5,7 @@ use super::promise::Promises;
 use super::subject::{Subject, first_stray};
 use super::{Checked, Promise, Report};
 use crate::error::Blame;
-use crate::pass::{Pass, Run, without_reproducers};
+use crate::pass::{Pass, Run, WithoutReproducers};
 use crate::{IrWorld, Result, tally};
 
 impl IrWorld {
@@ -138,9 +138,7 @@ impl PassCheck {
         faults: Faults,
     ) -> Result<(Option<Run>, Report)> {
         world.verify_before(&pass.name)?;
-        if self.skips_reproducer {
-            without_reproducers(world);
-        }
+        let _no_copies = self.skips_reproducer.then(WithoutReproducers::begin);
         let hooks = [self.hooks.clone(), pass.hooks, world.hooks_of_registered_passes()].concat();
         let apply = RefCell::new(apply);
         let subject = Subject {

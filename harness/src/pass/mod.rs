@@ -11,6 +11,6 @@ pub use self::closure::{function_pass, module_pass};
 pub(crate) use self::inspector::Inspector;
 pub use self::pipeline::Pipeline;
 pub use self::run::{Pass, Run};
-pub(crate) use self::run::{step_in, wants_reproducers, without_reproducers};
+pub(crate) use self::run::{WithoutReproducers, step_in, wants_reproducers};
 pub use crate::llvm::pass::{Remark, RemarkKind};
 pub use crate::llvm::{Diagnostic, Severity};

@@ -135,18 +135,34 @@ pub(super) struct RunState {
     pub remarks: RefCell<Vec<Remark>>,
     /// The pass to blame if the IR does not verify when a pipeline ends.
     pub last_step: Cell<Option<String>>,
-    skips_reproducers: Cell<bool>,
 }
 
 impl Part for RunState {}
 
-/// Saves printing the module before each pass, for a caller that can make the input again.
-pub(crate) fn without_reproducers(world: &IrWorld) {
-    world.part::<RunState>().skips_reproducers.set(true);
+thread_local! {
+    static SKIPS_REPRODUCERS: Cell<bool> = const { Cell::new(false) };
 }
 
-pub(crate) fn wants_reproducers(world: &IrWorld) -> bool {
-    !world.part::<RunState>().skips_reproducers.get()
+/// While this lives, no run prints its module first or leaves a copy of it, in any world. It is for
+/// a caller that can make the input again.
+pub(crate) struct WithoutReproducers {
+    outer: bool,
+}
+
+impl WithoutReproducers {
+    pub fn begin() -> WithoutReproducers {
+        WithoutReproducers { outer: SKIPS_REPRODUCERS.replace(true) }
+    }
+}
+
+impl Drop for WithoutReproducers {
+    fn drop(&mut self) {
+        SKIPS_REPRODUCERS.set(self.outer);
+    }
+}
+
+pub(crate) fn wants_reproducers() -> bool {
+    !SKIPS_REPRODUCERS.get()
 }
 
 impl IrWorld {
@@ -178,8 +194,7 @@ impl IrWorld {
         apply: &mut dyn FnMut() -> Result,
     ) -> Result<Run> {
         self.verify_before(name)?;
-        let reproducer =
-            wants_reproducers(self).then(|| Reproducer::new(self.to_string(), opt_flags));
+        let reproducer = wants_reproducers().then(|| Reproducer::new(self.to_string(), opt_flags));
         let watched = tally::watches_for_change().then(|| self.to_string());
         let run = self.supervise(name, reproducer.as_ref(), apply)?;
         watched.into_iter().for_each(|before| tally::note_change(self.to_string() != before));

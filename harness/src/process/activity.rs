@@ -147,7 +147,7 @@ pub fn aftermath(crash: &Crash) -> String {
         }
         // The frames of a fatal error start in the handler, and its text tells it apart.
         if matches!(crash, Crash::Signal(_)) {
-            CRASH_SITE.set(crash_site(&record.frames.get()).to_owned());
+            CRASH_SITE.set(crash_site(&record.frames.get()));
         }
         record.frames.set("");
         lines
@@ -159,14 +159,21 @@ pub fn take_crash_site() -> String {
     CRASH_SITE.take()
 }
 
-/// The frame that stands for a crash: the first outside the C and C++ libraries. Where a stack
-/// overflows is chance, so there it is one of those that recur.
-pub(super) fn crash_site(frames: &str) -> &str {
-    let is_own = |frame: &&str| {
-        !["/libc.so", "/libc-", "/libstdc++", "/libc++"].iter().any(|it| frame.contains(it))
-    };
+/// The frames that stand for a crash: the first outside the C and C++ libraries, and the first of a
+/// plugin, as two of its bugs may end in one helper of LLVM's. Where a stack overflows is chance, so
+/// there it is one of those that recur.
+pub(super) fn crash_site(frames: &str) -> String {
     let recurs = |frame: &&str| frames.lines().filter(|other| other == frame).count() > 8;
-    frames.lines().filter(recurs).min().or(frames.lines().find(is_own)).unwrap_or_default()
+    if let Some(frame) = frames.lines().filter(recurs).min() {
+        return frame.to_owned();
+    }
+    let is_of_system = |frame: &&str| {
+        ["/libc.so", "/libc-", "/libstdc++", "/libc++"].iter().any(|it| frame.contains(it))
+    };
+    let mut own = frames.lines().filter(|frame| !is_of_system(frame)).peekable();
+    let first = own.peek().copied().unwrap_or_default();
+    let of_plugin = own.find(|frame| frame.contains(".so") && !frame.contains("/libLLVM"));
+    [first, of_plugin.unwrap_or_default()].concat()
 }
 
 /// A line that names the function, if one is known.

@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::activity::{crash_site, pass_in, place};
 use super::{Reproducer, backtrace, output};
 use crate::Error;
+use crate::error::remedy;
 use crate::llvm::{Crash, Record};
 
 /// Why a worker gave no answer.
@@ -138,7 +139,7 @@ impl Death {
     }
 
     /// The same text for each crash at the same place in the code.
-    pub fn crash_site(&self) -> &str {
+    pub fn crash_site(&self) -> String {
         crash_site(&self.frames)
     }
 
@@ -155,12 +156,13 @@ impl Death {
 
     fn advice(&self) -> &'static str {
         match self.cause {
-            Cause::TestTime(_) | Cause::StepTime(_) => {
-                "\nif it needs longer, raise `time_limit`, or `--timeout` on a command line"
-            }
-            Cause::Memory(_) => "\nif it needs more, raise `memory_limit`",
+            Cause::TestTime(_) | Cause::StepTime(_) => remedy(
+                "\nif it needs longer, raise `time_limit`",
+                "\nif it needs longer, raise `--timeout`",
+            ),
+            Cause::Memory(_) => remedy("\nif it needs more, raise `memory_limit`", ""),
             Cause::Deadlock if !self.had_crashed => {
-                "\nif another test may hold that lock, mark this one `#[ir_test]`"
+                remedy("\nif another test may hold that lock, mark this one `#[ir_test]`", "")
             }
             _ => "",
         }

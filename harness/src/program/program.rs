@@ -55,6 +55,11 @@ impl Program {
         Program { file, ..self }
     }
 
+    /// For text that was cut from its own, and is yet to be parsed.
+    pub(super) fn with_unchecked_text(&self, text: String) -> Program {
+        Program { text: text.into(), file: self.file.clone() }
+    }
+
     /// The module as `edit` leaves it, unless that gives up or it no longer verifies.
     pub(super) fn edited(&self, edit: impl FnOnce(Mod) -> Option<()>) -> Option<Program> {
         self.respelt(&self.text, edit)

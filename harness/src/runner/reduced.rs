@@ -9,12 +9,12 @@ use super::parameter::{Arguments, Parameter, Values};
 use super::property::{Body, Property};
 use super::saved::Origin;
 use super::shrink::{Shrunk, attempt};
-use super::symptom::Symptom;
-use super::trial::Detail;
+use super::symptom::{Symptom, function_in};
+use super::trial::{Detail, Failure};
 use crate::case::as_program;
 use crate::process::{Limits, Pool, Settings, decode, encode};
 use crate::program::{Program, Reducible, cut_pipeline};
-use crate::{Error, IrWorld, Outcome, Result};
+use crate::{Error, IrWorld, Outcome, Result, tally};
 
 /// The smallest program that was found on which a test fails in the same way.
 pub struct Reduced {
@@ -58,7 +58,7 @@ impl Program {
     ) -> Result<Reduced> {
         reduce(self, settings, &mut |world, mut arguments| {
             arguments.take::<Program>().build(world)?;
-            test(world).into_result()
+            tally::unwatched(|| test(world)).into_result()
         })
     }
 }
@@ -66,24 +66,7 @@ impl Program {
 fn reduce<'a>(program: &Program, settings: &Settings, body: &'a mut Body<'a>) -> Result<Reduced> {
     install_panic_hook();
     let mut property = Property::new(Vec::new(), true, settings.clone(), body);
-    let try_once = |program: &Program| {
-        let values = || -> Values { vec![Box::new(program.clone())] };
-        let answer = |_: &[u8]| encode(&property.run(&values, Detail::Message));
-        attempt(&mut Pool::new(Limits::of(settings), Box::new(answer)), &())
-    };
-    let first = match try_once(program)? {
-        Err(failure) => failure,
-        Ok(outcome) => match outcome.undecided {
-            Some(reason) => return Err(Error::undecided(reason)),
-            None => bail!("nothing fails on this program, so there is no failure to reduce"),
-        },
-    };
-    // Most failures name their function, which spares reading a large module again and again.
-    let message = first.message();
-    let named = message.split_once("`@").and_then(|(_, rest)| rest.split_once('`'));
-    let alone = named.and_then(|(function, _)| program.with_only(function.trim_matches('"')));
-    let is_the_same = |it: &Program| matches!(try_once(it), Ok(Err(other)) if other.symptom().is_like(&first.symptom()));
-    let start = alone.filter(is_the_same).unwrap_or_else(|| program.clone());
+    let (start, first) = property.narrow(program)?;
     property.parameters.push(Parameter::new("program", Reducible(start)));
     let shrunk = property.shrink(&Origin::seed(0), first, Duration::ZERO, Detail::Evidence)?;
     if !shrunk.repeats {
@@ -93,6 +76,34 @@ fn reduce<'a>(program: &Program, settings: &Settings, body: &'a mut Body<'a>) ->
         )));
     }
     Ok(Reduced::of(&shrunk, shrunk.failure.message(), settings).expect("the value is a program"))
+}
+
+impl Property<'_> {
+    /// The failure of a program, in as few of its functions as have it.
+    fn narrow(&self, program: &Program) -> Result<(Program, Failure)> {
+        let answer = |request: &[u8]| {
+            let part = decode::<Option<Program>>(request).unwrap_or_else(|| program.clone());
+            encode(&self.run(&|| vec![Box::new(part.clone())], Detail::Message))
+        };
+        let mut pool = Pool::new(Limits::of(&self.settings), Box::new(answer));
+        let first = match attempt(&mut pool, &None::<Program>)? {
+            Err(failure) => failure,
+            Ok(outcome) => match outcome.undecided {
+                Some(reason) => return Err(Error::undecided(reason)),
+                None => bail!("nothing fails on this program, so there is no failure to reduce"),
+            },
+        };
+        pool.is_quiet = true;
+        let (message, symptom, mut last) = (first.message(), first.symptom(), None);
+        let part = program.with_fewest_functions(function_in(&message), &mut |part| {
+            let values = || -> Values { vec![Box::new(part.clone())] };
+            pool.limits = self.limits_for_shrinking(&first, Duration::ZERO, &values);
+            let failure = attempt(&mut pool, &Some(part)).ok().and_then(Result::err);
+            let failure = failure.filter(|it| it.symptom().stems_from(&symptom));
+            failure.map(|failure| last = Some(failure)).is_some()
+        });
+        Ok(part.zip(last).unwrap_or_else(|| (program.clone(), first)))
+    }
 }
 
 impl Reduced {

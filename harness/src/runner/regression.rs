@@ -28,13 +28,15 @@ impl Reduced {
             flags.iter().map(|flag| format!(" {}", self.word(flag))).collect()
         };
         let opt = format!("; RUN: opt{}", words(opt_flags));
-        let commands = match self.symptom.shows_in_opt() && check_flags.is_empty() {
-            true => format!("{opt} -verify-each -disable-output %s\n"),
+        let check = format!("ir-harness check %s{}", words(check_flags));
+        let commands = match self.symptom.shows_in_opt() {
+            true => {
+                format!("{opt} -verify-each -disable-output %s\n; For a fuller test: {check}\n")
+            }
             // The check comes first, as it has a time limit.
             false => format!(
-                "; RUN: ir-harness check %s{}\n{opt} -S %s -o %t\n;\n\
-                 ; `ir-harness` must be on the PATH. It checks the pipeline of the `opt` line.\n",
-                words(check_flags)
+                "; RUN: {check}\n{opt} -S %s -o %t\n;\n\
+                 ; `ir-harness` must be on the PATH. It checks the pipeline of the `opt` line.\n"
             ),
         };
         format!("{commands};\n{}", self.with_message())

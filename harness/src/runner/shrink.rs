@@ -1,7 +1,8 @@
 //! Shrinks a failing case, with each attempt in a worker.
 //!
-//! A value cannot cross between processes. But a worker is a fork, so it starts with its own copy
-//! of the tree of smaller values, and is sent each step that the supervisor takes in it.
+//! Most values cannot cross between processes. But a worker is a fork, so it starts with its own
+//! copy of the tree of smaller values, and is sent each step that the supervisor takes in it. A
+//! case that is only a program is sent whole, as a step of that is slow to take.
 
 use std::cell::RefCell;
 use std::time::Duration;
@@ -18,6 +19,7 @@ use super::trial::{Detail, Failure, Outcome};
 use crate::Result;
 use crate::case::as_program;
 use crate::process::{Limits, Pool, decode, encode};
+use crate::program::Program;
 
 pub(super) struct Shrunk {
     pub values: Values,
@@ -45,6 +47,9 @@ struct Walk<T> {
     steps: Vec<bool>,
 }
 
+/// Those from a position on.
+type Steps = (usize, Vec<bool>);
+
 impl<T: ValueTree> Walk<T> {
     fn step(&mut self, simplifies: bool) -> bool {
         self.steps.push(simplifies);
@@ -52,7 +57,7 @@ impl<T: ValueTree> Walk<T> {
     }
 
     /// Takes those of the steps from `start` on that are new to it.
-    fn follow(&mut self, (start, steps): (usize, Vec<bool>)) {
+    fn follow(&mut self, (start, steps): Steps) {
         for simplifies in &steps[self.steps.len() - start..] {
             self.step(*simplifies);
         }
@@ -120,6 +125,12 @@ impl Property<'_> {
         let limits =
             || self.limits_for_shrinking(&first, slowest, &|| walk.borrow().tree.current());
 
+        let request = |steps: Steps| {
+            let values = (symptom.is_some() && self.parameters.len() == 1)
+                .then(|| walk.borrow().tree.current());
+            (values.and_then(|values| as_program(&*values[0]).cloned()), steps)
+        };
+
         let attempts = RefCell::new((self.pool(&walk, Detail::Message), 0));
         attempts.borrow_mut().0.is_quiet = true;
         attempts.borrow_mut().0.reuses_workers = reuses_workers;
@@ -131,7 +142,7 @@ impl Property<'_> {
             // That the first value fails is known, and a large program is slow to run.
             let is_known = symptom.is_some() && *sent == 0;
             match is_known
-                || matches!(attempt(pool, &steps), Ok(Err(failure)) if is_the_same(&failure))
+                || matches!(attempt(pool, &request(steps)), Ok(Err(failure)) if is_the_same(&failure))
             {
                 true => Err(TestCaseError::fail("")),
                 false => Ok(()),
@@ -148,7 +159,7 @@ impl Property<'_> {
         pool.reuses_workers = false;
         for _ in 0..if is_runaway { 1 } else { CONFIRMATIONS } {
             let position = (walk.borrow().steps.len(), Vec::<bool>::new());
-            if let Err(failure) = attempt(&mut pool, &position)? {
+            if let Err(failure) = attempt(&mut pool, &request(position))? {
                 return Ok(Shrunk { values, failure, symptom: last.take(), repeats: true, limits });
             }
         }
@@ -168,16 +179,19 @@ impl Property<'_> {
         walk: &'p RefCell<Walk<impl ValueTree<Value = Values>>>,
         detail: Detail,
     ) -> Pool<'p> {
-        let answer = move |request: &[u8]| {
-            walk.borrow_mut().follow(decode(request));
-            encode(&self.run(&|| walk.borrow().tree.current(), detail))
+        let answer = move |request: &[u8]| match decode::<(Option<Program>, Steps)>(request) {
+            (Some(program), _) => encode(&self.run(&|| vec![Box::new(program.clone())], detail)),
+            (None, steps) => {
+                walk.borrow_mut().follow(steps);
+                encode(&self.run(&|| walk.borrow().tree.current(), detail))
+            }
         };
         Pool::new(Limits::of(&self.settings), Box::new(answer))
     }
 
     /// Each smaller case that still hangs costs its whole limit, so that limit is short. The result
     /// is then confirmed with the real one.
-    fn limits_for_shrinking(
+    pub fn limits_for_shrinking(
         &self,
         first: &Failure,
         slowest: Duration,

@@ -4,6 +4,8 @@ use crate::fnv;
 use crate::oracle::{Promise, Rewrite};
 use crate::process::message_of_fields;
 
+const MADE_INVALID_IR: &str = "` made invalid IR";
+
 #[derive(Clone, Default)]
 pub(super) struct Symptom {
     /// The first line of the message without its names and numbers, and the place of the crash or
@@ -20,9 +22,11 @@ message_of_fields!(Symptom: text, rewrite, is_lesser);
 impl Symptom {
     pub fn new(message: &str, crash_site: &str, rewrite: Option<Rewrite>) -> Symptom {
         let check = message.lines().last().filter(|line| line.starts_with("  at "));
-        let place = check.filter(|_| crash_site.is_empty()).unwrap_or(crash_site);
         let headline = without_pipeline(message.lines().next().unwrap_or_default());
-        let text = format!("{} {place}", without_particulars(&headline));
+        // Where the verifier trips over freed IR is chance.
+        let crash_site = if headline.contains(MADE_INVALID_IR) { "" } else { crash_site };
+        let place = check.filter(|_| crash_site.is_empty()).unwrap_or(crash_site);
+        let text = format!("{} {place}", without_particulars(&headline, function_in(message)));
         Symptom { text, rewrite, is_lesser: Promise::broken_in(message).is_some() }
     }
 
@@ -32,7 +36,7 @@ impl Symptom {
 
     /// Whether `opt -verify-each` fails too.
     pub fn shows_in_opt(&self) -> bool {
-        let signs = ["` crashed with ", "` made invalid IR"];
+        let signs = ["` crashed with ", "` hit a fatal error in LLVM", MADE_INVALID_IR];
         !self.is_lesser && signs.iter().any(|sign| self.text.replace("`,", "`").contains(sign))
     }
 
@@ -75,9 +79,17 @@ fn without_pipeline(line: &str) -> String {
     around.map_or(line.to_owned(), |(pass, rest)| format!("{pass}{rest}"))
 }
 
-fn without_particulars(line: &str) -> String {
+/// The name of the first one that a message speaks of, without its sigil and quotes.
+pub(super) fn function_in(message: &str) -> Option<&str> {
+    Some(message.split_once("`@")?.1.split('`').next()?.trim_matches('"'))
+}
+
+/// LLVM's own texts name the function with no sigil.
+fn without_particulars(line: &str, function: Option<&str>) -> String {
+    let is_function = |word: &str| Some(word.trim_matches(['\'', '"', ':', ','])) == function;
     let general = |word: &str| match word.find(['@', '%']) {
         Some(sigil) => word[..=sigil].to_owned(),
+        None if is_function(word) => "@".to_owned(),
         None => word.replace(|letter: char| letter.is_ascii_digit() || letter == '-', ""),
     };
     line.split(' ').map(general).collect::<Vec<_>>().join(" ")

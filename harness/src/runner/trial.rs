@@ -11,7 +11,7 @@ use crate::check::graphviz;
 use crate::check::snapshot::IN_PROPERTY;
 use crate::error::FailingPath;
 use crate::oracle::Rewrite;
-use crate::pass::without_reproducers;
+use crate::pass::WithoutReproducers;
 use crate::process::{
     Death, activity, add_options, check_llvm_options, message_of_fields, with_unset_options,
 };
@@ -96,7 +96,7 @@ impl Failure {
             Failure::Died(death) if death.cause.is_runaway() => {
                 Symptom::new(death.subject(), "", None)
             }
-            Failure::Died(death) => Symptom::new(&death.headline(), death.crash_site(), None),
+            Failure::Died(death) => Symptom::new(&death.headline(), &death.crash_site(), None),
         }
     }
 
@@ -116,9 +116,7 @@ impl Property<'_> {
             add_options(&self.settings.llvm_options)?;
         }
         let (world, values) = (IrWorld::new(), remake());
-        if detail != Detail::Reproducer {
-            without_reproducers(&world);
-        }
+        let _no_copies = (detail != Detail::Reproducer).then(WithoutReproducers::begin);
         let program = values.iter().find_map(|value| as_program(&**value)).cloned();
         // Of other cases than programs, it is enough to know that the pass ever changes one.
         begin_notes(program.is_some() || !self.has_seen_a_change.get());

@@ -6,6 +6,7 @@
 mod blocks;
 mod globals;
 mod instructions;
+mod outline;
 mod parameters;
 mod pipeline;
 mod reduction;

@@ -105,16 +105,6 @@ impl Program {
         }
         reduction.best
     }
-
-    /// One function with all that it uses, unless that is the whole program.
-    pub(crate) fn with_only(&self, function: &str) -> Option<Program> {
-        let alone = self.edited(|module| {
-            module.function(function)?;
-            globals::keep_only(module, &[function.to_owned()]);
-            Some(())
-        });
-        alone.filter(|alone| alone != self)
-    }
 }
 
 impl Reduction {

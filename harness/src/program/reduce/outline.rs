@@ -1,0 +1,216 @@
+//! Cuts functions out of a program's text, which spares parsing a large module for each try.
+//!
+//! The text is LLVM's own print: a function runs from `define` to a lone `}`, and all else that
+//! stands at the top level is one line.
+
+use rustc_hash::FxHashMap;
+
+use super::selection::Selection;
+use crate::program::Program;
+
+/// The linkages that only a definition can have.
+const LINKAGES: [&str; 7] =
+    ["private", "internal", "available_externally", "linkonce", "linkonce_odr", "weak", "weak_odr"];
+
+/// What stands at the top level of a module.
+struct Outline<'a> {
+    items: Vec<&'a str>,
+    /// With its sigil, as in `@f` or `!3`.
+    by_name: FxHashMap<&'a str, usize>,
+    /// Those that stay though nothing refers to them.
+    roots: Vec<usize>,
+    definitions: Vec<usize>,
+}
+
+/// What becomes of an item.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Fate {
+    Dropped,
+    /// A function is only declared.
+    Referred,
+    Whole,
+}
+
+impl Program {
+    /// The fewest functions for which `is_interesting` holds, with all that they refer to. It starts
+    /// with the one that `suspect` names. None if it holds for no part of the program.
+    pub(crate) fn with_fewest_functions(
+        &self,
+        suspect: Option<&str>,
+        is_interesting: &mut dyn FnMut(&Program) -> bool,
+    ) -> Option<Program> {
+        let outline = Outline::of(self.text());
+        let mut part_with = |functions: &[usize]| {
+            Some(self.with_unchecked_text(outline.text_with(functions)))
+                .filter(|it| is_interesting(it))
+        };
+        let (mut kept, mut best) = (outline.definitions.clone(), None);
+        if let Some(suspect) = suspect.and_then(|name| outline.find(name)) {
+            let mut guesses = vec![vec![suspect], outline.reached_from(suspect)];
+            guesses.dedup();
+            let guessed = guesses.into_iter().find_map(|guess| Some((part_with(&guess)?, guess)));
+            if let Some((part, functions)) = guessed {
+                (best, kept) = (Some(part), functions);
+            }
+        }
+        let (mut next, mut misses) = (Some(Selection::ALL), 0);
+        while let Some(mut selection) = next {
+            if let Some(run) = selection.of(0..kept.len()).filter(|run| run.len() < kept.len()) {
+                let others = [&kept[..run[run.len() - 1]], &kept[run[0] + 1..]].concat();
+                match part_with(&others) {
+                    Some(part) => (best, kept) = (Some(part), others),
+                    None => misses += 1,
+                }
+                // Neither half will do. The failure may need a global that no function refers to.
+                if best.is_none() && misses == 2 {
+                    best = Some(part_with(&kept)?);
+                }
+            }
+            next = selection.next();
+        }
+        best?.edited(|_| Some(()))
+    }
+}
+
+impl<'a> Outline<'a> {
+    fn of(mut text: &'a str) -> Outline<'a> {
+        let (items, by_name, roots, definitions) = Default::default();
+        let mut outline = Outline { items, by_name, roots, definitions };
+        while !text.is_empty() {
+            let end = if is_definition(text) { "\n}\n" } else { "\n" };
+            let (item, rest) =
+                text.split_at(text.find(end).map_or(text.len(), |at| at + end.len()));
+            if !item.starts_with([';', '\n']) {
+                outline.add(item);
+            }
+            text = rest;
+        }
+        outline
+    }
+
+    fn add(&mut self, item: &'a str) {
+        let is_function = is_definition(item) || item.starts_with("declare ");
+        let name = names_in(item).find(|name| !is_function || name.starts_with('@'));
+        let is_numbered = |name: &str| name[1..].starts_with(|first: char| first.is_ascii_digit());
+        // Some versions of LLVM allow no gap in the numbers of globals.
+        let is_root = name.is_none_or(|name| match name.starts_with('@') {
+            true => is_numbered(name),
+            false => name.starts_with('!') && !is_numbered(name),
+        });
+        let position = self.items.len();
+        self.items.push(item);
+        self.by_name.extend(name.map(|name| (name, position)));
+        self.roots.extend(is_root.then_some(position));
+        self.definitions.extend(is_definition(item).then_some(position));
+    }
+
+    fn find(&self, function: &str) -> Option<usize> {
+        let spellings = [format!("@{function}"), format!("@\"{function}\"")];
+        let found = spellings.iter().find_map(|name| self.by_name.get(name.as_str()));
+        found.copied().filter(|position| is_definition(self.items[*position]))
+    }
+
+    /// The function, and those that it may call.
+    fn reached_from(&self, function: usize) -> Vec<usize> {
+        let fates = self.fates(&[function], Fate::Whole);
+        self.definitions.iter().copied().filter(|it| fates[*it] == Fate::Whole).collect()
+    }
+
+    /// `of_referred` is the fate of a function that these refer to.
+    fn fates(&self, functions: &[usize], of_referred: Fate) -> Vec<Fate> {
+        let mut fates = vec![Fate::Dropped; self.items.len()];
+        let mut pending: Vec<(usize, Fate)> =
+            functions.iter().map(|it| (*it, Fate::Whole)).collect();
+        pending.extend(self.roots.iter().map(|it| (*it, Fate::Referred)));
+        while let Some((position, fate)) = pending.pop() {
+            if fates[position] >= fate {
+                continue;
+            }
+            fates[position] = fate;
+            let item = self.items[position];
+            let is_declared = fate == Fate::Referred && is_definition(item);
+            let text = if is_declared { first_line(item) } else { item };
+            let needs_bodies = text.contains("blockaddress(")
+                || text.starts_with('@') && (text.contains(" alias ") || text.contains(" ifunc "));
+            let fate = if needs_bodies { Fate::Whole } else { of_referred };
+            // A comdat that has the name of its global is not spelt out.
+            let own = names_in(text).find(|name| name.starts_with('@'));
+            let comdat = own.filter(|_| !is_declared).map(|name| name.replacen('@', "$", 1));
+            let referred = names_in(text).chain(comdat.as_deref());
+            let referred = referred.filter_map(|name| self.by_name.get(name));
+            pending.extend(referred.map(|position| (*position, fate)));
+        }
+        fates
+    }
+
+    /// A module in which only these functions have bodies.
+    fn text_with(&self, functions: &[usize]) -> String {
+        let mut text = String::new();
+        for (item, fate) in self.items.iter().zip(self.fates(functions, Fate::Referred)) {
+            match fate {
+                Fate::Dropped => {}
+                Fate::Referred if is_definition(item) => text += &declaration(first_line(item)),
+                _ => text += item,
+            }
+        }
+        text
+    }
+}
+
+fn is_definition(item: &str) -> bool {
+    item.starts_with("define ")
+}
+
+fn first_line(item: &str) -> &str {
+    item.lines().next().unwrap_or_default()
+}
+
+/// Of the line that starts a definition.
+fn declaration(header: &str) -> String {
+    let header = header.trim_start_matches("define ");
+    let header =
+        header.split_once(' ').filter(|it| LINKAGES.contains(&it.0)).map_or(header, |it| it.1);
+    let (mut depth, mut is_named, mut is_quoted) = (0, false, false);
+    let is_after_parameters = |letter: char| {
+        is_quoted ^= letter == '"';
+        is_named |= letter == '@' && !is_quoted;
+        let counts = is_named && !is_quoted;
+        depth += i32::from(counts && letter == '(') - i32::from(counts && letter == ')');
+        counts && letter == ')' && depth == 0
+    };
+    let (signature, rest) = header.split_once(is_after_parameters).unwrap_or((header, ""));
+    let is_allowed = |word: &&str| {
+        word.ends_with("unnamed_addr") || word.starts_with("addrspace(") || word.starts_with('#')
+    };
+    let rest: Vec<&str> = rest.split_whitespace().take_while(is_allowed).collect();
+    format!("declare {signature}) {}\n", rest.join(" "))
+}
+
+/// Each word that starts with a sigil, outside strings.
+fn names_in(text: &str) -> impl Iterator<Item = &str> {
+    let (bytes, mut at) = (text.as_bytes(), 0);
+    let after_string =
+        |start: usize| text[start + 1..].find('"').map_or(text.len(), |end| start + end + 2);
+    std::iter::from_fn(move || {
+        loop {
+            let start = at;
+            at += 1;
+            match bytes.get(start)? {
+                b'"' => at = after_string(start),
+                b'@' | b'%' | b'$' | b'!' | b'#' => {
+                    if bytes.get(at) == Some(&b'"') {
+                        at = after_string(at);
+                    }
+                    while let Some(
+                        b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'.' | b'-' | b'$',
+                    ) = bytes.get(at)
+                    {
+                        at += 1;
+                    }
+                    return Some(&text[start..at]);
+                }
+                _ => {}
+            }
+        }
+    })
+}
