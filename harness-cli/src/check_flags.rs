@@ -2,7 +2,7 @@
 
 use ir_harness::prelude::*;
 
-#[derive(clap::Args, Clone, Debug, Default)]
+#[derive(clap::Args, Clone, Debug)]
 pub struct CheckFlags {
     /// A function, or a counter variable, that the pipeline may add uses of
     #[arg(long, value_name = "NAME")]
@@ -21,6 +21,11 @@ impl CheckFlags {
     pub fn check(&self) -> PassCheck {
         let check = self.hook.iter().fold(PassCheck::new(), |check, hook| check.hook(hook));
         self.without.iter().copied().fold(check, PassCheck::without)
+    }
+
+    pub fn add(&mut self, other: &CheckFlags) {
+        self.hook.extend_from_slice(&other.hook);
+        self.without.extend_from_slice(&other.without);
     }
 
     /// As a command line has them.

@@ -2,6 +2,8 @@
 
 mod check_flags;
 mod commands;
+mod file_flags;
+mod hook_flags;
 mod pass_flags;
 mod summary;
 mod trial;

@@ -14,10 +14,10 @@ pub struct PassFlags {
     load_pass_plugin: Vec<PathBuf>,
     /// How long one run of the pipeline may take [default: 10, and 2 on generated programs]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    timeout: Option<Duration>,
+    pub timeout: Option<Duration>,
     /// An option of LLVM or of a plugin. It may also stand alone, as in -inline-threshold 5
     #[arg(long, value_name = "OPTION", allow_hyphen_values = true)]
-    llvm_option: Vec<String>,
+    pub llvm_option: Vec<String>,
 }
 
 impl PassFlags {

@@ -9,12 +9,15 @@ use ir_harness::ErrorKind;
 use ir_harness::lit::OptCall;
 use ir_harness::prelude::*;
 use ir_harness::process::{Settings, Workers};
-use ir_harness::runner::{Reduced, label_case};
+use ir_harness::runner::Reduced;
 
 use crate::check_flags::CheckFlags;
+use crate::file_flags::FileFlags;
+use crate::hook_flags::HookFlags;
 use crate::pass_flags::PassFlags;
 
-pub const CALLS_A_HOOK: &str = "calls a hook";
+const ALL_PROMISES: &str =
+    "refinement,analyses,determinism,debug-invariance,locations,variable-values,no-leaks";
 
 #[derive(clap::Args, Debug)]
 pub struct TrialFlags {
@@ -22,14 +25,8 @@ pub struct TrialFlags {
     /// [default: those of a file's `RUN: opt` lines, and default<O2> for generated programs]
     #[arg(long)]
     pub passes: Option<String>,
-    /// With --exit: also check that the calls of the two hooks pair up
-    #[arg(long, requires = "exit", value_name = "NAME")]
-    entry: Option<String>,
-    #[arg(long, requires = "entry", value_name = "NAME")]
-    exit: Option<String>,
-    /// Let the pairs of hooks nest, as they do after inlining
-    #[arg(long, requires = "entry")]
-    nested: bool,
+    #[command(flatten)]
+    pub hook_flags: HookFlags,
     /// The target, for a pass that needs one
     #[arg(long)]
     pub triple: Option<String>,
@@ -44,9 +41,21 @@ pub struct TrialFlags {
 
 pub struct Trial<'a> {
     flags: &'a TrialFlags,
-    check: PassCheck,
+    /// With none, the pipeline only runs.
+    check: Option<PassCheck>,
     /// By the file whose `RUN:` lines they are from.
     known_runs: RefCell<HashMap<PathBuf, Rc<[Run]>>>,
+}
+
+/// How hard a reduction looks at each program.
+#[derive(Clone, Copy)]
+pub enum Effort {
+    /// For a crash, a hang or invalid IR.
+    RunOnly,
+    /// As `check` judges a file of a folder.
+    Quick,
+    /// As it judges a single file.
+    Thorough,
 }
 
 /// A pipeline, and the plugins that it needs besides those of the command line.
@@ -57,14 +66,29 @@ struct Run {
 }
 
 impl TrialFlags {
-    pub fn hooks(&self) -> Option<(&str, &str)> {
-        let (entry, exit) = self.entry.as_deref().zip(self.exit.as_deref())?;
-        Some((entry.trim_start_matches('@'), exit.trim_start_matches('@')))
+    /// Takes over what a file's `RUN:` lines say besides their pipelines.
+    pub fn follow(&mut self, file: &Path) {
+        let calls = OptCall::all_in(file).unwrap_or_default();
+        let has_plugins = !self.pass_flags.plugins().is_empty();
+        if let [call] = &calls[..] {
+            self.pass_flags.llvm_option.splice(..0, call.llvm_options(has_plugins));
+        }
+        if let Some(own) = FileFlags::of(file) {
+            self.check_flags.add(&own.check_flags);
+            self.pass_flags.timeout = self.pass_flags.timeout.or(own.timeout);
+            if self.hook_flags.names().is_none() {
+                self.hook_flags = own.hook_flags;
+            }
+        }
     }
 
     /// Those with which `check` judges a regression test as this trial does.
     fn for_check(&self) -> Vec<String> {
         let mut words = self.check_flags.words();
+        if self.no_execution {
+            words.push(format!("--without={ALL_PROMISES}"));
+        }
+        words.extend(self.hook_flags.words());
         words.extend(self.pass_flags.timeout_flag());
         words
     }
@@ -72,7 +96,7 @@ impl TrialFlags {
     /// Tells the saved cases of one pipeline from those of another.
     pub fn name(&self) -> String {
         let passes = self.passes.as_deref().unwrap_or("RUN lines");
-        let hooks = self.entry.iter().chain(&self.exit).map(String::as_str);
+        let hooks = self.hook_flags.names().into_iter().flat_map(<[&str; 2]>::from);
         [passes].into_iter().chain(hooks).collect::<Vec<_>>().join(" ")
     }
 }
@@ -80,8 +104,8 @@ impl TrialFlags {
 impl<'a> Trial<'a> {
     /// A bad pipeline, plugin, target or option is bad input, and no failure of a program.
     pub fn new(flags: &'a TrialFlags, settings: &Settings) -> Result<Trial<'a>> {
-        let hooks = flags.hooks().into_iter().flat_map(<[&str; 2]>::from);
-        let check = hooks.fold(flags.check_flags.check(), PassCheck::hook);
+        let check = flags.hook_flags.allow_in(flags.check_flags.check());
+        let check = (!flags.no_execution).then_some(check);
         let trial = Trial { flags, check, known_runs: RefCell::default() };
         let try_on_nothing = |()| {
             let (empty, pipeline) = (IrWorld::new(), flags.passes.as_deref().unwrap_or("verify"));
@@ -99,10 +123,14 @@ impl<'a> Trial<'a> {
         }
     }
 
-    /// Judges each program as `check` judges a single file, or one of a folder.
-    pub fn like_check(mut self, is_single: bool) -> Trial<'a> {
-        self.check = if is_single { self.check } else { self.check.quick() }.as_if_alone();
-        self
+    pub fn with_effort(&self, effort: Effort) -> Trial<'a> {
+        let check = self.check.clone().map(PassCheck::as_if_alone);
+        let check = match effort {
+            Effort::RunOnly => None,
+            Effort::Quick => check.map(PassCheck::quick),
+            Effort::Thorough => check,
+        };
+        Trial { flags: self.flags, check, known_runs: RefCell::default() }
     }
 
     /// `world` holds a program, which stems from `file`.
@@ -152,39 +180,27 @@ impl<'a> Trial<'a> {
         self.flags.triple.iter().try_for_each(|triple| world.set_triple(triple))?;
         self.flags.pass_flags.apply_to(world)?;
         plugins.iter().try_for_each(|plugin| world.load_plugin(plugin))?;
-        if let Some((entry, exit)) = self.flags.hooks().filter(|_| pipeline.contains("eh-cleanup"))
-        {
-            world.register_pass("eh-cleanup", EhCleanup::new(entry, exit));
-        }
+        self.flags.hook_flags.register_transform(world, pipeline);
         Ok(())
     }
 
     fn check_run(&self, world: &IrWorld, pipeline: &str, plugins: &[String]) -> Result {
-        let checked =
-            self.prepare(world, pipeline, plugins).and_then(|()| match self.flags.no_execution {
-                true => world.run(pipeline).map(drop),
-                false => self.check.check(world, pipeline).map(drop),
-            });
+        let checked = self.prepare(world, pipeline, plugins).and_then(|()| match &self.check {
+            Some(check) => check.check(world, pipeline).map(drop),
+            None => world.run(pipeline).map(drop),
+        });
         let is_fault = checked.as_ref().is_err_and(|error| error.kind() == ErrorKind::Fault);
-        let checked = if is_fault { checked } else { self.check_balance(world).and(checked) };
+        let checked = if is_fault {
+            checked
+        } else {
+            self.flags.hook_flags.check_balance(world).and(checked)
+        };
         // A new error has no place in this program's source. One that is no fault may come of a
         // `RUN:` line whose pass this LLVM does not have.
         checked.map_err(|error| match error.kind() {
             ErrorKind::Fault => Error::fault(error.to_string()),
             _ => Error::undecided(error.to_string()),
         })
-    }
-
-    fn check_balance(&self, world: &IrWorld) -> Result {
-        let Some((entry, exit)) = self.flags.hooks() else { return Ok(()) };
-        // A pass may see no need to instrument a function.
-        let calls = |f: FunctionHandle, hook| f.calls_to(hook).is_ok_and(|calls| !calls.is_empty());
-        for f in world.functions().into_iter().filter(|f| calls(*f, entry) || calls(*f, exit)) {
-            label_case(CALLS_A_HOOK);
-            let balance = Balance::new(entry, exit);
-            if self.flags.nested { balance.allow_nesting() } else { balance }.check(world, f)?;
-        }
-        Ok(())
     }
 }
 

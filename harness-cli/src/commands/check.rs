@@ -13,6 +13,8 @@ use ir_harness::process::Workers;
 use ir_harness::{ErrorKind, ir_files_under};
 
 use crate::check_flags::CheckFlags;
+use crate::file_flags::FileFlags;
+use crate::hook_flags::HookFlags;
 use crate::pass_flags::PassFlags;
 use crate::summary::{Findings, Summary};
 
@@ -29,6 +31,8 @@ pub struct Args {
     aa_pipeline: Option<String>,
     #[command(flatten)]
     check_flags: CheckFlags,
+    #[command(flatten)]
+    hook_flags: HookFlags,
     /// Say what each verdict rests on, as is done for a single file
     #[arg(long)]
     verbose: bool,
@@ -42,6 +46,9 @@ struct Task {
     call: Option<OptCall>,
 }
 
+/// LLVM's options and the time limit belong to a process, so each set has workers of its own.
+type Setup = (Vec<String>, Option<Duration>);
+
 pub fn run(args: Args) -> Result<ExitCode> {
     let mut files = Vec::new();
     for path in &args.paths {
@@ -52,6 +59,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         let try_on_nothing = |()| {
             let empty = IrWorld::new();
             args.pass_flags.apply_to(&empty)?;
+            args.hook_flags.register_transform(&empty, &args.pipeline().name());
             let refusal = empty.run(args.pipeline()).err();
             refusal.filter(|error| error.kind() == ErrorKind::Other).map_or(Ok(()), Err)
         };
@@ -61,11 +69,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
 
     let (mut summary, is_single) = (Summary::default(), files.len() == 1);
-    // LLVM's options belong to a process, so each set of them has workers of its own.
-    let mut groups = BTreeMap::<Vec<String>, Vec<Task>>::new();
+    let mut groups = BTreeMap::<Setup, Vec<Task>>::new();
     for path in files {
         if args.passes.is_some() {
-            groups.entry(Vec::new()).or_default().push(Task { path, call: None });
+            groups.entry(Setup::default()).or_default().push(Task { path, call: None });
             continue;
         }
         match OptCall::all_in(&path) {
@@ -73,15 +80,15 @@ pub fn run(args: Args) -> Result<ExitCode> {
             Ok(calls) => calls.into_iter().for_each(|call| {
                 let options = call.llvm_options(!args.pass_flags.plugins().is_empty());
                 groups
-                    .entry(options)
+                    .entry((options, FileFlags::of(&path).and_then(|own| own.timeout)))
                     .or_default()
                     .push(Task { path: path.clone(), call: Some(call) });
             }),
             Err(error) => summary.add(&path, Err(error), &mut stdout())?,
         }
     }
-    for (options, tasks) in groups {
-        args.run_all(&tasks, options, is_single, &mut summary)?;
+    for (setup, tasks) in groups {
+        args.run_all(&tasks, setup, is_single, &mut summary)?;
     }
     let status = summary.finish(&mut stdout())?;
     stdout().flush()?;
@@ -98,14 +105,14 @@ impl Args {
     fn run_all(
         &self,
         tasks: &[Task],
-        options: Vec<String>,
+        (options, timeout): Setup,
         is_single: bool,
         summary: &mut Summary,
     ) -> Result {
         let mut settings = self.pass_flags.settings();
         settings.llvm_options.splice(..0, options);
         // A file takes as long as it has functions. What can hang is the pass.
-        settings.pass_time_limit.get_or_insert(Duration::from_secs(10));
+        settings.pass_time_limit.get_or_insert(timeout.unwrap_or(Duration::from_secs(10)));
         let mut workers =
             Workers::new(&settings, |index: usize| self.check(&tasks[index], is_single));
         if !is_single {
@@ -134,8 +141,24 @@ impl Args {
             Some(call) => call.load(&world)?,
             None => world.load(&task.path).map(|()| self.pipeline())?,
         };
-        let check = self.check_flags.check();
-        let report = if is_single { check } else { check.quick() }.report(&world, pipeline)?;
+        let own = FileFlags::of(&task.path);
+        let (mut check_flags, mut hooks) = (self.check_flags.clone(), &self.hook_flags);
+        if let (Some(own), Some(_)) = (&own, &task.call) {
+            check_flags.add(&own.check_flags);
+            hooks = if hooks.names().is_some() { hooks } else { &own.hook_flags };
+        }
+        hooks.register_transform(&world, &pipeline.name());
+        let check = hooks.allow_in(check_flags.check());
+        let check = match own {
+            // A regression test gets the same effort wherever it is, and is its own reproducer.
+            Some(_) => check.without_reproducer(),
+            None if is_single => check,
+            None => check.quick(),
+        };
+        let report = check.report(&world, pipeline)?;
+        if report.faults.is_empty() {
+            hooks.check_balance(&world)?;
+        }
 
         let (mut lines, mut reasons) = (Vec::new(), Vec::new());
         for (function, verdict) in &report.functions {

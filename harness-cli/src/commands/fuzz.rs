@@ -8,8 +8,9 @@ use std::time::{Duration, Instant};
 use ir_harness::prelude::*;
 use ir_harness::runner::Tally;
 
+use crate::hook_flags::CALLS_A_HOOK;
 use crate::pass_flags::seconds;
-use crate::trial::{CALLS_A_HOOK, Trial, TrialFlags};
+use crate::trial::{Trial, TrialFlags};
 
 const DEFAULT_CASES: u64 = 20_000;
 /// A generated program is small, so a pass that takes this long will not end.
@@ -64,7 +65,9 @@ pub fn run(mut args: Args) -> Result {
     let tally = fuzz.tally(|world, program| {
         program.build(world).and_then(|()| trial.check(world, program.file()))
     })?;
-    if let Some((entry, exit)) = args.trial.hooks().filter(|_| tally.count(CALLS_A_HOOK) == 0) {
+    if let Some((entry, exit)) =
+        args.trial.hook_flags.names().filter(|_| tally.count(CALLS_A_HOOK) == 0)
+    {
         return Err(Error::undecided(format!(
             "no case calls `@{entry}` or `@{exit}`, so no balance was checked\nare those the hooks' names?"
         )));

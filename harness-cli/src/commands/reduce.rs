@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use ir_harness::prelude::*;
 use ir_harness::write_file;
 
-use crate::trial::{Trial, TrialFlags};
+use crate::trial::{Effort, Trial, TrialFlags};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,16 +19,22 @@ pub struct Args {
     trial: TrialFlags,
 }
 
-pub fn run(args: Args) -> Result {
+pub fn run(mut args: Args) -> Result {
+    if args.trial.passes.is_none() {
+        args.trial.follow(&args.file);
+    }
     let (program, settings) = (Program::load(&args.file)?, args.trial.pass_flags.settings());
-    let reduce = |is_thorough| -> Result<_> {
-        let trial = Trial::new(&args.trial, &settings)?.like_check(is_thorough);
+    let trial = Trial::new(&args.trial, &settings)?;
+    let reduce = |effort| -> Result<_> {
+        let trial = trial.with_effort(effort);
         let reduced = program.reduce_with(&settings, |world| trial.check(world, program.file()))?;
         let reduced = reduced.in_folder(args.output.parent().unwrap_or(&args.output));
         Ok((trial.regression_test(&reduced), reduced))
     };
-    // Each step that passes costs all its inputs, so more are tried only if the failure needs them.
-    let (text, reduced) = reduce(false).or_else(|_| reduce(true))?;
+    // Each step that passes costs the whole effort, so more is spent only if the failure needs it.
+    let (text, reduced) = reduce(Effort::RunOnly)
+        .or_else(|_| reduce(Effort::Quick))
+        .or_else(|_| reduce(Effort::Thorough))?;
     let written = match args.output == *"-" {
         true => stdout().write_all(text.as_bytes()),
         false => write_file(&args.output, text),

@@ -107,3 +107,20 @@ fn bad_input_is_no_fault(#[case] arguments: &[&str], #[case] message: &str) {
     let (mut command, _folder) = check(&[("a.ll", DOUBLES), ("broken.ll", "define")]);
     assert_contains(failure_of(command.args(arguments), 2), message);
 }
+
+#[rstest::rstest]
+#[case(&["-inline-threshold", "-1000", "a.ll"], "0 passed, 0 failed, 0 undecided")]
+#[case(&["a.ll", "--inline-threshold", "1000"], "1 passed, 0 failed, 0 undecided")]
+#[case(&["-inline-cost-full", "a.ll"], "1 passed, 0 failed, 0 undecided")]
+fn an_option_may_have_its_value_in_the_next_word(#[case] words: &[&str], #[case] last_line: &str) {
+    let caller = "define i8 @g(i8 %x) {\n  %y = call i8 @f(i8 %x)\n  ret i8 %y\n}";
+    let (mut command, _folder) = check(&[("a.ll", &[DOUBLES, caller].concat())]);
+    output_of(command.arg("-passes=inline").args(words), 0, last_line);
+}
+
+#[test]
+fn a_reader_that_has_gone_ends_it_quietly() {
+    let (mut command, _folder) = check(&[("a.ll", DOUBLES)]);
+    let (_, writer) = std::io::pipe().unwrap();
+    assert_eq!(failure_of(command.args(["a.ll", "-passes=dce"]).stdout(writer), 141), "");
+}

@@ -70,7 +70,9 @@ fn calls_of_named_hooks_may_be_added() -> Result {
 )]
 #[case::no_change("--passes verify --cases 5", 3, "changed none of the 5 cases")]
 fn a_failure_has_its_status(#[case] arguments: &str, #[case] status: i32, #[case] message: &str) {
-    assert_contains(failure_of(ir_harness("fuzz").args(arguments.split(' ')), status), message);
+    let failure = failure_of(ir_harness("fuzz").args(arguments.split(' ')), status);
+    assert!(!failure.contains("expect_no_change") && !failure.contains("input.ll"), "{failure}");
+    assert_contains(failure, message);
 }
 
 #[test]

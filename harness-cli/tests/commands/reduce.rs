@@ -39,7 +39,31 @@ fn it_leaves_a_regression_test_with_the_guilty_pass_alone() -> Result {
     assert_contains(&test, &format!("; RUN: opt -passes={LOWER_INVOKE} -S %s -o %t\n"));
     assert_contains(&test, "changed what `@f` does\n; ");
     assert!(test.contains("invoke void @work()") && !test.contains("bystander"), "{test}");
-    assert_eq!(ir_harness("check").arg(&output).output()?.status.code(), Some(1));
+    Ok(())
+}
+
+/// Another pass in the guilty one's place stands for its mending.
+#[rstest]
+#[case::a_miscompile(LOWER_INVOKE, &[])]
+#[case::with_a_hook(&format!("ee-instrument,{LOWER_INVOKE}"), &["--hook=mcount"])]
+fn the_test_fails_until_the_pass_is_mended(#[case] passes: &str, #[case] flags: &[&str]) -> Result {
+    let folder = tempfile::tempdir()?;
+    let [input, suite] = ["large.ll", "suite é"].map(|name| folder.path().join(name));
+    let output = suite.join("small.ll");
+    fs::create_dir(&suite)?;
+    fs::write(&input, CATCHES)?;
+    let mut reduce = ir_harness("reduce");
+    stdout_of(reduce.arg(&input).args(["--passes", passes]).args(flags).arg("-o").arg(&output));
+    let status = |command| ir_harness(command).arg(&suite).output().unwrap().status.code();
+    assert_eq!(["check", "lit"].map(status), [Some(1); 2]);
+
+    let mut mended = fs::read_to_string(&output)?.replace(LOWER_INVOKE, "ee-instrument");
+    if !flags.is_empty() {
+        mended += "define void @g() \"instrument-function-entry\"=\"mcount\" { ret void }";
+    }
+    fs::write(&output, mended)?;
+    assert_eq!(["check", "lit"].map(status), [Some(0); 2]);
+    assert_eq!(fs::read_dir(&suite)?.count(), 1);
     Ok(())
 }
 

@@ -76,7 +76,10 @@ impl Shell {
             && self.opt_wrapper.is_file()
             && self.calls_this_llvm(call);
         let wrapper = is_wrapped.then(|| self.opt_wrapper.clone());
-        wrapper.or_else(|| self.find_program(&call.words[0], &call.environment))
+        // A regression test calls the program that may be running it.
+        let own = || env::current_exe().ok().filter(|it| it.ends_with("ir-harness"));
+        let own = (call.words[0] == "ir-harness").then(own).flatten();
+        wrapper.or(own).or_else(|| self.find_program(&call.words[0], &call.environment))
     }
 
     pub fn has_limits(&self) -> bool {
