@@ -1,17 +1,21 @@
-//! A tour on real C++: its loops, an exit that LLVM's `tsan` pass misses, and the fix.
+//! A tour on real C++: its loops, an exit that LLVM's `tsan` pass misses, the fix, and a miscompile.
 
 use std::cell::Cell;
 use std::ffi::c_void;
 use std::process::{Command, Stdio};
 
+use ir_harness::ErrorKind;
 use ir_harness::prelude::*;
 
 const SOURCE: &str = "examples/demo/program.cpp";
+const DRIVER: &str = "examples/demo/driver.cpp";
+const PIPELINE: &str = "default<O2>";
 const ENTRY: &str = "__tsan_func_entry";
 const EXIT: &str = "__tsan_func_exit";
 
 fn main() -> Result {
-    let ir = compile()?;
+    let flags = ["-O1", "-fno-inline", "-fno-unroll-loops", "-gline-tables-only"];
+    let ir = compile(SOURCE, &flags)?;
     let fresh_world = || {
         let world = IrWorld::new();
         world.parse(&ir).map(|()| world)
@@ -29,20 +33,23 @@ fn main() -> Result {
     let world = fresh_world()?;
     world.run(EhCleanup::new(ENTRY, EXIT).with_return_address())?;
     world.check_module_balance(ENTRY, EXIT)?;
-    check_and_execute(&world)
+    check_and_execute(&world)?;
+
+    println!("\n4. Each function of {DRIVER}, run before and after `{PIPELINE}`\n");
+    find_and_reduce(&compile(DRIVER, &["-O2", "-Xclang", "-disable-llvm-passes"])?.parse()?)
 }
 
-fn compile() -> Result<String> {
+fn compile(source: &str, flags: &[&str]) -> Result<String> {
     let clang = ir_harness::llvm_bin_dir().join("clang++");
     let output = Command::new(&clang)
         .current_dir(env!("CARGO_MANIFEST_DIR"))
-        .args(["-O1", "-fno-inline", "-fno-unroll-loops", "-fno-discard-value-names"])
-        .args(["-gline-tables-only", "-S", "-emit-llvm", "-o", "-", SOURCE])
+        .args(flags)
+        .args(["-fno-discard-value-names", "-S", "-emit-llvm", "-o", "-", source])
         .stderr(Stdio::inherit())
         .output()
         .map_err(|error| Error::new(format!("cannot run {}: {error}", clang.display())))?;
     if !output.status.success() {
-        return Err(Error::new(format!("clang could not compile {SOURCE}")));
+        return Err(Error::new(format!("clang could not compile {source}")));
     }
     Ok(String::from_utf8(output.stdout)?)
 }
@@ -78,5 +85,31 @@ fn check_and_execute(world: &IrWorld) -> Result {
         .compile()?
         .call("run", ())?;
     println!("compiled and run: result {result}, {} entries, {} exits", entries.get(), exits.get());
+    Ok(())
+}
+
+fn find_and_reduce(program: &Program) -> Result {
+    let check = |world: &IrWorld, pipeline: &str| {
+        PassCheck::new().quick().without_reproducer().check(world, pipeline).map(drop)
+    };
+    let world = IrWorld::new();
+    program.build(&world)?;
+    match check(&world, PIPELINE) {
+        Err(fault) if fault.kind() == ErrorKind::Fault => println!("{fault}"),
+        Err(other) => return Err(other),
+        Ok(()) => {
+            println!(
+                "no fault: LLVM 22.1.8 drops a volatile store here, and this LLVM has mended that"
+            );
+            return Ok(());
+        }
+    }
+
+    println!("\n5. The same fault, reduced\n");
+    let reduced = program.reduce(|world| check(world, PIPELINE))?;
+    let [before, after] = [program, reduced.program()].map(|it| it.text().lines().count());
+    let passes = reduced.cut_pipeline(PIPELINE, check);
+    println!("from {before} lines to {after}, on which `opt -passes='{passes}'` goes wrong:\n");
+    println!("{}", reduced.program().text());
     Ok(())
 }
