@@ -14,8 +14,9 @@ fn pointers_may_overlap_unless_they_say_otherwise() {
 
 #[test]
 fn an_overlap_that_metadata_rules_out_is_no_fault() {
-    let tags = r#"!0 = !{!"root"}  !1 = !{!"int", !0}  !2 = !{!"float", !0}
-        !3 = !{!1, !1, i64 0}  !4 = !{!2, !2, i64 0}"#;
+    let tags = r#"!0 = !{!"root"}  !1 = !{!"int", !5}  !2 = !{!"float", !5}
+        !3 = !{!1, !1, i64 0}  !4 = !{!2, !2, i64 0}  !5 = !{!"char", !0}  !6 = !{!5, !5, i64 0}
+        !7 = !{!"pair", !1, i64 0, !2, i64 4}  !8 = !{!7, !1, i64 0}  !9 = !{!7, !2, i64 4}"#;
     let pair = |tag| {
         ["%v", "1"].map(|result| {
             format!(
@@ -24,10 +25,12 @@ fn an_overlap_that_metadata_rules_out_is_no_fault() {
             )
         })
     };
-    let [before, after] = pair("!4");
-    refines(tags, &before, &after);
-    let [before, after] = pair("!3");
-    fails(tags, &before, &after, "returns 1");
+    for [before, after] in ["!4", "!9"].map(pair) {
+        refines(tags, &before, &after);
+    }
+    for [before, after] in ["!3", "!6", "!8"].map(pair) {
+        fails(tags, &before, &after, "returns 1");
+    }
 }
 
 #[rstest]
@@ -121,4 +124,14 @@ fn lanes_that_share_a_byte_may_pass_through_memory() {
     };
     refines("", before, &through_memory("zeroinitializer"));
     fails("", before, &through_memory("<i1 0, i1 1, i1 0, i1 0>"), "returns");
+}
+
+#[test]
+fn a_constant_address_past_null_is_no_poison_where_null_is_valid() {
+    let computed = "ptr @() null_pointer_is_valid { %p = getelementptr inbounds i8, ptr null, i64 8  ret ptr %p }";
+    let folded = |attribute| {
+        format!("ptr @() {attribute} {{ ret ptr getelementptr inbounds (i8, ptr null, i64 8) }}")
+    };
+    refines("", computed, &folded("null_pointer_is_valid"));
+    fails("", computed, &folded(""), "poison");
 }

@@ -101,3 +101,28 @@ fn a_comparison_that_both_modules_have_does_not_use_up_the_inputs() {
     };
     assert_eq!(counts(&module("xor i1 %c, true"), &module("fcmp oge double %x, %y")), [0, 1, 0]);
 }
+
+#[test]
+fn a_pass_may_move_blocks_whose_addresses_leave_the_function() {
+    let module = |uses: &str, between: &str, result: u8| {
+        format!(
+            "define i8 @f(ptr noalias %p, ptr noalias %q) {{ {uses}  br label %one
+             one: {between} br label %two
+             two: ret i8 {result} }}"
+        )
+    };
+    let one = "store ptr blockaddress(@f, %one), ptr %p";
+    let both = format!("{one}  store ptr blockaddress(@f, %two), ptr %q");
+    let bits = "store i64 ptrtoint (ptr blockaddress(@f, %two) to i64), ptr %p";
+    let byte =
+        "store ptr blockaddress(@f, %two), ptr %p  %low = load i8, ptr %p  store i8 %low, ptr %q";
+    for uses in [&both, bits, byte] {
+        assert_eq!(
+            counts(&module(uses, "", 0), &module(uses, "br label %new  new:", 0))[1],
+            0,
+            "{uses}"
+        );
+    }
+    assert_eq!(counts(&module(one, "", 0), &module(one, "br label %new  new:", 0)), [1, 0, 0]);
+    assert_eq!(counts(&module(one, "", 0), &module(one, "", 1)), [0, 1, 0]);
+}

@@ -33,6 +33,9 @@ pub enum ChoiceKind {
     Address,
     /// Whether a weak `cmpxchg` fails for no reason.
     SpuriousFailure,
+    /// Whether a landing pad is entered for an exception that none of its clauses names. Inlining
+    /// adds clauses, so each pad must be ready for that.
+    Pad,
     /// A result that is only loosely specified, such as that of `llvm.objectsize`.
     Unspecified,
 }

@@ -202,7 +202,10 @@ impl Machine {
         let prepared = match prepared[id].get() {
             Some(known) => known,
             None => {
-                let made = self.prepare(id, callee)?;
+                self.preparing = Some(id);
+                let made = self.prepare(id, callee);
+                self.preparing = None;
+                let made = made?;
                 prepared[id].get_or_init(|| made)
             }
         };

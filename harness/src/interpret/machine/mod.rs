@@ -48,6 +48,8 @@ pub struct Machine {
     function_addresses: Vec<Pointer>,
     variable_addresses: Vec<Pointer>,
     prepared: Rc<[OnceCell<Prepared>]>,
+    /// The function whose constants are being computed, which has no frame yet.
+    preparing: Option<FunctionId>,
     frames: Vec<Frame>,
     /// The slots of all frames. One that no word can hold is in `boxed`, at the same position.
     registers: Box<[Word]>,
@@ -82,6 +84,7 @@ impl Machine {
             function_addresses: Vec::new(),
             variable_addresses: Vec::new(),
             prepared: program.functions.iter().map(|_| OnceCell::new()).collect(),
+            preparing: None,
             frames: Vec::new(),
             registers: Box::default(),
             boxed: Vec::new(),
@@ -228,8 +231,9 @@ impl Machine {
 
     /// Whether an object may be at address zero, for a pointer type in the running function.
     pub fn null_is_valid(&self, pointer: &Layout) -> bool {
+        let function = self.preparing.map(|id| &self.program.functions[id]).or(self.function());
         !matches!(pointer.kind, Kind::Pointer { space: 0, .. })
-            || self.function().is_some_and(|function| function.attributes.function.null_is_valid)
+            || function.is_some_and(|function| function.attributes.function.null_is_valid)
     }
 
     fn with_stack(&self, mut stop: Stop) -> Stop {

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use super::Machine;
 use crate::interpret::{
-    Function, Instruction, Layout, Operation, Personality, Pointer, Program, Reply, Step, Stop,
-    Value, library,
+    ChoiceKind, Function, Instruction, Layout, Operation, Personality, Pointer, Program, Reply,
+    Step, Stop, Value, library,
 };
 
 /// An exception, as far as a personality looks at it.
@@ -56,6 +56,7 @@ impl Machine {
                     if self
                         .selector(function, &function.instructions[pad as usize], exception)?
                         .is_some()
+                        || self.enters_anyway()
                     {
                         self.frame().unwinding = exception;
                         return self.take(function, edge).map(|()| None);
@@ -73,7 +74,13 @@ impl Machine {
         }
     }
 
-    /// `None` if the unwinder skips the pad.
+    /// No unwinder does so of itself, so only a comparison of two functions asks.
+    fn enters_anyway(&mut self) -> bool {
+        self.choices.is_recording
+            && self.choose_among(ChoiceKind::Pad, [false.into(), true.into()]).bit(0)
+    }
+
+    /// `None` if the unwinder may skip the pad.
     fn selector(
         &mut self,
         function: &Function,
@@ -136,8 +143,7 @@ impl Machine {
         ty: &Layout,
     ) -> Step<Value> {
         let exception = self.frame().unwinding;
-        let selector =
-            self.selector(function, pad, exception)?.expect("the unwinder chose this pad");
+        let selector = self.selector(function, pad, exception)?.unwrap_or(0);
         Ok(Value::filled(ty, &mut |ty| match ty.is_pointer() {
             true => exception.into(),
             false => Value::int(ty.width(), selector),

@@ -23,7 +23,7 @@ pub struct Object {
     /// Whether a write needs no note for [`Memory::reset`](super::Memory::reset) first.
     pub(super) is_dirty: bool,
     /// Whether its address was ever seen as an integer.
-    pub(super) is_exposed: bool,
+    pub is_exposed: bool,
     /// The provenance, while a read or a write needs no check but of bounds. Else [`NO_KEY`].
     pub(in crate::interpret) read_key: u64,
     pub(in crate::interpret) write_key: u64,

@@ -36,6 +36,8 @@ shim! { Inst:
 shim! { MetadataNode:
     /// Those of its operands that are constants.
     pub fn constants(self) -> Vec<Val>;
+    /// Those of its operands that are nodes.
+    pub fn nodes(self) -> Vec<MetadataNode>;
 }
 
 impl Val {

@@ -143,6 +143,14 @@ SHIM rust::Vec<Value *> irh_MetadataNode_constants(MDNode *Node) {
   return list<Value *>(Constants);
 }
 
+SHIM rust::Vec<MDNode *> irh_MetadataNode_nodes(MDNode *Node) {
+  SmallVector<MDNode *> Nodes;
+  for (const MDOperand &Operand : Node->operands())
+    if (auto *Inner = dyn_cast_or_null<MDNode>(Operand.get()))
+      Nodes.push_back(Inner);
+  return list<MDNode *>(Nodes);
+}
+
 SHIM rust::String irh_Val_operator_name(Value *V) {
   return text(Instruction::getOpcodeName(Operator::getOpcode(V)));
 }

@@ -63,7 +63,7 @@ pub fn steer(seed: u64) -> Option<Steering> {
             // A machine makes these alike each time, so a pass that repeats an operation is harmless.
             _ if matches!(
                 choice.kind,
-                ChoiceKind::Nan | ChoiceKind::Fusion | ChoiceKind::Unspecified
+                ChoiceKind::Nan | ChoiceKind::Fusion | ChoiceKind::Pad | ChoiceKind::Unspecified
             ) =>
             {
                 None
@@ -142,7 +142,7 @@ impl Pair<'_> {
         };
         use ChoiceKind::*;
         // After one use of `undef`, LLVM lets each later use choose again, which no answer shows.
-        let listable = [Freeze, Nan, ZeroSign, Fusion, SpuriousFailure, Undef];
+        let listable = [Freeze, Nan, ZeroSign, Fusion, SpuriousFailure, Pad, Undef];
         let listable = &listable[..listable.len() - usize::from(!inquiry.is_undef_exact)];
         if is_listed && only(&inquiry, listable) || inquiry.differs_when_widened() {
             return Explanation::Impossible;
@@ -161,8 +161,17 @@ impl Pair<'_> {
         if inquiry.is_complete && inquiry.is_always_less_defined && only(&inquiry, &[Freeze]) {
             return Explanation::Impossible;
         }
-        let by_tractability =
-            [Approximation, Unspecified, Undef, Freeze, Nan, ZeroSign, Fusion, SpuriousFailure];
+        let by_tractability = [
+            Approximation,
+            Unspecified,
+            Undef,
+            Freeze,
+            Nan,
+            ZeroSign,
+            Fusion,
+            SpuriousFailure,
+            Pad,
+        ];
         Explanation::Unknown(
             by_tractability
                 .into_iter()

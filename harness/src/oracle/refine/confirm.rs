@@ -15,6 +15,8 @@ use crate::llvm::read::MetadataNode;
 const RUNAWAY_FACTOR: u64 = 1000;
 const RUNAWAY_STEPS: u64 = 2_000_000;
 const PLACEMENTS: u64 = 8;
+/// The root of a tree of `!tbaa` types may name itself.
+const MAX_TYPE_DEPTH: usize = 32;
 
 pub enum Finding {
     /// The later run is one that the earlier function allows.
@@ -30,6 +32,8 @@ pub enum Finding {
 #[derive(Clone, Copy, Default)]
 struct Claims {
     tag: Option<MetadataNode>,
+    /// Whether the tag is a `!tbaa.struct`, which lists those of several fields.
+    has_fields: bool,
     is_in_scope: bool,
     excludes_scopes: bool,
     is_invariant: bool,
@@ -199,6 +203,7 @@ impl Pair<'_> {
             tag: instruction
                 .metadata_of_kind("tbaa")
                 .or(instruction.metadata_of_kind("tbaa.struct")),
+            has_fields: !has("tbaa") && has("tbaa.struct"),
             is_in_scope: has("alias.scope"),
             excludes_scopes: has("noalias"),
             is_invariant: has("invariant.load") || has("invariant.group"),
@@ -208,8 +213,22 @@ impl Pair<'_> {
 }
 
 impl Claims {
+    /// Whether this is an access to no struct's field, in the other's type or in one above it, such as `char`.
+    fn covers(self, other: Claims) -> bool {
+        let types = |it: Claims| it.tag.filter(|_| !it.has_fields).map(MetadataNode::nodes);
+        let (own, other) = (types(self), types(other));
+        let (Some([base, access]), Some([_, other])) = (own.as_deref(), other.as_deref()) else {
+            return false;
+        };
+        let mut ancestors = std::iter::successors(Some(*other), |it| it.nodes().first().copied())
+            .take(MAX_TYPE_DEPTH);
+        base == access && ancestors.any(|it| it == *access)
+    }
+
     fn may_exclude(self, other: Claims) -> bool {
         self.tag.zip(other.tag).is_some_and(|(own, other)| own != other)
+            && !self.covers(other)
+            && !other.covers(self)
             || self.is_in_scope && other.excludes_scopes
             || self.excludes_scopes && other.is_in_scope
             || self.is_invariant
@@ -228,6 +247,7 @@ fn freedom(kind: ChoiceKind) -> &'static str {
         ChoiceKind::Approximation => "fast-math flags or an inexact function",
         ChoiceKind::Address => "the address of an object",
         ChoiceKind::SpuriousFailure => "a spurious failure",
+        ChoiceKind::Pad => "a landing pad that is entered for another exception",
         ChoiceKind::Unspecified => "a loosely specified result",
     }
 }

@@ -1,14 +1,15 @@
 //! What LLVM may rely on, and no run checks. A difference that may come from it is no fault.
 
 use super::difference::Item;
+use super::mismatch::Mismatch;
 use super::outside::Outside;
 use super::pair::Pair;
 use super::reach::{argument_access, attributes_of, copied_size};
 use super::subject::{ALIAS_CLAIMS, Subject};
 use super::{AFTER, BEFORE};
 use crate::interpret::{
-    Access, Body, Call, Cast, Constant, Flags, Function, Machine, ObjectKind, Operation, Program,
-    Value,
+    Access, Body, Call, Cast, Constant, Expression, Flags, Function, Machine, ObjectKind,
+    Operation, Program, Value,
 };
 
 /// Function attributes that act as fast-math flags on each instruction.
@@ -17,8 +18,18 @@ const LOOSE_FLOATS: [&str; 5] = ["unsafe", "no-nans", "no-infs", "no-signed-zero
 const RESERVED_PREFIXES: [&str; 5] = ["llvm.", "__llvm_", "objc_", "__kmpc_", "omp_"];
 /// The operand bundles that do not change what a call does.
 const INERT_BUNDLES: [&str; 4] = ["funclet", "deopt", "kcfi", "convergencectrl"];
+/// A block's address follows from its position in its function, which any pass may change.
+pub const LABEL_BITS: &str = "the bits of a `blockaddress` are seen";
 
 impl Pair<'_> {
+    pub fn has_seen_label_bits(&self, mismatch: &Mismatch) -> bool {
+        let functions = &self.programs[BEFORE].functions;
+        self.machines[BEFORE].memory.objects().any(|object| {
+            matches!(object.kind, ObjectKind::Function(id) if functions[id].has_addressed_blocks)
+                && (object.is_exposed || mismatch.rearranged == Some(object.provenance))
+        })
+    }
+
     /// A run does not show what such flags let later passes do.
     pub fn adds_rewrites(&self, subject: &Subject) -> bool {
         let has_rewrites = |side: usize| {
@@ -35,14 +46,22 @@ impl Pair<'_> {
     pub fn doubt_of(&self, subject: &Subject) -> Option<&'static str> {
         let before = &*self.programs[BEFORE];
         let is_reinitialized = |item: &Item| matches!(*item, Item::Variable(index) if self.difference.is_reinitialized(index) && !before.variables[index].is_constant);
+        let closure = self.difference.closure(BEFORE, subject.functions[BEFORE]);
         if before.variable_named("llvm.global_ctors").is_some()
-            && self
-                .difference
-                .closure(BEFORE, subject.functions[BEFORE])
-                .iter()
-                .any(is_reinitialized)
+            && closure.iter().any(is_reinitialized)
         {
             return Some("a pass may have run the module's constructors ahead of time");
+        }
+        let has_label_bits = |item: &Item| match *item {
+            Item::Function(id) => {
+                before.functions[id].constants.iter().any(|it| has_step(it, uses_label))
+            }
+            Item::Variable(index) => {
+                before.variables[index].initializer.iter().any(|it| has_step(it, uses_label))
+            }
+        };
+        if closure.iter().any(has_label_bits) {
+            return Some(LABEL_BITS);
         }
         subject.callees[BEFORE].iter().map(|&id| &before.functions[id]).find_map(|function| {
             let original = self.modules[BEFORE].function(&function.symbol.name);
@@ -64,7 +83,7 @@ fn unchecked_promise(program: &Program, function: &Function) -> Option<&'static 
     {
         return Some("a function attribute allows fast-math rewrites");
     }
-    if function.constants.iter().any(changes_address_space) {
+    if function.constants.iter().any(|it| has_step(it, changes_address_space)) {
         return Some("the target decides what an `addrspacecast` gives");
     }
     function.instructions.iter().find_map(|instruction| {
@@ -83,13 +102,20 @@ fn unchecked_promise(program: &Program, function: &Function) -> Option<&'static 
     })
 }
 
-fn changes_address_space(constant: &Constant) -> bool {
+fn changes_address_space(step: &Expression) -> bool {
+    matches!(step.operation, Operation::Cast(Cast::AddressSpace, _))
+}
+
+fn uses_label(step: &Expression) -> bool {
+    step.operands.iter().any(|(_, operand)| matches!(operand, Constant::BlockAddress(..)))
+}
+
+fn has_step(constant: &Constant, is_sought: fn(&Expression) -> bool) -> bool {
     match constant {
-        Constant::Expression(expression) => {
-            matches!(expression.operation, Operation::Cast(Cast::AddressSpace, _))
-                || expression.operands.iter().any(|(_, operand)| changes_address_space(operand))
+        Constant::Expression(step) => {
+            is_sought(step) || step.operands.iter().any(|(_, it)| has_step(it, is_sought))
         }
-        Constant::Aggregate(parts) => parts.iter().any(changes_address_space),
+        Constant::Aggregate(parts) => parts.iter().any(|it| has_step(it, is_sought)),
         _ => false,
     }
 }

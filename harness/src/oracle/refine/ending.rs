@@ -2,6 +2,7 @@
 
 use super::attempt::Ended;
 use super::describe::{self, Contrast};
+use super::doubt::LABEL_BITS;
 use super::draw::is_argument_memory;
 use super::input::Owner;
 use super::matcher::{Image, Matcher};
@@ -67,6 +68,9 @@ impl Pair<'_> {
         if self.machines[AFTER].memory.has_spread_poison.get() {
             mismatch.doubt =
                 Some("a poison lane is stored in one byte with other lanes".to_owned());
+        }
+        if self.has_seen_label_bits(&mismatch) {
+            mismatch.doubt = Some(LABEL_BITS.to_owned());
         }
         match after.ending.as_ref().err().map(|stop| (stop.reason(), &stop.0.detail)) {
             Some((Reason::Undefined(_), _)) if self.machines[BEFORE].memory.has_forbidden_read => {

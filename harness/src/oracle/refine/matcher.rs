@@ -58,6 +58,8 @@ pub struct Matcher<'a> {
     pub captures: bool,
     /// Whether the later side has `undef` where they differ.
     pub has_undef: bool,
+    /// An earlier object in which two pointers are at another distance on the later side.
+    pub rearranged: Option<Provenance>,
 }
 
 impl Image {
@@ -109,6 +111,7 @@ impl<'a> Matcher<'a> {
             earlier_memory,
             captures,
             has_undef,
+            rearranged: None,
         }
     }
 
@@ -210,6 +213,9 @@ impl<'a> Matcher<'a> {
         let key = earlier.provenance.object();
         if let Some(known) = self.bindings.get(&key).or(self.settled.get(&key).filter(|_| !is_lent))
         {
+            if known.shift != binding.shift {
+                self.rearranged = Some(key);
+            }
             return known.shift == binding.shift;
         }
         let is_outside = match self.scene.owner(self.side, provenance) {

@@ -2,7 +2,7 @@
 
 use super::describe::Contrast;
 use super::matcher::{Matcher, Miss};
-use crate::interpret::Int;
+use crate::interpret::{Int, Provenance};
 
 /// Stands for a difference that is not one of values, which is further than any number of them.
 const OTHER_BEHAVIOUR: usize = 1 << 20;
@@ -21,6 +21,8 @@ pub struct Mismatch {
     pub has_undef: bool,
     /// The later run lets a pointer out that it promises not to capture.
     pub captures: bool,
+    /// An earlier object in which two pointers are at another distance in the later run.
+    pub rearranged: Option<Provenance>,
     /// The later run did not end.
     pub is_runaway: bool,
     /// Why it proves nothing.
@@ -45,6 +47,7 @@ impl Mismatch {
             is_less_defined: matcher.adds_poison,
             captures: matcher.captures,
             has_undef: matcher.has_undef,
+            rearranged: matcher.rearranged,
             ..Mismatch::default()
         }
     }
