@@ -135,3 +135,21 @@ fn a_constant_address_past_null_is_no_poison_where_null_is_valid() {
     refines("", computed, &folded("null_pointer_is_valid"));
     fails("", computed, &folded(""), "poison");
 }
+
+#[cfg(feature = "llvm22-1")]
+#[test]
+fn a_masked_load_may_become_a_plain_one_of_its_alignment() {
+    let head = "<2 x i32> @(ptr dereferenceable(8) %p, <2 x i1> %mask)";
+    let masked = format!(
+        "{head} {{ %r = call <2 x i32> @llvm.masked.load.v2i32.p0(ptr align 4 %p, <2 x i1> %mask, <2 x i32> zeroinitializer)
+        ret <2 x i32> %r }}"
+    );
+    let plain = |alignment| {
+        format!(
+            "{head} {{ %all = load <2 x i32>, ptr %p, align {alignment}
+            %r = select <2 x i1> %mask, <2 x i32> %all, <2 x i32> zeroinitializer  ret <2 x i32> %r }}"
+        )
+    };
+    assert!(!matches!(verdict("", &masked, &plain(4)), Verdict::Fails(_)));
+    fails("", &masked, &plain(8), "misaligned");
+}

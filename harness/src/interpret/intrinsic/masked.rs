@@ -68,7 +68,13 @@ fn places(
 fn load(machine: &mut Machine, call: &Call, spacing: Spacing) -> Step<Value> {
     let (lane, last) = (call.result_type().lane(), call.arguments.len() - 1);
     let mut lanes = call.arguments[last].parts().to_vec();
-    for (index, pointer) in places(machine, call, lane, spacing, (0, last - 1))? {
+    let places = places(machine, call, lane, spacing, (0, last - 1))?;
+    // LLVM equates it with a plain load and a `select`, so with no lane on, a bad address may still count.
+    let alignment = if last > 2 { call.int(1)?.low() } else { 1 };
+    let address = &call.arguments[0];
+    machine.memory.has_forbidden_read |= !call.argument_type(0).is_vector()
+        && !matches!(address, Value::Pointer(it) if it.address.is_multiple_of(alignment.max(1)));
+    for (index, pointer) in places {
         lanes[index] = machine.load(pointer, lane)?;
     }
     Ok(lanes.into_iter().collect())

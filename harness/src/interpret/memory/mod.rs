@@ -42,7 +42,8 @@ pub struct Memory {
     pub placement: u64,
     /// If not zero, it seeds addresses from all over a 64-bit space, in any order.
     pub scattering: u64,
-    /// Whether a read gave poison for a promise that it broke, or for a lifetime that it missed.
+    /// Whether a read gave poison for a promise that it broke, or for a lifetime that it missed,
+    /// or was masked off at an address that is poison or misaligned.
     pub has_forbidden_read: bool,
     /// Whether a stored vector had poison in a lane that may share a byte with one that had none.
     pub has_spread_poison: Cell<bool>,
