@@ -1,5 +1,9 @@
 ; RUN: opt -S -passes='function-attrs' %s
-; @outer returns its argument, yet it gets captures(address_is_null).
+;
+; @outer returns its argument, by way of @inner, and yet the argument gets `captures(address_is_null)`.
+; To see it: the RUN line prints that attribute on %p. By the Language Reference ("Pointer Capture"), a caller
+; may then not access memory through the result.
+
 define ptr @outer(ptr %p) {
   %r = call ptr @inner(ptr %p, ptr %p)
   ret ptr %r

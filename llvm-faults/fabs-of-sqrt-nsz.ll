@@ -1,5 +1,10 @@
 ; RUN: opt -S -passes='instsimplify' %s
-; fabs is dropped after a sqrt with nsz, which may give -0.0. f(-0.0) is 0.0 before and -0.0 after.
+;
+; `nsz` lets the square root give either zero, and `fabs` then makes that 0.0. With `fabs` dropped, f(-0.0) may
+; be -0.0.
+; To see it: the RUN line prints no `fabs`. The Language Reference ("Fast-Math Flags") applies `nsz` only to the
+; instruction that has it.
+
 define float @f(float %x) {
   %root = call nnan nsz float @llvm.sqrt.f32(float %x)
   %r = call float @llvm.fabs.f32(float %root)

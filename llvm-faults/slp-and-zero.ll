@@ -1,8 +1,9 @@
 ; RUN: opt -S -passes=slp-vectorizer %s
 ;
-; To put both lanes under one opcode, `sub %y, 0` is rewritten as `and %y, 0` and not as `and %y, -1`.
-; f(<0, 1>) is <0, 1> before and <0, 0> after.
+; To put both lanes under one opcode, `sub %y, 0` is rewritten as `and %y, 0` and not as `and %y, -1`. f(<0, 1>)
+; is <0, 1> before and <0, 0> after.
 ; To see it: the RUN line prints a function that ands its whole argument with zero.
+
 target triple = "x86_64-unknown-linux-gnu"
 
 define <2 x i32> @f(<2 x i32> %v) {

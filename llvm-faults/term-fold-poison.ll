@@ -1,5 +1,10 @@
 ; RUN: opt -S -passes='loop-term-fold' %s
-; The exit test now uses a pointer whose step may be poison. f(p, poison, 1) returns before and branches on poison after.
+;
+; The exit test comes to use a pointer whose step may be poison. f(p, poison, 1) returns before, and branches on
+; poison after.
+; To see it: the RUN line prints a branch on a comparison of %on. By the Language Reference ("'br'
+; Instruction"), a branch on poison is undefined behaviour.
+
 target datalayout = "e-p:64:64:64-n64"
 define void @f(ptr %p, i32 %gap, i32 %n) {
 start:
