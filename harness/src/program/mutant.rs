@@ -32,10 +32,16 @@ impl Program {
         donor: Option<&Program>,
         random: &mut Random,
     ) -> Option<Program> {
-        if random.one_in(12) {
-            return self.respelt(&with_another_type(self.text(), random)?, |_| Some(()));
-        }
-        self.edited(|module| {
+        let respelt =
+            if random.one_in(8) { Some(with_another_type(self.text(), random)?) } else { None };
+        self.respelt(respelt.as_deref().unwrap_or(self.text()), |module| {
+            if respelt.is_some() && (focus.is_empty() || random.one_in(3)) {
+                return Some(());
+            }
+            // The mutator trusts its module.
+            if respelt.is_some() && module.verify().is_some() {
+                return None;
+            }
             let parse = |donor: &Program| {
                 donor.source().parse(module.context(), &TargetOverride::default())
             };

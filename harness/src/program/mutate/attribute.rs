@@ -3,8 +3,9 @@
 use super::Mutator;
 use super::constant::Role;
 use super::mutator::Table;
+use super::style::Jumps;
 use crate::llvm::emit::AttributeSite;
-use crate::llvm::{Inst, Ty, Val};
+use crate::llvm::{Func, Inst, Ty, Val};
 
 const OF_FUNCTIONS: &Table<&str> = &[
     (4, "mustprogress"),
@@ -29,7 +30,8 @@ const OF_POINTERS: &Table<&str> = &[
     (2, "align 16"),
     (2, "dereferenceable(4)"),
     (2, "dereferenceable(64) align 16"),
-    (1, "dereferenceable_or_null(8)"),
+    (2, "dereferenceable_or_null(8)"),
+    (1, "writeonly"),
     (1, "nocapture"),
     (1, "nofree"),
     (1, "readonly"),
@@ -39,13 +41,9 @@ const OF_FLOATS: [&str; 5] =
     ["noundef", "nofpclass(nan)", "nofpclass(inf)", "nofpclass(nan inf)", "nofpclass(nzero)"];
 
 /// What passes that ask about x86 tell apart.
-const X86_FEATURES: [&str; 5] = [
-    "+sse4.2",
-    "+avx2,+fma",
-    "+avx512f,+avx512bw",
-    "+bmi,+bmi2,+lzcnt,+popcnt",
-    "+retpoline-indirect-branches",
-];
+const X86_FEATURES: [&str; 5] =
+    ["+sse4.2", "+avx2,+fma", "+avx512f,+avx512bw", "+bmi,+bmi2,+lzcnt,+popcnt", NO_INDIRECT_JUMPS];
+const NO_INDIRECT_JUMPS: &str = "+retpoline-indirect-branches";
 
 impl Mutator {
     /// Of a function or a call site: on itself, its result or a parameter.
@@ -78,10 +76,18 @@ impl Mutator {
 
     /// Gives each function the same features of x86, as a command line would.
     pub fn add_target_features(&mut self) {
-        let text = format!("\"target-features\"=\"{}\"", self.pick(&X86_FEATURES));
+        let features = match self.style.jumps == Jumps::Indirect && self.percent(70) {
+            true => NO_INDIRECT_JUMPS,
+            false => self.pick(&X86_FEATURES),
+        };
         for function in self.module.functions().filter(|function| !function.is_declaration()) {
-            function.add_spelt_attributes(AttributeSite::Function, &text);
+            self.give_target_features(function, features);
         }
+    }
+
+    pub(super) fn give_target_features(&self, function: Func, features: &str) {
+        let text = format!("\"target-features\"=\"{features}\"");
+        function.add_spelt_attributes(AttributeSite::Function, &text);
     }
 
     fn value_attribute(&mut self, ty: Ty) -> Option<String> {
@@ -93,6 +99,7 @@ impl Mutator {
                 let [low, high] = self.int_range(lane)?.map(Val::uniform_int);
                 format!("range({lane} {}, {})", low?, high?)
             }
+            _ if ty.is_int() && self.percent(15) => self.pick(&["zeroext", "signext"]).to_owned(),
             _ if lane.is_int() => "noundef".to_owned(),
             _ => return None,
         })

@@ -2,7 +2,9 @@
 
 use super::Mutator;
 use super::constant::Role;
+use super::object::Place;
 use super::operand::{computation, relatives};
+use super::site::Site;
 use super::style::Jumps;
 use crate::llvm::{Block, Inst, Opcode, Ty, Val};
 
@@ -13,6 +15,10 @@ impl Mutator {
             let combine = self.pick(&[Mutator::bitwise, Mutator::short_circuit, Mutator::not]);
             condition = combine(self, condition);
         }
+        self.branch_on(condition);
+    }
+
+    fn branch_on(&mut self, condition: Val) {
         let (head, join) = self.split();
         let mut targets = [self.new_block_before(join), join];
         if self.percent(55) {
@@ -35,6 +41,10 @@ impl Mutator {
             1 => selector = self.rework(selector),
             _ => {}
         }
+        self.switch_on(selector);
+    }
+
+    pub(super) fn switch_on(&mut self, selector: Val) {
         let (ty, (head, join)) = (selector.ty(), self.split());
         let mut targets: Vec<Block> =
             (0..self.between(1, 4)).map(|_| self.new_block_before(join)).collect();
@@ -46,8 +56,9 @@ impl Mutator {
         let mut number =
             if self.percent(60) { 0 } else { self.number(ty.bit_width(), Role::Any, None) };
         let mut cases = Vec::new();
-        for index in 0..targets.len() + self.between(0, 2) {
-            let (case, target) = (ty.const_integer(number), targets[index % targets.len()]);
+        let run = self.weighted(&[(5, 1), (3, 2), (1, 3)]);
+        for index in 0..(targets.len() * run + self.between(0, 3)).saturating_sub(1) {
+            let (case, target) = (ty.const_integer(number), targets[index / run % targets.len()]);
             if !cases.contains(&case) && (target != default || self.percent(30)) {
                 switch.add_switch_case(case, target);
                 cases.push(case);
@@ -99,14 +110,63 @@ impl Mutator {
                 true => self.constant_for(tested, base.ty(), Role::Any),
                 false => base,
             };
-            let phi = self.new_phi(join, base.ty());
-            for from in join.incoming_edges() {
-                let arm = outcomes.iter().find(|(end, _)| end.block() == Some(from));
-                phi.add_phi_edge(arm.map_or(skipped, |(_, outcome)| *outcome), from);
-            }
+            let phi = self.merge(join, &outcomes, skipped);
             if self.percent(50) {
-                self.link(*phi);
+                self.link(phi);
             }
+        }
+        if self.percent(25) {
+            self.merge_more(head, join, &outcomes);
+        }
+    }
+
+    /// A phi of what each arm gives at its end. An edge that skips the arms brings `skipped`.
+    fn merge(&mut self, join: Block, outcomes: &[(Inst, Val)], skipped: Val) -> Val {
+        let phi = self.new_phi(join, skipped.ty());
+        let mut edges: Vec<(Block, Val)> = Vec::new();
+        for from in join.incoming_edges() {
+            let arm = outcomes.iter().find(|(end, _)| end.block() == Some(from));
+            let value = match arm {
+                Some(_) if self.percent(3) => {
+                    self.pick(&[skipped.ty().undef(), skipped.ty().poison()])
+                }
+                _ => arm.map_or(skipped, |(_, outcome)| *outcome),
+            };
+            edges.insert(self.random.below(edges.len() + 1), (from, value));
+        }
+        edges.into_iter().for_each(|(from, value)| phi.add_phi_edge(value, from));
+        *phi
+    }
+
+    /// A phi of addresses that is accessed, or one of answers that decides the next branch.
+    fn merge_more(&mut self, head: Block, join: Block, arms: &[(Inst, Val)]) {
+        let (ty, merges_addresses) = (self.memory_type(), self.percent(35));
+        let mut choose = |this: &mut Mutator| match this.random.below(3) {
+            _ if merges_addresses => this.object(ty, 1),
+            0 => this.condition(),
+            answer => this.ctx.int_type(1).const_integer(answer as i128),
+        };
+        let known = (self.site.results.clone(), self.site.accesses.clone());
+        // What was made after the join is not available in the arms.
+        self.site = Site {
+            counters: std::mem::take(&mut self.site.counters),
+            next: self.site.next,
+            ..Site::at(head.terminator().expect("the branch was made"))
+        };
+        let skipped = self.inside(head.terminator().expect("the branch was made"), &mut choose);
+        let outcomes: Vec<_> =
+            arms.iter().map(|(end, _)| (*end, self.inside(*end, &mut choose))).collect();
+        (self.site.results, self.site.accesses) = known;
+        if outcomes.iter().any(|(_, outcome)| outcome.ty() != skipped.ty()) {
+            return;
+        }
+        let merged = self.merge(join, &outcomes, skipped);
+        let place = Place { address: merged, ty, alignment: 1 };
+        match merges_addresses {
+            true if self.percent(60) => _ = self.load_from(place),
+            true => self.store_at(place),
+            false if self.statement_depth < 3 => self.branch_on(merged),
+            false => {}
         }
     }
 
@@ -116,6 +176,16 @@ impl Mutator {
         // What the branch tested is known here, so the arm should use it.
         self.site.results.extend(relatives(tested).iter().filter(|it| !it.is_constant()).take(2));
         self.site.results.push(base);
+        if self.percent(30)
+            && let Some(test) = self.related_test(tested).filter(|test| test.ty().is_int())
+        {
+            match self.random.below(5) {
+                0 | 1 if self.statement_depth < 4 => self.branch_on(test),
+                2 => _ = self.link(test),
+                _ => {}
+            }
+            return self.outcome(base.ty());
+        }
         match self.random.below(10) {
             0..4 if !model.is_empty() => self.copy_run(model, true),
             0..3 => _ = self.chain(base),
@@ -141,16 +211,24 @@ impl Mutator {
 
     /// Replaces the jump at the end of an arm by a return or by `unreachable`.
     fn leave_early(&mut self, end: Inst, outcome: Val) -> bool {
-        let Some(block) = end.block().filter(|_| self.site.funclet.is_none()) else { return false };
+        if self.site.funclet.is_some() {
+            return false;
+        }
         let ty = self.site.function().signature().return_type();
-        let new_end = match self.percent(15) {
-            true => self.ctx.new_unreachable(),
+        let new_end = match self.percent(20) {
+            true => {
+                if self.percent(50) {
+                    self.inside(end, Mutator::call);
+                }
+                self.ctx.new_unreachable()
+            }
             false if ty.is_void() => self.ctx.new_ret(None),
             false => {
                 let result = self.inside(end, |this| this.convert(outcome, ty));
                 self.ctx.new_ret(Some(result))
             }
         };
+        let block = end.block().expect("the jump is in a block");
         end.erase();
         self.end_with(block, new_end);
         true

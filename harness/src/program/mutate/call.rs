@@ -3,10 +3,10 @@
 use super::Mutator;
 use super::constant::Role;
 use super::mutator::Table;
-use super::site::is_site;
+use super::site::{Site, is_site};
 use crate::emit::declare_personality;
 use crate::llvm::eh::{CallSite, Personality, Platform};
-use crate::llvm::emit::{AttributeSite, Linkage, Tail};
+use crate::llvm::emit::{AttributeSite, Linkage, Predicate, Tail};
 use crate::llvm::{Block, Func, Inst, Opcode, Ty, Val};
 
 const UNKNOWN: &str = "unknown";
@@ -22,6 +22,9 @@ const PROMISES: &Table<&str> = &[
     (3, "memory(none) nounwind willreturn"),
     (1, "memory(none) nounwind willreturn speculatable"),
     (1, "memory(read)"),
+    (1, "memory(read) nounwind"),
+    (1, "memory(write) nounwind willreturn"),
+    (1, "willreturn"),
     (3, "memory(read) nounwind willreturn"),
     (1, "memory(argmem: read) nounwind willreturn"),
     (2, "memory(argmem: readwrite) nounwind willreturn"),
@@ -39,7 +42,11 @@ impl Mutator {
         };
         let arguments: Vec<Val> =
             callee.arguments().iter().map(|parameter| self.argument(parameter.ty())).collect();
-        for _ in 0..self.weighted(&[(5, 1), (1, 2)]) {
+        for round in 0..self.weighted(&[(4, 1), (1, 2)]) {
+            if round > 0 && self.percent(30) {
+                let place = self.place();
+                self.store_at(place);
+            }
             let call = self.put(callee.new_call(callee.signature(), &arguments, self.site.funclet));
             if self.percent(self.style.attribute_chance) {
                 self.add_attribute(*call);
@@ -91,11 +98,53 @@ impl Mutator {
         self.statement_depth += 1;
         let helper = self.new_function("helper", &parameters, statements);
         self.statement_depth -= 1;
-        (self.site, self.living) = (site, living);
-        if self.percent(75) {
-            helper.link_as(Linkage::LLVMInternalLinkage);
+        if self.percent(25) {
+            self.recur(helper);
         }
+        (self.site, self.living) = (site, living);
+        helper.link_as(self.linkage(70));
         helper
+    }
+
+    /// Of a definition. Another module may replace one that is weak.
+    pub(super) fn linkage(&mut self, internal_chance: usize) -> Linkage {
+        use Linkage::*;
+        match self.random.below(100) {
+            number if number < internal_chance => LLVMInternalLinkage,
+            88.. => self.pick(&[LLVMWeakAnyLinkage, LLVMLinkOnceAnyLinkage, LLVMWeakODRLinkage]),
+            _ => LLVMExternalLinkage,
+        }
+    }
+
+    /// Makes a function call itself before it returns, up to three times.
+    fn recur(&mut self, function: Func) -> Option<()> {
+        let mut arguments = function.arguments();
+        let counted =
+            arguments.iter().position(|it| it.ty().is_int() && it.ty().bit_width() > 2)?;
+        let end = function.instructions().find(|inst| inst.opcode() == Opcode::LLVMRet)?;
+        self.site = Site::at(end);
+        let left = self.by_number(arguments[counted], Opcode::LLVMAnd, 3);
+        let is_last = self.put(left.new_compare(Predicate::Eq, left.ty().zero()));
+        let (head, last) = self.split();
+        let again = self.new_block_before(last);
+        self.end_with(head, is_last.new_cond_br(last, again));
+        let own_result = end.operands().next();
+        self.site.next = Some(self.end_with(again, self.ctx.new_ret(own_result)));
+        for argument in &mut arguments {
+            if self.percent(40) {
+                *argument = self.argument(argument.ty());
+            }
+        }
+        arguments[counted] = self.by_number(left, Opcode::LLVMAdd, -1);
+        let mut result = *self.put(function.new_call(function.signature(), &arguments, None));
+        if own_result.is_some() {
+            if self.percent(50) {
+                result = self.rework(result);
+            }
+            self.site.before().set_operand(0, result);
+        }
+        self.finish(function);
+        Some(())
     }
 
     /// Turns a call above the site into an invoke, if the function can have a handler there.

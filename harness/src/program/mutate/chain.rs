@@ -87,6 +87,11 @@ impl Mutator {
         {
             return undone;
         }
+        if self.percent(self.style.fork_chance)
+            && let Some(joined) = self.fork(value)
+        {
+            return joined;
+        }
         let link = match ty.lane_bits() {
             _ if ty.has_lanes() && self.percent(28) => return self.move_lanes(value),
             0 if ty.lane_type().is_ptr() => self.weighted(POINTER_LINKS),
@@ -104,54 +109,6 @@ impl Mutator {
             lane if lane.is_float() => self.float_arithmetic(value),
             _ => value,
         }
-    }
-
-    /// The operation that made the value once more, or one that takes it back.
-    fn undo(&mut self, value: Val) -> Option<Val> {
-        use Opcode::*;
-        let inst = computation(value)?;
-        let kin: &[Opcode] = match inst.opcode() {
-            LLVMAdd | LLVMSub => &[LLVMAdd, LLVMSub],
-            LLVMMul => &[LLVMMul, LLVMUDiv, LLVMSDiv, LLVMURem, LLVMSRem],
-            LLVMUDiv | LLVMURem => &[LLVMMul, LLVMUDiv, LLVMURem],
-            LLVMSDiv | LLVMSRem => &[LLVMMul, LLVMSDiv, LLVMSRem],
-            LLVMShl | LLVMLShr | LLVMAShr => &[LLVMShl, LLVMLShr, LLVMAShr],
-            LLVMAnd | LLVMOr | LLVMXor => &[LLVMAnd, LLVMOr, LLVMXor],
-            LLVMFAdd | LLVMFSub => &[LLVMFAdd, LLVMFSub],
-            LLVMFMul | LLVMFDiv => &[LLVMFMul, LLVMFDiv],
-            LLVMTrunc | LLVMZExt | LLVMSExt | LLVMFPTrunc | LLVMFPExt | LLVMBitCast
-            | LLVMSIToFP | LLVMUIToFP | LLVMFPToSI | LLVMFPToUI => {
-                return Some(self.convert(value, inst.operand(0).ty()));
-            }
-            LLVMFNeg | LLVMFreeze | LLVMCall | LLVMSelect | LLVMShuffleVector => {
-                return self.repeat(value);
-            }
-            _ => return None,
-        };
-        let opcode = self.pick(kin);
-        let operand = inst.operand(if self.percent(80) { 1 } else { 0 });
-        let divides_by_zero = Role::right_of(opcode) == Role::Divisor && operand.is_all_zeros();
-        Some(match self.percent(40) && !divides_by_zero {
-            true => self.binary(value, opcode, operand),
-            false => self.with_partner(value, opcode),
-        })
-    }
-
-    /// The value's own instruction again, applied to its result.
-    fn repeat(&mut self, value: Val) -> Option<Val> {
-        let inst = computation(value)?;
-        let fits = |index: &u32| {
-            inst.operand(*index).ty() == value.ty() && inst.takes_any_operand_at(*index)
-        };
-        let index = self.pick_any(&(0..inst.operand_count()).filter(fits).collect::<Vec<_>>())?;
-        let mut copy = inst.duplicate();
-        copy.set_operand(index, value);
-        copy.insert(self.site.block(), Some(self.site.before()));
-        if self.percent(50) {
-            copy = self.above(copy, |this| this.vary(copy));
-        }
-        self.site.note(copy);
-        Some(*copy)
     }
 
     /// A binary operator, with the value on either side. A constant is mostly on the right.
@@ -290,8 +247,13 @@ impl Mutator {
 
     /// `&&` or `||`, as a `select`.
     pub(super) fn short_circuit(&mut self, value: Val) -> Val {
-        let (ty, other) = (value.ty(), self.partner(value, Role::Any));
+        let other = self.partner(value, Role::Any);
         let (first, second) = if self.percent(65) { (value, other) } else { (other, value) };
+        self.short_circuit_of(first, second)
+    }
+
+    pub(super) fn short_circuit_of(&mut self, first: Val, second: Val) -> Val {
+        let ty = first.ty();
         match self.random.below(9) {
             0..4 => self.compute(first.new_select(second, ty.zero())),
             4..8 => self.compute(first.new_select(ty.const_integer(-1), second)),

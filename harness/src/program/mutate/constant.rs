@@ -51,6 +51,17 @@ const RELATIONS: &Table<fn(i128, u32) -> i128> = &[
     (3, |number, _| number.trailing_zeros().into()),
     (3, |number, bits| i128::from(bits).wrapping_sub(number)),
     (1, |number, bits| number ^ power(-1, bits)),
+    // With these the sum is at the very end of the range.
+    (2, |number, bits| power(-1, bits).wrapping_sub(number)),
+    (1, |number, bits| power(-1, bits).wrapping_sub(number).wrapping_sub(1)),
+];
+
+const SHIFT_RELATIONS: &Table<fn(i128, u32) -> i128> = &[
+    (5, |number, _| number),
+    (4, |number, bits| i128::from(bits).wrapping_sub(number)),
+    (1, |number, _| number.wrapping_add(1)),
+    (1, |number, _| number.wrapping_sub(1)),
+    (1, |number, _| number.trailing_zeros().into()),
 ];
 
 const FLOAT_RELATIONS: &Table<fn(f64) -> f64> =
@@ -114,9 +125,36 @@ impl Mutator {
         })
     }
 
+    /// An integer or a float, or a vector of them, of those on which rewrites go wrong.
+    pub(super) fn extreme_constant(&mut self, ty: Ty) -> Val {
+        if ty.has_lanes() && (1..=16).contains(&ty.part_count()) && self.percent(50) {
+            let lanes = (0..ty.part_count()).map(|_| self.extreme_constant(ty.lane_type()));
+            return Val::const_vector(&lanes.collect::<Vec<_>>());
+        }
+        let bits = ty.lane_bits().min(128);
+        let least = power(-1, bits);
+        ty.const_integer(match self.random.below(32) {
+            0 => return ty.poison(),
+            1 => return ty.undef(),
+            _ if ty.lane_type().is_float() => return ty.const_float(self.pick(FLOATS).1),
+            2..8 => least,
+            8..11 => least.wrapping_sub(1),
+            11..14 => least.wrapping_add(self.pick(&[-3, -2, 1, 2])),
+            14..18 => -1,
+            18..21 => 0,
+            21..24 => self.pick(&[1, 2, -2]),
+            24..26 => i128::from(bits) + self.pick(&[-1, 0, 1]),
+            26..28 => power(i128::from(bits / 2) - self.pick(&[0, 1]), bits) - self.pick(&[0, 1]),
+            _ => self.random.next().into(),
+        })
+    }
+
     pub(super) fn number(&mut self, bits: u32, role: Role, near: Option<i128>) -> i128 {
         let bits = bits.min(128);
         let mut number = match near {
+            Some(near) if role == Role::ShiftAmount && self.percent(60) => {
+                self.weighted(SHIFT_RELATIONS)(near, bits)
+            }
             Some(near) if self.percent(50) => self.weighted(RELATIONS)(near, bits),
             None if self.percent(12) => self.weighted(RELATIONS)(self.last_number, bits),
             _ if role == Role::ShiftAmount => self.shift_amount(bits),

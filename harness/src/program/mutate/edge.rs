@@ -93,7 +93,7 @@ impl Mutator {
     }
 
     /// One of the blocks, if a jump may lead to it from `from`.
-    fn plain_target(&mut self, from: Block, blocks: &[Block]) -> Option<Block> {
+    pub(super) fn plain_target(&mut self, from: Block, blocks: &[Block]) -> Option<Block> {
         let to = self.pick_any(blocks)?;
         let plumbing = exception_plumbing(from.parent()?);
         let is_plain = |block: Block| block.instructions().all(|inst| !plumbing.contains(&inst));
@@ -111,6 +111,21 @@ impl Mutator {
             let value = existing.map(|edge| phi.value(edge)).or(constant);
             let value = value.or_else(|| self.available(&|it| it.ty() == ty)).unwrap_or(ty.zero());
             phi.inst().add_phi_edge(value, from);
+        }
+    }
+}
+
+/// Removes the blocks that only jump, and joins those that follow each other.
+pub(super) fn shorten_edges(function: Func) {
+    for block in function.blocks().skip(1).collect::<Vec<_>>() {
+        let is_jump = |inst: Inst| inst.opcode() == Opcode::LLVMBr && !inst.has_condition();
+        if block.is_addressed() {
+            continue;
+        }
+        match block.first() {
+            Some(jump) if is_jump(jump) && jump.successor(0) != block => block.bypass(),
+            _ if block.phi_nodes().next().is_none() => block.merge_into_predecessor(),
+            _ => {}
         }
     }
 }

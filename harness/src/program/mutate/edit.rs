@@ -1,14 +1,16 @@
 //! One mutation of a module that exists.
 
 use super::Mutator;
+use super::edge::shorten_edges;
 use super::function::ordinary_sites;
 use super::mutator::Table;
+use super::object::Place;
 use super::operand::computation;
 use super::site::{Site, is_data, is_site};
 use super::vary::{free_operands, measures_memory};
 use crate::llvm::analysis::Tree;
 use crate::llvm::eh::CallSite;
-use crate::llvm::{Func, Inst, Mod, Opcode, Val};
+use crate::llvm::{Block, Func, Inst, Mod, Opcode, Val};
 
 /// Changes the instruction at the site, or adds code before it, unless it does not apply.
 type Edit = fn(&mut Mutator, Inst) -> Option<()>;
@@ -27,10 +29,12 @@ const EDITS: &Table<Edit> = &[
     (6, Mutator::move_up),
     (3, Mutator::change_width),
     (5, Mutator::change_attributes),
-    (2, Mutator::change_phi),
+    (10, Mutator::change_phi),
     (2, Mutator::change_alignment),
     (3, Mutator::make_invoke),
     (3, Mutator::split_here),
+    (2, |_, inst| inst.function().map(shorten_edges)),
+    (5, Mutator::change_guard),
     (8, |this, _| {
         this.site = Site::at(this.site.block().terminator().filter(|end| is_site(*end))?);
         this.change_edge()
@@ -46,17 +50,35 @@ impl Mutator {
         let focused = self.pick_any(focus).and_then(|number| code.get(number as usize).copied());
         let anchor = focused.or_else(|| self.pick_any(&code))?;
         let function = anchor.function()?;
-        if focused.is_some() && self.percent(70) {
+        let is_focused = focused.is_some();
+        if is_focused && self.percent(50) && self.isolate(anchor).is_some() {
+            return Some(());
+        }
+        let watched = anchor.watch();
+        if is_focused && self.percent(75) {
             let mut kept: Vec<Inst> =
                 focus.iter().filter_map(|number| code.get(*number as usize).copied()).collect();
             kept.retain(|inst| *inst == anchor || focus.len() <= 4 || self.percent(15));
-            self.narrow_to(function, &kept);
+            kept.retain(|inst| inst.function() == Some(function));
+            self.prune(function, &kept);
         }
-        let mut position = ordinary_sites(function).iter().position(|site| *site == anchor);
+        // Pruning removes what cannot be reached.
+        let anchor = watched.get()?.as_inst()?;
+        let next_site = anchor.block().filter(|_| !is_site(anchor)).map(Block::after_phis);
+        let mut position =
+            ordinary_sites(function).iter().position(|site| *site == next_site.unwrap_or(anchor));
         self.adopt_types_of(anchor);
         let (mut left, mut tries) = (self.weighted(&[(5, 1), (3, 2), (2, 3), (1, 5)]), 24);
-        if focused.is_some() && self.percent(40) && self.tune(anchor).is_some() {
-            left -= 1;
+        if is_focused && self.percent(35) {
+            let mut matched: Vec<Inst> = anchor.operands().filter_map(computation).collect();
+            matched.retain(|inst| *inst != anchor);
+            matched.dedup();
+            matched.truncate(2);
+            matched.extend(Some(anchor).filter(|it| is_site(*it) && !it.is_terminator()));
+            if !matched.is_empty() {
+                self.tune(matched);
+                left -= 1;
+            }
         }
         if let Some(donor) = donor.filter(|_| left > 0) {
             self.go_near(function, position)?;
@@ -72,43 +94,30 @@ impl Mutator {
         Some(())
     }
 
-    /// Changes flags and constants of an instruction and of those that it uses. A pass then still
-    /// matches them, and what is left to go wrong is the condition of its rewrite.
-    fn tune(&mut self, anchor: Inst) -> Option<()> {
-        let used = anchor.operands().filter_map(computation);
-        let matched: Vec<Inst> = used.chain([anchor]).filter(|inst| is_site(*inst)).collect();
-        // Flags often matter only when all of the instructions have them.
-        let shared_flags = self.percent(50).then(|| self.some_flags());
-        let mut is_changed = false;
-        for inst in matched {
-            self.site = Site::at(inst);
-            if let Some(flags) = shared_flags.filter(|_| computation(*inst).is_some()) {
-                inst.with_flags(flags);
-            }
-            is_changed |= self.percent(25) && self.change_flag(inst).is_some();
-            is_changed |= self.percent(65) && self.change_constant(inst).is_some();
-        }
-        is_changed.then_some(())
-    }
-
-    /// Adds another use of the place of a load or store, before it or after it.
+    /// Adds another use of memory, often of the place of this one: before it, after it, or anywhere
+    /// else that its address is known.
     fn interfere(&mut self, inst: Inst) -> Option<()> {
-        if !matches!(inst.opcode(), Opcode::LLVMLoad | Opcode::LLVMStore) {
+        if !inst.touches_memory() {
             return None;
         }
-        let next = match self.random.below(3) {
+        let next = match self.random.below(5) {
             0 => inst,
             1 => inst.next()?,
-            _ => inst.block()?.terminator()?,
+            2 => inst.previous()?,
+            _ => self.pick_any(&ordinary_sites(inst.function()?))?,
         };
         self.site = Site::at(Some(next).filter(|next| is_site(*next))?);
-        self.site.accesses = vec![inst];
+        if matches!(inst.opcode(), Opcode::LLVMLoad | Opcode::LLVMStore)
+            && self.is_available(Place::of(inst).address)
+        {
+            self.site.accesses = vec![inst];
+        }
         self.one_access();
         Some(())
     }
 
     /// New code should meet the old.
-    fn adopt_types_of(&mut self, inst: Inst) {
+    pub(super) fn adopt_types_of(&mut self, inst: Inst) {
         let mut types = inst.operands().chain([*inst]).map(Val::ty);
         if let Some(ty) = types.find(|ty| ty.lane_bits() > 1) {
             self.style.types = [ty, ty.with_lane(self.style.types[1].lane_type())];
@@ -241,8 +250,24 @@ impl Mutator {
             (0..phi.edge_count()).filter(|edge| phi.source(*edge) == from).collect();
         let old = Some(phi.value(edges[0])).filter(|old| old.ty().lane_bits() > 0)?;
         self.site = Site::at(from.terminator().filter(|end| is_site(*end) && **end != old)?);
-        let new = self.partner(old, super::constant::Role::Any);
+        let new = match self.percent(30) {
+            true => self.extreme_constant(old.ty()),
+            false => self.partner(old, super::constant::Role::Any),
+        };
         edges.into_iter().for_each(|edge| phi.inst().set_operand(edge, new));
+        Some(())
+    }
+
+    /// Varies what decides whether the instruction runs, or runs again.
+    fn change_guard(&mut self, inst: Inst) -> Option<()> {
+        let block = inst.block()?;
+        let ends = block.predecessors().chain([block]).filter_map(Block::terminator);
+        let tests = ends.filter(|end| end.opcode() == Opcode::LLVMBr && end.has_condition());
+        let tests: Vec<Inst> =
+            tests.filter_map(|end| computation(end.branch_condition())).collect();
+        let test = self.pick_any(&tests)?;
+        self.site = Site::at(test);
+        self.vary(test);
         Some(())
     }
 

@@ -1,16 +1,15 @@
 //! Starting a function, and finishing one so that all that it computes can be seen.
 
-use rustc_hash::FxHashSet;
-
 use super::Mutator;
+use super::edge::shorten_edges;
 use super::site::{Site, exception_plumbing, is_data, is_site};
+use super::style::Edges;
 use crate::llvm::eh::CallSite;
 use crate::llvm::{Func, Inst, Opcode, Ty, Val};
-use crate::program::dead::erase_with_operands;
 use crate::program::signature::change_signature;
 
-const OBSERVER: &str = "observe";
-const RESULT: &str = "result";
+pub(super) const OBSERVER: &str = "observe";
+pub(super) const RESULT: &str = "result";
 
 impl Mutator {
     /// Adds a function of this many statements.
@@ -85,6 +84,9 @@ impl Mutator {
             end.set_operand(0, result);
         }
         self.finish(function);
+        if self.style.edges == Edges::Short {
+            shorten_edges(function);
+        }
         for _ in 0..=kept.len() {
             if self.percent(self.style.attribute_chance) {
                 self.add_attribute(*function);
@@ -125,33 +127,6 @@ impl Mutator {
             }
         }
         super::edge::restore_dominance(function);
-    }
-
-    /// Drops most observed results that owe nothing to these instructions. What is left is quicker
-    /// to check, and is defined on more inputs.
-    pub(super) fn narrow_to(&mut self, function: Func, kept: &[Inst]) {
-        let (mut affected, mut pending) = (FxHashSet::default(), kept.to_vec());
-        while let Some(inst) = pending.pop() {
-            if affected.insert(inst) {
-                pending.extend(inst.users().filter_map(Val::as_inst));
-            }
-        }
-        let sink_of = |inst: Inst| match inst.opcode() {
-            Opcode::LLVMStore => {
-                Some(inst.operand(1)).filter(|it| it.is_global() && it.name().starts_with(RESULT))
-            }
-            Opcode::LLVMCall => {
-                inst.callee().filter(|it| inst.ty().is_void() && it.name().starts_with(OBSERVER))
-            }
-            _ => None,
-        };
-        let mut dropped: Vec<Inst> = function.instructions().collect();
-        dropped.retain(|inst| {
-            sink_of(*inst).is_some() && !affected.contains(inst) && self.percent(90)
-        });
-        let sinks: FxHashSet<Val> = dropped.iter().copied().filter_map(sink_of).collect();
-        erase_with_operands(dropped, kept);
-        sinks.into_iter().filter(|sink| sink.users().next().is_none()).for_each(Val::erase_global);
     }
 
     /// A use that no pass may remove, and that is in the way of little else.

@@ -6,7 +6,7 @@ use super::constant::Role;
 use super::mutator::Table;
 use super::operand::computation;
 use super::site::is_data;
-use crate::llvm::{Opcode, Ty, Val};
+use crate::llvm::{Inst, Opcode, Ty, Val};
 
 const MAX_LANES: u64 = 16;
 
@@ -117,18 +117,36 @@ impl Mutator {
     }
 
     fn shuffle(&mut self, vector: Val) -> Val {
-        let (ty, index_type) = (vector.ty(), self.ctx.int_type(32));
-        let length = ty.part_count() as usize;
+        let (ty, length) = (vector.ty(), vector.ty().part_count() as usize);
         let other = if self.percent(45) { ty.poison() } else { self.partner(vector, Role::Any) };
-        let sources = if other == ty.poison() { length } else { 2 * length };
         let lanes = self.weighted(&[(8, length), (1, length.div_ceil(2)), (1, 8.min(2 * length))]);
+        let mask = self.mask(other, lanes);
+        *self.put(vector.new_shuffle(other, mask))
+    }
+
+    /// Puts a shuffle with another mask in the place of this one.
+    pub(super) fn change_mask(&mut self, inst: Inst) -> Option<Inst> {
+        let lanes = inst.ty().part_count() as usize;
+        if inst.opcode() != Opcode::LLVMShuffleVector || lanes == 0 {
+            return None;
+        }
+        let mask = self.mask(inst.operand(1), lanes);
+        let new = self.put(inst.operand(0).new_shuffle(inst.operand(1), mask));
+        self.site.forget(new);
+        self.replace(inst, *new);
+        Some(new)
+    }
+
+    /// `other` is the second operand.
+    fn mask(&mut self, other: Val, lanes: usize) -> Val {
+        let (length, index_type) = (other.ty().part_count() as usize, self.ctx.int_type(32));
+        let sources = if other == other.ty().poison() { length } else { 2 * length };
         let source = self.weighted(MASKS);
         let mask = (0..lanes).map(|lane| match self.percent(6) {
             true => index_type.poison(),
             false => index_type.const_integer((source(self, lane, length) % sources) as i128),
         });
-        let mask = Val::const_vector(&mask.collect::<Vec<_>>());
-        *self.put(vector.new_shuffle(other, mask))
+        Val::const_vector(&mask.collect::<Vec<_>>())
     }
 
     fn reduce_lanes(&mut self, vector: Val) -> Val {
@@ -170,7 +188,8 @@ impl Mutator {
             _ => self.ctx.struct_type(&[ty, other.ty()]),
         };
         let half = self.put(pair.poison().new_insert_value(value, &[0]));
-        *self.put(half.new_insert_value(other, &[1]))
+        let whole = *self.put(half.new_insert_value(other, &[1]));
+        if self.percent(40) { self.move_parts(whole) } else { whole }
     }
 
     /// The value in each lane of a vector type.

@@ -2,26 +2,11 @@
 
 use super::Mutator;
 use super::constant::Role;
-use super::object::ROW;
+use super::range::Range;
 use super::site::Counter;
-use crate::llvm::emit::{Flags, Predicate};
-use crate::llvm::{Block, Inst, Opcode, Ty, Val};
-
-/// Enough rounds for a vectoriser to take an interest.
-const LONG: u64 = 32;
-
-/// A counter goes from `start` by `step`, while it is `within` its `limit`.
-#[derive(Clone, Copy)]
-struct Range {
-    start: Val,
-    step: i128,
-    within: Predicate,
-    limit: Val,
-    /// The counter is at least zero and below this, if that is known.
-    bound: Option<u64>,
-    /// Whether the loop ends even if its first round is not tested.
-    is_safe_untested: bool,
-}
+use super::style::Edges;
+use crate::llvm::emit::Flags;
+use crate::llvm::{Block, Inst, Opcode, Val};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Form {
@@ -41,7 +26,19 @@ impl Mutator {
     pub(super) fn any_loop(&mut self) {
         let carried = self.weighted(&[(2, 0), (5, 1), (2, 2)]);
         let range = if self.percent(25) { self.free_range() } else { self.index_range(true) };
-        self.count(range, carried, &mut |this| {
+        // A loop that does little is one that passes can prove things about.
+        let (is_quiet, form) = (self.percent(30), self.form_for(range, 30));
+        if self.percent(25) {
+            self.one_access();
+        }
+        self.count(range, form, carried, &mut |this| {
+            if is_quiet {
+                let value = if this.percent(50) { this.load() } else { this.source() };
+                if this.percent(50) {
+                    this.rework(value);
+                }
+                return;
+            }
             // What a loop does to memory is most of what passes ask about it.
             if this.percent(35) {
                 this.accesses();
@@ -59,12 +56,16 @@ impl Mutator {
         self.nest(depth, depth == 1);
     }
 
+    /// Sometimes twice over the same range.
     fn nest(&mut self, depth: usize, may_be_long: bool) {
         let (range, carried) = (self.index_range(may_be_long), self.percent(20).into());
-        self.count(range, carried, &mut |this| match depth {
-            1 => (0..this.weighted(&[(3, 1), (1, 2)])).for_each(|_| this.array_statement()),
-            _ => this.nest(depth - 1, false),
-        });
+        let form = self.form_for(range, 10);
+        for _ in 0..self.weighted(&[(6, 1), (1, 2)]) {
+            self.count(range, form, carried, &mut |this| match depth {
+                1 => (0..this.weighted(&[(3, 1), (1, 2)])).for_each(|_| this.array_statement()),
+                _ => this.nest(depth - 1, false),
+            });
+        }
     }
 
     fn array_statement(&mut self) {
@@ -84,96 +85,22 @@ impl Mutator {
         self.store_to(target, value);
     }
 
-    /// A range whose counter can index an array.
-    fn index_range(&mut self, may_be_long: bool) -> Range {
-        use Predicate::*;
-        let outer = self.site.counters.last().copied().filter(|outer| outer.bound < ROW);
-        let ty = match (outer, self.style.types[0]) {
-            (Some(outer), _) => outer.value.ty(),
-            (_, main) if main.is_int() && main.bit_width() >= 8 && self.percent(40) => main,
-            _ => self.ctx.int_type(self.pick(&[32, 64, 64])),
-        };
-        let is_long = may_be_long && self.statement_depth == 0 && self.percent(15);
-        let bound = if is_long { LONG } else { ROW - 1 };
-        if self.percent(12) {
-            let start = self.value_up_to(ty, bound - 1);
-            let (within, limit) = self.pick(&[(Sgt, 0), (Sge, 0), (Sgt, -1), (Ne, 0), (Ugt, 0)]);
-            let (limit, is_safe_untested) = (ty.const_integer(limit), matches!(within, Sgt | Sge));
-            return Range { start, step: -1, within, limit, bound: Some(bound), is_safe_untested };
-        }
-        let triangle = outer.map(|outer| outer.value).filter(|_| self.percent(35));
-        let step = self.weighted(&[(10, 1), (2, 2), (1, 3)]);
-        let mut within = self.weighted(&[(5, Slt), (4, Ult), (3, Ne), (1, Sle), (1, Ule)]);
-        let (start, limit) = match triangle {
-            Some(outer) if self.percent(60) => (ty.zero(), outer),
-            _ => {
-                let most = if matches!(within, Sle | Ule) { bound - 1 } else { bound };
-                let first = ty.const_integer(self.percent(20).into());
-                (triangle.unwrap_or(first), self.value_up_to(ty, most))
-            }
-        };
-        if within == Ne && (step != 1 || !start.is_all_zeros()) {
-            within = Slt;
-        }
-        let is_safe_untested = within != Ne || limit.is_constant();
-        Range { start, step, within, limit, bound: Some(bound), is_safe_untested }
-    }
-
-    /// A range that starts anywhere, so that its counter may wrap.
-    fn free_range(&mut self) -> Range {
-        use Predicate::*;
-        let start = self.available(&|it| it.ty().is_int() && it.ty().bit_width() >= 8);
-        let Some(mut start) = start else { return self.index_range(false) };
-        let ty = start.ty();
-        if self.percent(30) {
-            start = ty.const_integer(self.number(ty.bit_width(), Role::Any, None));
-        }
-        let step = self.pick(&[1, 1, 1, -1, -1, 2, 4, -3]);
-        // All the values of a byte are few enough.
-        if ty.bit_width() == 8 && self.statement_depth == 0 && self.percent(25) {
-            let (limit, within) = (self.variable_besides(start), self.pick(&[Ne, Slt, Ult]));
-            return Range { start, step: 1, within, limit, bound: None, is_safe_untested: true };
-        }
-        let mut distance = self.value_up_to(ty, ROW - 1);
-        let is_safe_untested = distance.is_constant();
-        if step != 1 {
-            distance = self.by_number(distance, Opcode::LLVMMul, step);
-        }
-        let limit = *self.put(start.new_binary(Opcode::LLVMAdd, distance));
-        let within = self.pick(&if step > 0 { [Ne, Slt, Ult] } else { [Ne, Sgt, Ugt] });
-        Range { start, step, within, limit, bound: None, is_safe_untested }
-    }
-
-    /// A constant of at least 2, or a value that may be zero.
-    fn value_up_to(&mut self, ty: Ty, most: u64) -> Val {
-        if self.percent(50) {
-            return ty.const_integer(self.between(most as usize / 3, most as usize) as i128);
-        }
-        let input = self.available(&|it| it.is_argument() && it.ty().is_int());
-        let value = input.unwrap_or_else(|| self.source());
-        let value = match value.ty().is_int() && value.ty().bit_width() > ty.bit_width() {
-            true => *self.put(value.new_cast(Opcode::LLVMTrunc, ty)),
-            false => self.convert(value, ty),
-        };
-        match self.random.below(5) {
-            0 => self.of_own_type("llvm.umin", &[value, ty.const_integer(most.into())]),
-            1 => self.by_number(value, Opcode::LLVMURem, i128::from(most) + 1),
-            _ => self.by_number(value, Opcode::LLVMAnd, (1 << (most + 1).ilog2()) - 1),
+    fn form_for(&mut self, range: Range, while_chance: usize) -> Form {
+        let is_constant = range.limit.is_constant() && range.start.is_constant();
+        match self.percent(while_chance) {
+            true => Form::While,
+            false if range.is_safe_untested && (is_constant || self.percent(60)) => Form::DoWhile,
+            false => Form::GuardedDoWhile,
         }
     }
 
-    fn count(&mut self, range: Range, carried: usize, body: &mut dyn FnMut(&mut Mutator)) {
-        let form = match self.random.below(10) {
-            0..3 => Form::While,
-            3..7 if range.is_safe_untested => Form::DoWhile,
-            _ if range.is_safe_untested
-                && range.limit.is_constant()
-                && range.start.is_constant() =>
-            {
-                Form::DoWhile
-            }
-            _ => Form::GuardedDoWhile,
-        };
+    fn count(
+        &mut self,
+        range: Range,
+        form: Form,
+        carried: usize,
+        body: &mut dyn FnMut(&mut Mutator),
+    ) {
         let mut initials = vec![range.start];
         for _ in 0..carried {
             let value = self.source();
@@ -188,18 +115,40 @@ impl Mutator {
             .then(|| *self.put(range.start.new_compare(range.within, range.limit)));
         let (before, exit) = self.split();
         let header = self.new_block_before(exit);
+        let (mut entrance, mut own_exit) = (header, exit);
+        if guard.is_some() && self.style.edges == Edges::Split {
+            (entrance, own_exit) = (self.new_block_before(header), self.new_block_before(exit));
+            self.end_with(entrance, header.new_br());
+            self.end_with(own_exit, exit.new_br());
+        }
         self.end_with(
             before,
-            guard.map_or_else(|| header.new_br(), |runs| runs.new_cond_br(header, exit)),
+            guard.map_or_else(|| entrance.new_br(), |runs| runs.new_cond_br(entrance, exit)),
         );
         let back_edge = self.end_with(header, header.new_br());
-        let values = self.inside(back_edge, |this| this.rounds(range, form, &initials, exit, body));
+        let values =
+            self.inside(back_edge, |this| this.rounds(range, form, &initials, own_exit, body));
         let latch = values[0].next.as_inst().and_then(Inst::block);
-        for Carried { initial, phi, next } in values.into_iter().skip(self.percent(70).into()) {
-            let result = self.new_phi(exit, initial.ty());
-            for from in exit.incoming_edges() {
-                let last = if Some(from) == latch { next } else { *phi };
-                result.add_phi_edge(if from == before { initial } else { last }, from);
+        let last = |Carried { phi, next, .. }: &Carried, from| {
+            if Some(from) == latch { *next } else { **phi }
+        };
+        let skipped = self.percent(70).into();
+        for value in &values[skipped..] {
+            let result = self.new_phi(own_exit, value.initial.ty());
+            for from in own_exit.incoming_edges() {
+                result.add_phi_edge(
+                    if from == before { value.initial } else { last(value, from) },
+                    from,
+                );
+            }
+            if own_exit != exit {
+                self.site.forget(result);
+                let merged = self.new_phi(exit, value.initial.ty());
+                merged.add_phi_edge(value.initial, before);
+                merged.add_phi_edge(*result, own_exit);
+            } else if self.style.edges != Edges::Split && result.operand_count() == 1 {
+                self.site.results.push(result.operand(0));
+                self.replace(result, result.operand(0));
             }
         }
     }
@@ -218,6 +167,11 @@ impl Mutator {
         let phis: Vec<Inst> = initials.iter().map(|it| self.new_phi(header, it.ty())).collect();
         let counter = *phis[0];
         if form == Form::While {
+            match self.random.below(8) {
+                0 | 1 => _ = self.load(),
+                2 => self.new_chain(),
+                _ => {}
+            }
             let goes_on = self.goes_on(range, counter);
             self.leave_unless(goes_on, exit);
         }
@@ -229,6 +183,13 @@ impl Mutator {
         }
         body(self);
         let mut nexts: Vec<Val> = phis[1..].iter().map(|phi| self.accumulate(**phi)).collect();
+        // The phis of a block all read their values at once.
+        if let [_, first, second] = phis[..]
+            && first.ty() == second.ty()
+            && self.percent(30)
+        {
+            nexts = vec![*second, if self.percent(50) { *first } else { nexts[0] }];
+        }
         self.site.counters.truncate(outer_counters);
 
         let flags = match range.bound {
@@ -282,6 +243,15 @@ impl Mutator {
         self.end_with(head, condition.new_cond_br(rest, exit));
     }
 
+    /// The value is the state of a machine, or takes another only in some rounds.
+    fn next_state(&mut self, state: Val) -> Val {
+        match state.ty().is_int() && state.ty().bit_width() > 2 && self.percent(50) {
+            true => self.switch_on(state),
+            false => _ = self.select_it(state),
+        }
+        self.outcome(state.ty())
+    }
+
     /// What a round makes of a value that it was handed.
     fn accumulate(&mut self, value: Val) -> Val {
         use Opcode::*;
@@ -289,6 +259,7 @@ impl Mutator {
         match self.random.below(10) {
             _ if ty.lane_bits() == 0 => self.outcome(ty),
             0 | 1 => self.outcome(ty),
+            2 if self.percent(60) => self.next_state(value),
             2..5 => self.rework(value),
             _ => {
                 let opcode = match ty.lane_type().is_int() {

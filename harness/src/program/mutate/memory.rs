@@ -4,6 +4,7 @@ use super::Mutator;
 use super::constant::Role;
 use super::mutator::Table;
 use super::object::Place;
+use super::vary::measures_memory;
 use crate::llvm::emit::{Flags, Ordering};
 use crate::llvm::{Inst, LLVM_MAJOR, Opcode, Ty, Val};
 
@@ -54,6 +55,10 @@ impl Mutator {
 
     fn store(&mut self) {
         let place = self.place();
+        self.store_at(place);
+    }
+
+    pub(super) fn store_at(&mut self, place: Place) {
         let value = match self.random.below(10) {
             _ if place.ty.is_ptr() => {
                 self.other_pointer(place.ty.zero()).unwrap_or(place.ty.zero())
@@ -124,6 +129,11 @@ impl Mutator {
                 if self.percent(60) { self.by_number(index, Opcode::LLVMAnd, 3) } else { index };
             self.offset(object, ty, &[index])
         });
+        if object.is_argument() && self.percent(30) {
+            let index = self.variable(word);
+            let address = self.offset(first, ty, &[index]);
+            return self.observe(address);
+        }
         let second = if self.percent(30) { object } else { second };
         let integer =
             |this: &mut Mutator, it: Val| *this.put(it.new_cast(Opcode::LLVMPtrToInt, word));
@@ -146,11 +156,16 @@ impl Mutator {
         self.link(result);
     }
 
-    /// Reads a constant table.
+    /// Reads a constant, or a table of them.
     fn look_up(&mut self) {
         let ty = self.memory_type();
-        let table = self.new_global(ty.array_of(4));
+        let is_single = self.percent(30);
+        let table = self.new_global(if is_single { ty } else { ty.array_of(4) });
         table.set_read_only(true);
+        if is_single {
+            self.load_from(Place { address: table, ty, alignment: 1 });
+            return;
+        }
         let index = self.variable(self.ctx.int_type(64));
         let index = self.by_number(index, Opcode::LLVMAnd, 3);
         let address = *self.put(table.new_gep(ty, &[index]).with_flags(Flags::INBOUNDS));
@@ -159,12 +174,43 @@ impl Mutator {
 
     /// A place, and how many bytes from it are in bounds.
     fn region(&mut self) -> (Val, u64) {
+        let copies = self.site.block().instructions().filter_map(written_region);
+        if let Some(region) = copies.last().filter(|(start, _)| self.is_available(*start))
+            && self.percent(40)
+        {
+            return region;
+        }
         if self.percent(45) {
             let place = self.place();
             return (place.address, self.module.size_of(place.ty));
         }
         let (ty, length) = (self.memory_type(), self.pick(&[1, 2, 4]));
         (self.object(ty, length), self.stride(ty) * length)
+    }
+
+    /// Often reads or writes a part of what a `memset` or a copy has just touched.
+    fn access_again(&mut self, start: Val, bytes: u64) {
+        let ty = if self.percent(40) {
+            self.ctx.int_type(self.pick(&[8, 16, 32]))
+        } else {
+            self.memory_type()
+        };
+        if self.stride(ty) > bytes {
+            return;
+        }
+        let index = if self.percent(60) {
+            0
+        } else {
+            self.random.below((bytes / self.stride(ty)) as usize)
+        };
+        match self.random.below(8) {
+            0..3 => {
+                let address = self.element(start, ty, index as u64);
+                self.load_from(Place { address, ty, alignment: 1 });
+            }
+            3 => self.store_at(Place { address: start, ty, alignment: 1 }),
+            _ => {}
+        }
     }
 
     fn set_bytes(&mut self) {
@@ -176,6 +222,7 @@ impl Mutator {
         };
         let length = self.length_up_to(bytes);
         self.move_bytes("llvm.memset", &[target.ty()], [target, byte, length]);
+        self.access_again(target, bytes);
     }
 
     pub(super) fn fill(&mut self, target: Val, byte: Val, bytes: u64) {
@@ -188,6 +235,12 @@ impl Mutator {
         let name = self.pick(&["llvm.memcpy", "llvm.memcpy", "llvm.memmove"]);
         let length = self.length_up_to(readable.min(writable));
         self.move_bytes(name, &[target.ty(), source.ty()], [target, source, length]);
+        let (start, bytes) =
+            self.pick(&[(target, writable), (target, writable), (source, readable)]);
+        self.access_again(start, bytes);
+        if self.percent(25) {
+            self.copy_bytes();
+        }
     }
 
     fn length_up_to(&mut self, bytes: u64) -> Val {
@@ -247,4 +300,12 @@ impl Mutator {
         let operands = if LLVM_MAJOR >= 22 { &[*slot][..] } else { &[size, *slot] };
         self.intrinsic(marker, &[slot.ty()], operands);
     }
+}
+
+/// The target of a `memset` or of a copy, if its length is known.
+fn written_region(inst: Inst) -> Option<(Val, u64)> {
+    if inst.opcode() != Opcode::LLVMCall || !measures_memory(inst) {
+        return None;
+    }
+    Some((inst.operand(0), inst.operand(2).uniform_int()?.try_into().ok()?))
 }

@@ -1,7 +1,7 @@
 use super::site::Site;
 use super::style::Style;
 use crate::llvm::emit::{Flags, IntrinsicId};
-use crate::llvm::{Ctx, Inst, Mod, Opcode, Ty, Val};
+use crate::llvm::{Ctx, Func, Inst, Mod, Opcode, Ty, Val};
 use crate::shape::Random;
 
 /// Alternatives, each with its weight.
@@ -104,6 +104,10 @@ impl Mutator {
         *self.put(left.new_binary(opcode, left.ty().const_integer(right)))
     }
 
+    pub(super) fn declare_intrinsic(&self, name: &str, overloads: &[Ty]) -> Option<Func> {
+        Some(IntrinsicId::named(name)?.declare(self.module, overloads))
+    }
+
     /// Absent if this LLVM has no such intrinsic.
     pub(super) fn intrinsic(
         &mut self,
@@ -111,7 +115,7 @@ impl Mutator {
         overloads: &[Ty],
         arguments: &[Val],
     ) -> Option<Val> {
-        let callee = IntrinsicId::named(name)?.declare(self.module, overloads);
+        let callee = self.declare_intrinsic(name, overloads)?;
         // One that cannot unwind needs no `funclet` bundle.
         Some(self.compute(callee.new_call(callee.signature(), arguments, None)))
     }

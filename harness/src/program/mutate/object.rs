@@ -3,7 +3,7 @@
 use super::Mutator;
 use super::constant::Role;
 use super::site::{Counter, is_data};
-use crate::llvm::emit::{Flags, Linkage};
+use crate::llvm::emit::Flags;
 use crate::llvm::{Inst, Opcode, Ty, Val};
 
 /// What a pointer argument is taken to point to.
@@ -35,7 +35,8 @@ fn is_alloca(value: Val) -> Option<Inst> {
 }
 
 fn alignment_of(object: Val) -> u32 {
-    if object.is_argument() { ARGUMENT_ALIGNMENT } else { object.stated_alignment().max(1) }
+    let is_placed = object.is_global() || is_alloca(object).is_some();
+    if is_placed { object.stated_alignment().max(1) } else { ARGUMENT_ALIGNMENT }
 }
 
 impl Mutator {
@@ -44,16 +45,21 @@ impl Mutator {
         self.module.size_of(ty).next_power_of_two()
     }
 
-    /// A type whose values fill whole bytes.
+    /// Mostly a type whose values fill whole bytes.
     pub(super) fn memory_type(&mut self) -> Ty {
         let ty = match self.random.below(20) {
             0 => return self.ctx.ptr_type(0),
+            1 if self.percent(40) => {
+                let first = self.ctx.int_type(self.pick(&[8, 16, 32]));
+                return self.ctx.struct_type(&[first, self.ctx.int_type(32)]);
+            }
             1..4 => self.style.types[1],
             4 => self.style.types[0].lane_type(),
             5 | 6 => self.source().ty(),
             _ => self.style.types[0],
         };
-        let is_whole = ty.lane_bits() > 0 && ty.lane_bits().is_multiple_of(8);
+        let is_whole = ty.lane_bits() > 0 && ty.lane_bits().is_multiple_of(8)
+            || ty.is_int() && self.percent(30);
         let is_fixed = !ty.has_lanes() || ty.part_count() > 0;
         if is_whole && is_fixed && self.stride(ty) <= 32 { ty } else { self.ctx.int_type(32) }
     }
@@ -64,7 +70,7 @@ impl Mutator {
         let earlier = self.site.accesses[recent..].to_vec();
         match self.pick_any(&earlier).map(Place::of) {
             Some(place) if self.percent(48) && is_data(place.ty) => {
-                if self.percent(85) {
+                if self.percent(78) {
                     place
                 } else {
                     self.part_of(place)
@@ -173,7 +179,7 @@ impl Mutator {
         self.convert(index, self.ctx.int_type(64))
     }
 
-    fn element(&mut self, base: Val, ty: Ty, index: u64) -> Val {
+    pub(super) fn element(&mut self, base: Val, ty: Ty, index: u64) -> Val {
         let number = |number: u64| self.ctx.int_type(64).const_integer(number.into());
         let (position, bytes, zero) = (number(index), number(index * self.stride(ty)), number(0));
         match self.random.below(8) {
@@ -209,6 +215,10 @@ impl Mutator {
             }),
             false => self.some_global(bytes),
         };
+        if let Some(holder) = found.filter(|_| wants_argument && self.percent(4)) {
+            let address = Place { address: holder, ty: holder.ty(), alignment: 8 };
+            return self.load_from(address);
+        }
         found.unwrap_or_else(|| {
             let content = if length == 1 { ty } else { ty.array_of(length) };
             if self.percent(62) { self.new_slot(content) } else { self.new_global(content) }
@@ -239,9 +249,7 @@ impl Mutator {
         let global = self.module.new_variable(ty, "global");
         global.initialize(self.contents(ty));
         global.align_to(self.stride(ty).min(16) as u32);
-        if self.percent(25) {
-            global.link_as(Linkage::LLVMInternalLinkage);
-        }
+        global.link_as(self.linkage(25));
         global
     }
 

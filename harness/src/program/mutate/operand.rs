@@ -186,7 +186,8 @@ impl Mutator {
         let earlier = self.available(&|value| value.ty() == bool_type);
         match (self.random.below(10), earlier) {
             (0..2, Some(earlier)) => return earlier,
-            (2..4, Some(earlier)) => return self.sibling(earlier).unwrap_or(earlier),
+            (2, Some(earlier)) => return self.sibling(earlier).unwrap_or(earlier),
+            (3..5, Some(earlier)) => return self.related_test(earlier).unwrap_or(earlier),
             _ => {}
         }
         let mut tested = match self.available(&|value| value.ty().is_ptr()) {

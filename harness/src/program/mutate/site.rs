@@ -88,6 +88,10 @@ impl Site {
 }
 
 impl Mutator {
+    pub(super) fn is_available(&self, value: Val) -> bool {
+        value.as_inst().is_none() || self.site.results.contains(&value)
+    }
+
     /// Makes code before `next`, which the site dominates, and then comes back.
     pub(super) fn inside<T>(&mut self, next: Inst, make: impl FnOnce(&mut Mutator) -> T) -> T {
         let outer = self.site.next.replace(next);

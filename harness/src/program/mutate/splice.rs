@@ -9,7 +9,7 @@ use crate::llvm::eh::CallSite;
 use crate::llvm::{Func, Inst, Mod, Opcode, Val};
 
 /// Whether a copy of it can stand anywhere.
-fn is_portable(inst: Inst) -> bool {
+pub(super) fn is_portable(inst: Inst) -> bool {
     use Opcode::*;
     let is_bound = matches!(inst.opcode(), LLVMPHI | LLVMAlloca | LLVMVAArg)
         || inst.is_terminator()
@@ -89,7 +89,7 @@ impl Mutator {
 }
 
 /// A constant that names no global.
-fn is_self_contained(value: Val) -> bool {
+pub(super) fn is_self_contained(value: Val) -> bool {
     let lane = |index| value.constant_element(index).is_some_and(Val::is_plain_data);
     value.is_plain_data()
         || value.is_constant()

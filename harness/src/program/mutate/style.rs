@@ -12,6 +12,8 @@ pub(super) struct Style {
     pub flag_chance: usize,
     /// Of a statement being a branch or a loop.
     pub compound_chance: usize,
+    /// Of a link of a chain joining two kindred values.
+    pub fork_chance: usize,
     pub volatile_chance: usize,
     pub attribute_chance: usize,
     pub invoke_chance: usize,
@@ -20,6 +22,7 @@ pub(super) struct Style {
     /// In one statement.
     pub max_chains: usize,
     pub jumps: Jumps,
+    pub edges: Edges,
     /// Whether unused results are stored, or else passed to a call.
     pub observes_by_store: bool,
     /// Whether that happens in their own block, or else before the return.
@@ -33,6 +36,16 @@ pub(super) enum Jumps {
     Plain,
     Indirect,
     Assembly,
+}
+
+/// Whether there are blocks that only jump.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Edges {
+    /// Loops have the preheader and the exits of their own that loop passes ask for.
+    Split,
+    AsMade,
+    /// There are none, as after `simplifycfg`.
+    Short,
 }
 
 impl Style {
@@ -50,11 +63,13 @@ impl Style {
             flag_chance: draw(random, &[(3, 0), (4, 15), (3, 35), (1, 70)]),
             compound_chance,
             max_chains: if compound_chance == 0 { 6 } else { 2 },
+            fork_chance: draw(random, &[(2, 8), (1, 35)]),
             volatile_chance: draw(random, &[(2, 0), (1, 25)]),
             attribute_chance: draw(random, &[(3, 0), (2, 15), (1, 50)]),
             invoke_chance: draw(random, &[(1, 0), (1, 60)]),
             undefined_chance: draw(random, &[(15, 0), (1, 12)]),
             jumps: draw(random, &[(46, Jumps::Plain), (3, Jumps::Indirect), (1, Jumps::Assembly)]),
+            edges: draw(random, &[(5, Edges::Split), (2, Edges::AsMade), (3, Edges::Short)]),
             observes_by_store: random.one_in(4),
             observes_in_place: random.one_in(3),
             favoured: match random.below(3) {

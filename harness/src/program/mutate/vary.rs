@@ -4,6 +4,7 @@ use super::Mutator;
 use super::constant::Role;
 use super::float::{FLOAT_OPERATORS, FLOAT_PAIRS};
 use super::integer::{EXTREMES, INT_OPERATORS, SATURATING};
+use super::kin::kin_of;
 use super::mutator::Table;
 use super::operand::computation;
 use super::site::is_data;
@@ -20,6 +21,7 @@ const VARIATIONS: &Table<Variation> = &[
     (8, Mutator::change_opcode),
     (3, Mutator::swap_operands),
     (4, Mutator::change_flag),
+    (12, Mutator::change_mask),
 ];
 
 /// The operands that may be any value of their type.
@@ -82,6 +84,7 @@ impl Mutator {
         let (index, old) =
             self.operand_where(inst, |it| it.is_constant() && it.ty().lane_bits() > 0)?;
         let new = match measures_memory(inst) {
+            true if self.percent(15) => old.ty().const_integer(old.uniform_int()? / 2),
             true => old.ty().const_integer((old.uniform_int()? + self.pick(&[-1, 1, 2])).abs()),
             false if is_lane_index(inst, index) => self.lane_index(inst.operand(0)),
             false => self.constant(old.ty(), role_of(inst, index), Some(old)),
@@ -141,7 +144,10 @@ impl Mutator {
             let name = self.pick(names);
             return self.intrinsic(name, &[ty], &[left, right]);
         }
-        let opcode = self.weighted(if is_int { INT_OPERATORS } else { FLOAT_OPERATORS });
+        let opcode = match self.pick_any(kin_of(inst.opcode())) {
+            Some(kin) if self.percent(60) => kin,
+            _ => self.weighted(if is_int { INT_OPERATORS } else { FLOAT_OPERATORS }),
+        };
         // What suits one role is out of range in another.
         let role = Role::right_of(opcode);
         let fits = !role.is_restricted() || role == Role::right_of(inst.opcode());
@@ -180,13 +186,13 @@ impl Mutator {
     }
 }
 
-fn is_lane_index(inst: Inst, index: u32) -> bool {
+pub(super) fn is_lane_index(inst: Inst, index: u32) -> bool {
     matches!(
         (inst.opcode(), index),
         (Opcode::LLVMExtractElement, 1) | (Opcode::LLVMInsertElement, 2)
     )
 }
 
-fn role_of(inst: Inst, index: u32) -> Role {
+pub(super) fn role_of(inst: Inst, index: u32) -> Role {
     if index == 1 { Role::right_of(inst.opcode()) } else { Role::Any }
 }
