@@ -61,6 +61,11 @@ const SOMETIMES: &[&str] = &[
     "@llvm.lifetime.end",
     ".with.overflow",
     "!range",
+    "@memcmp(",
+    "@strlen(",
+    "@malloc(",
+    "@llvm.masked.load",
+    "@f.twin(",
     "\"E-",
 ];
 

@@ -62,6 +62,24 @@ fn mutants_of_mutants_verify(#[case] mut program: Program) {
 }
 
 #[test]
+fn another_width_leaves_metadata_as_it_is() -> Result {
+    let text = "define i64 @f(i64 %x) {\n  ret i64 %x\n}\n!limits = !{!0}\n!0 = !{i64 1000}";
+    let parent: Program = text.parse()?;
+    let mutants: Vec<Program> = (0..200).map(|seed| parent.mutant(seed)).collect();
+    assert!(mutants.iter().any(|mutant| !mutant.text().contains("@f(i64 %x)")));
+    assert!(mutants.iter().all(|mutant| mutant.text().contains("!{i64 1000}")));
+    Ok(())
+}
+
+#[test]
+fn an_instruction_may_use_itself() -> Result {
+    let text = "define i8 @f() {\n  ret i8 0\ndead:\n  %x = add i8 %x, 1\n  ret i8 %x\n}";
+    let parent: Program = text.parse()?;
+    (0..400).for_each(|seed| assert_valid(&parent.mutant(seed)));
+    Ok(())
+}
+
+#[test]
 fn a_module_with_no_code_is_its_own_mutant() -> Result {
     let program: Program = "declare void @f()".parse()?;
     assert_eq!(program.mutant(0), program);

@@ -4,7 +4,7 @@ use proptest::arbitrary::any;
 use proptest::strategy::{NewTree, Strategy, ValueTree};
 use proptest::test_runner::TestRunner;
 
-use super::mutate::Mutator;
+use super::mutate::{Mutator, with_a_twin};
 use super::{Program, Reduction};
 use crate::IrWorld;
 use crate::shape::{Random, shapes};
@@ -86,7 +86,7 @@ impl Programs {
         };
         let statements =
             self.min_statements + random.below(self.max_statements - self.min_statements + 1);
-        Program::made(target, |world| {
+        let program = Program::made(target, |world| {
             let mut mutator = Mutator::new(world.ir(), Random(random.next()));
             if random.one_in(if self.uses_funclets { 2 } else { 8 }) {
                 self.enrich_shape(world, &mut mutator, statements, random);
@@ -100,7 +100,11 @@ impl Programs {
                 mutator.add_target_features();
             }
             Some(())
-        })
+        })?;
+        match random.one_in(64) {
+            true => program.respelt(&with_a_twin(program.text(), random)?, |_| Some(())),
+            false => Some(program),
+        }
     }
 
     fn enrich_shape(

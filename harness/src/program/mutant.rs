@@ -1,5 +1,5 @@
 use super::Program;
-use super::mutate::{Mutator, with_another_type};
+use super::mutate::{Mutator, with_a_twin, with_another_type};
 use crate::llvm::TargetOverride;
 use crate::shape::Random;
 
@@ -32,8 +32,11 @@ impl Program {
         donor: Option<&Program>,
         random: &mut Random,
     ) -> Option<Program> {
-        let respelt =
-            if random.one_in(8) { Some(with_another_type(self.text(), random)?) } else { None };
+        let respelt = match random.below(96) {
+            0..12 => Some(with_another_type(self.text(), random)?),
+            12 => Some(with_a_twin(self.text(), random)?),
+            _ => None,
+        };
         self.respelt(respelt.as_deref().unwrap_or(self.text()), |module| {
             if respelt.is_some() && (focus.is_empty() || random.one_in(3)) {
                 return Some(());

@@ -15,6 +15,7 @@ impl Mutator {
             let combine = self.pick(&[Mutator::bitwise, Mutator::short_circuit, Mutator::not]);
             condition = combine(self, condition);
         }
+        let condition = self.perhaps_frozen(condition);
         self.branch_on(condition);
     }
 
@@ -25,12 +26,33 @@ impl Mutator {
             targets[1] = self.new_block_before(join);
         }
         targets.rotate_left(self.random.below(2));
+        let (mut first, side) = (targets, self.random.below(2));
+        if self.percent(15) {
+            // New code may go into the entry block, which must then have an end.
+            let jump = self.end_with(head, join.new_br());
+            first[side] = self.second_test(condition, targets);
+            jump.erase();
+        }
         let end = match self.style.jumps == Jumps::Assembly && self.percent(60) {
-            true => targets[0].new_asm_goto(targets[1]),
-            false => self.two_way(head, condition, targets),
+            true => first[0].new_asm_goto(first[1]),
+            false => self.two_way(head, condition, first),
         };
         self.end_with(head, end);
         self.fill_arms(condition, head, &targets, join);
+    }
+
+    /// A block with the right side of an `&&` or an `||`.
+    fn second_test(&mut self, first: Val, targets: [Block; 2]) -> Block {
+        let block = self.new_block_before(targets[0]);
+        let jump = self.end_with(block, targets[0].new_br());
+        let condition = self.inside(jump, |this| {
+            let related = if this.percent(60) { this.related_test(first) } else { None };
+            related.filter(|test| test.ty().is_int()).unwrap_or_else(|| this.condition())
+        });
+        let end = self.two_way(block, condition, targets);
+        jump.erase();
+        self.end_with(block, end);
+        block
     }
 
     pub(super) fn switch(&mut self) {

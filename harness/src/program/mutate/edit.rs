@@ -192,7 +192,8 @@ impl Mutator {
         let stand_in = match inst.ty() {
             _ if is_last || inst.marks_lifetime() => return None,
             ty if ty.is_void() => *inst,
-            ty => inst.operands().find(|it| it.ty() == ty && !it.is_constant())?,
+            // Where it cannot be reached, an instruction may use itself.
+            ty => inst.operands().find(|it| it.ty() == ty && !it.is_constant() && *it != *inst)?,
         };
         self.replace(inst, stand_in);
         Some(())

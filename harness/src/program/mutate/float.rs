@@ -29,6 +29,7 @@ const LINKS: &Table<Link> = &[
         let operands = [value, this.partner(value, Role::Any), this.partner(value, Role::Any)];
         this.of_own_type(name, &operands)
     }),
+    (3, Mutator::mathematics),
     // Leaves the answer for later code.
     (1, |this, value| {
         let classes = this.random.below(1 << 10) & this.random.below(1 << 10);

@@ -217,6 +217,7 @@ impl Mutator {
 
     /// The loop's test, sometimes with a second one that can only end it sooner.
     fn goes_on(&mut self, range: Range, counter: Val) -> Val {
+        let counter = self.perhaps_frozen(counter);
         let test = *self.put(counter.new_compare(range.within, range.limit));
         if !self.percent(12) {
             return test;
@@ -255,7 +256,7 @@ impl Mutator {
     /// What a round makes of a value that it was handed.
     fn accumulate(&mut self, value: Val) -> Val {
         use Opcode::*;
-        let ty = value.ty();
+        let (ty, value) = (value.ty(), self.perhaps_frozen(value));
         match self.random.below(10) {
             _ if ty.lane_bits() == 0 => self.outcome(ty),
             0 | 1 => self.outcome(ty),

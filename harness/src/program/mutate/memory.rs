@@ -4,7 +4,6 @@ use super::Mutator;
 use super::constant::Role;
 use super::mutator::Table;
 use super::object::Place;
-use super::vary::measures_memory;
 use crate::llvm::emit::{Flags, Ordering};
 use crate::llvm::{Inst, LLVM_MAJOR, Opcode, Ty, Val};
 
@@ -17,7 +16,7 @@ const ACCESSES: &Table<fn(&mut Mutator)> = &[
     (7, Mutator::call),
     (2, Mutator::atomic),
     (2, Mutator::look_up),
-    (2, Mutator::adjacent_updates),
+    (4, Mutator::neighbouring_accesses),
 ];
 
 const UPDATES: [&str; 8] = ["xchg", "add", "sub", "and", "or", "xor", "max", "umin"];
@@ -53,7 +52,7 @@ impl Mutator {
         *load
     }
 
-    fn store(&mut self) {
+    pub(super) fn store(&mut self) {
         let place = self.place();
         self.store_at(place);
     }
@@ -96,27 +95,6 @@ impl Mutator {
         let is_number = place.ty.lane_bits() > 0;
         let target = if is_number && self.percent(35) { self.new_place(place.ty) } else { place };
         self.store_to(target, value);
-    }
-
-    /// The same work on neighbouring elements, which can be merged or vectorised.
-    fn adjacent_updates(&mut self) {
-        let (ty, length) = (self.memory_type().lane_type(), self.pick(&[2, 4]));
-        let [source, target] = [(); 2].map(|()| self.object(ty, length));
-        let mut model: Option<(Val, Val)> = None;
-        for index in 0..length {
-            let index = self.ctx.int_type(64).const_integer(index.into());
-            let [from, to] = [source, target].map(|object| {
-                let address = *self.put(object.new_gep(ty, &[index]).with_flags(Flags::INBOUNDS));
-                Place { address, ty, alignment: 1 }
-            });
-            let loaded = self.load_from(from);
-            let value = match model {
-                Some((input, result)) => self.like(result, input, loaded),
-                None => self.rework(loaded),
-            };
-            model.get_or_insert((loaded, value));
-            self.store_to(to, value);
-        }
     }
 
     /// Compares or subtracts two addresses, or takes one through an integer.
@@ -243,7 +221,7 @@ impl Mutator {
         }
     }
 
-    fn length_up_to(&mut self, bytes: u64) -> Val {
+    pub(super) fn length_up_to(&mut self, bytes: u64) -> Val {
         let ty = self.ctx.int_type(64);
         match self.random.below(8) {
             0 if bytes > 1 => {
@@ -304,8 +282,6 @@ impl Mutator {
 
 /// The target of a `memset` or of a copy, if its length is known.
 fn written_region(inst: Inst) -> Option<(Val, u64)> {
-    if inst.opcode() != Opcode::LLVMCall || !measures_memory(inst) {
-        return None;
-    }
+    inst.callee().filter(|callee| callee.name().starts_with("llvm.mem"))?;
     Some((inst.operand(0), inst.operand(2).uniform_int()?.try_into().ok()?))
 }

@@ -91,7 +91,12 @@ impl Mutator {
             _ => None,
         };
         let found = found.or_else(|| self.available(&|value| !value.ty().lane_type().is_ptr()));
-        found.unwrap_or_else(|| self.load())
+        let source = found.unwrap_or_else(|| self.load());
+        self.perhaps_frozen(source)
+    }
+
+    pub(super) fn perhaps_frozen(&mut self, value: Val) -> Val {
+        if self.percent(self.style.freeze_chance) { self.freeze(value) } else { value }
     }
 
     /// A value of this type that is no constant, if one can be had.

@@ -11,6 +11,7 @@ const SIMPLE: &Table<fn(&mut Mutator)> = &[
     (2, Mutator::address_arithmetic),
     (22, Mutator::accesses),
     (9, Mutator::call),
+    (3, Mutator::library_call),
     (9, Mutator::echo),
     (1, |this| {
         let condition = this.condition();

@@ -19,6 +19,8 @@ pub(super) struct Style {
     pub invoke_chance: usize,
     /// Of a constant being `undef` or `poison`.
     pub undefined_chance: usize,
+    /// Of a value being frozen before it is computed with or branched on.
+    pub freeze_chance: usize,
     /// In one statement.
     pub max_chains: usize,
     pub jumps: Jumps,
@@ -68,6 +70,7 @@ impl Style {
             attribute_chance: draw(random, &[(3, 0), (2, 15), (1, 50)]),
             invoke_chance: draw(random, &[(1, 0), (1, 60)]),
             undefined_chance: draw(random, &[(15, 0), (1, 12)]),
+            freeze_chance: draw(random, &[(19, 0), (1, 30)]),
             jumps: draw(random, &[(46, Jumps::Plain), (3, Jumps::Indirect), (1, Jumps::Assembly)]),
             edges: draw(random, &[(5, Edges::Split), (2, Edges::AsMade), (3, Edges::Short)]),
             observes_by_store: random.one_in(4),

@@ -5,6 +5,7 @@ use super::constant::Role;
 use super::float::{FLOAT_OPERATORS, FLOAT_PAIRS};
 use super::integer::{EXTREMES, INT_OPERATORS, SATURATING};
 use super::kin::kin_of;
+use super::library::TAKES_A_LENGTH;
 use super::mutator::Table;
 use super::operand::computation;
 use super::site::is_data;
@@ -34,8 +35,10 @@ pub(in crate::program) fn free_operands(inst: Inst) -> Vec<u32> {
 
 /// Whether its integers are offsets or lengths, of which most are out of bounds.
 pub(super) fn measures_memory(inst: Inst) -> bool {
+    let takes_a_length =
+        |name: String| name.starts_with("llvm.mem") || TAKES_A_LENGTH.contains(&&*name);
     inst.opcode() == Opcode::LLVMGetElementPtr
-        || inst.callee().is_some_and(|callee| callee.name().starts_with("llvm.mem"))
+        || inst.callee().map(Val::name).is_some_and(takes_a_length)
 }
 
 impl Mutator {

@@ -13,9 +13,14 @@ const FLOATS: [&str; 3] = ["float", "double", "half"];
 pub(in crate::program) fn with_another_type(text: &str, random: &mut Random) -> Option<String> {
     let family: &[&str] = if random.one_in(6) { &FLOATS } else { &INTEGERS };
     let is_boundary = |letter: char| !letter.is_ascii_alphanumeric() && !"%@._".contains(letter);
+    // The verifier does not check the types in most metadata, though passes rely on them.
     let words = || {
-        text.split_inclusive(is_boundary)
-            .map(|word| word.split_at(word.trim_end_matches(is_boundary).len()))
+        let pieces = |line| match str::starts_with(line, '!') || line.starts_with("target ") {
+            true => vec![line],
+            false => line.split_inclusive(is_boundary).collect(),
+        };
+        let pieces = text.split_inclusive('\n').flat_map(pieces);
+        pieces.map(|word| word.split_at(word.trim_end_matches(is_boundary).len()))
     };
     let used: Vec<&str> =
         words().map(|(word, _)| word).filter(|word| family.contains(word)).collect();
