@@ -16,6 +16,8 @@ use crate::{ErrorKind, IrWorld, Result, tally};
 
 /// Between them, each of the low bits of each argument is set and clear. `y` is never negative.
 const ARGUMENTS: [(i32, i32); 4] = [(3, 14), (-4, 1), (5, 7), (10, 8)];
+/// Those are so small that nothing overflows, and a wrong `nsw` would not show without these.
+const EXTREMES: [(i32, i32); 2] = [(i32::MAX, i32::MAX), (i32::MIN, 1 << 30)];
 /// No shape has a handler for the last, except one that catches all.
 const EXCEPTIONS: [Exception; 4] =
     [Exception::I32(41), Exception::F64(2.5), Exception::I8(9), Exception::I64(-1)];
@@ -57,9 +59,10 @@ pub(super) struct Recorder {
 impl Shape {
     /// Interprets the function that [`build`](Shape::build) made, as passes have left it.
     ///
-    /// It runs on four pairs of arguments, and again with different calls throwing different
-    /// types. An external function that a pass added is recorded, and returns zero. Undefined
-    /// behaviour is an error, as is poison in a result, an argument or the shape's memory.
+    /// It runs on four pairs of small arguments, again with different calls throwing different
+    /// types, and on two pairs that make arithmetic overflow. An external function that a pass
+    /// added is recorded, and returns zero. Undefined behaviour is an error, as is poison in a
+    /// result, an argument or the shape's memory.
     ///
     /// If a pass added something that the interpreter has no model of, the shape runs on the JIT.
     #[track_caller]
@@ -154,7 +157,11 @@ fn run_all(engine: &mut dyn Engine) -> Result<Trace> {
             executions.push(engine.run(Input { x, y, throws })?);
         }
     }
-    Ok(Trace::new(executions))
+    let listed = executions.len();
+    for (x, y) in EXTREMES {
+        executions.push(engine.run(Input { x, y, throws: Vec::new() })?);
+    }
+    Ok(Trace::new(executions, listed))
 }
 
 impl Recorder {

@@ -15,6 +15,8 @@ use crate::{Error, Result};
 #[derive(Clone)]
 pub struct Trace {
     pub(super) executions: Vec<Execution>,
+    /// How many of them are shown. The others, on extreme arguments, are only compared.
+    listed: usize,
     first_difference: Cell<Option<(usize, usize)>>,
 }
 
@@ -75,13 +77,13 @@ impl Input {
 }
 
 impl Trace {
-    pub(super) fn new(executions: Vec<Execution>) -> Trace {
-        Trace { executions, first_difference: Cell::new(None) }
+    pub(super) fn new(executions: Vec<Execution>, listed: usize) -> Trace {
+        Trace { executions, listed, first_difference: Cell::new(None) }
     }
 
-    /// One for each input.
+    /// One for each input with small arguments. Those with extreme ones are only compared.
     pub fn executions(&self) -> &[Execution] {
-        &self.executions
+        &self.executions[..self.listed]
     }
 
     /// Whether any execution calls this external function.
@@ -99,7 +101,7 @@ impl Trace {
                 .iter_mut()
                 .for_each(|it| it.events.retain(|event| *event.callee != *bare(callee.as_ref())));
         }
-        Trace::new(executions)
+        Trace::new(executions, self.listed)
     }
 
     /// Checks that in each execution the calls of two hooks pair up like brackets.
@@ -201,7 +203,7 @@ impl fmt::Debug for Trace {
         let shown = |it: &Execution| {
             writeln!(formatter, "with {}\n{}", it.input, it.up_to(it.events.len()))
         };
-        self.executions.iter().try_for_each(shown)
+        self.executions().iter().try_for_each(shown)
     }
 }
 
