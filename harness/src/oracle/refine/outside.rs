@@ -16,6 +16,9 @@ use crate::interpret::{
 };
 
 const FALLIBLE_ALLOCATORS: [&str; 4] = ["malloc", "calloc", "realloc", "aligned_alloc"];
+/// What LLVM's sanitisers call in the place of atomic instructions, and of `memcpy` and its kin.
+const REPLACEMENTS: [&str; 5] =
+    ["__tsan_atomic", "__tsan_mem", "__asan_mem", "__hwasan_mem", "__msan_mem"];
 /// How many of one run's comparisons are kept for each instruction.
 const COMPARISONS_PER_SITE: u8 = 3;
 const MAX_COMPARISONS: usize = 256;
@@ -70,6 +73,15 @@ pub struct Operands {
 
 impl Host for Outside<'_> {
     fn call(&mut self, machine: &mut Machine, call: &Call) -> Step<Option<Reply>> {
+        if self.side == AFTER
+            && REPLACEMENTS.iter().any(|prefix| call.name().starts_with(prefix))
+            && self.knowledge.earlier_twin(&machine.program, call.callee).is_none()
+        {
+            self.progress.doubt = Some(format!(
+                "`@{}` does the work of an instruction, and the interpreter has no model of it",
+                call.name()
+            ));
+        }
         if self.knowledge.options.is_hook(call.name()) {
             return Ok(Some(Reply::Return(Value::zero(call.result_type()))));
         }

@@ -184,9 +184,14 @@ impl Knowledge<'_> {
     }
 
     /// Of a function of the later module.
-    pub fn was_defined(&self, program: &Program, function: &Function) -> bool {
+    pub fn earlier_twin(&self, program: &Program, function: &Function) -> Option<&Function> {
         let twin = self.earlier_twins.get(id_of(program, function)).copied().flatten();
-        twin.is_some_and(|twin| self.before.functions[twin].is_defined())
+        twin.map(|twin| &self.before.functions[twin])
+    }
+
+    /// Likewise.
+    pub fn was_defined(&self, program: &Program, function: &Function) -> bool {
+        self.earlier_twin(program, function).is_some_and(Function::is_defined)
     }
 }
 
