@@ -12,7 +12,7 @@ use super::recording::{Recording, Watched};
 use super::{Explainer, Kind, Machine, Observing, Origin, Program, Stop, Touch, Type, Value};
 use crate::error::Blame;
 use crate::exec::{self, Datum, Exception, Memory, Received};
-use crate::world::{AsValue, Revision, bare, label};
+use crate::world::{AsValue, bare, label};
 use crate::{Error, IrWorld, Result};
 
 /// What a function did on the interpreter.
@@ -27,7 +27,7 @@ pub struct Run<'w> {
     origins: FxHashMap<Origin, String>,
     output: Output,
     memory: Inspected<'w, Machine>,
-    edits: Revision,
+    edits: u64,
 }
 
 pub(super) enum Ending {
