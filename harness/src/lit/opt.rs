@@ -18,7 +18,7 @@ use crate::{Error, IrWorld, Result};
 pub struct Opt<'a> {
     pipeline: Option<String>,
     alias_pipeline: Option<&'a str>,
-    target: TargetOverride,
+    pub target: TargetOverride,
     cpu: &'a str,
     features: Vec<&'a str>,
     input: Option<&'a str>,

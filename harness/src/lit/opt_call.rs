@@ -108,6 +108,11 @@ impl OptCall {
         self.opt().pipeline().expect("it has one")
     }
 
+    /// The value of its `-mtriple`.
+    pub fn triple(&self) -> Option<String> {
+        self.opt().target.triple
+    }
+
     /// The paths of its plugins.
     pub fn plugins(&self) -> Vec<String> {
         self.opt().plugins.into_iter().map(str::to_owned).collect()
