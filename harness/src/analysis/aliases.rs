@@ -37,6 +37,14 @@ pub struct ModRef {
 
 impl IrWorld {
     /// The alias analysis of a function.
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// let f = ir!(world, fn f(p: ptr, q: ptr) { let local = alloca(i32); });
+    /// assert_eq!(world.aliases(f).of_pointers(f.p, f.q), Alias::May);
+    /// assert_eq!(world.aliases(f).of_pointers(f.p, f.local), Alias::No);
+    /// ```
     #[track_caller]
     pub fn aliases(&self, function: impl AsFunction) -> Aliases<'_> {
         Aliases { subject: Subject::new(self, &function).or_panic() }

@@ -20,6 +20,18 @@ pub struct Dominators<'w> {
 
 impl IrWorld {
     /// What lies on every path from the function's entry to a place.
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// let f = ir!(world, fn f(c: i1, x: i32) {
+    ///     let first = x + 1;
+    ///     if c { let sometimes = x + 2; }
+    ///     let last = x + 3;
+    /// });
+    /// assert!(world.dominators(f).dominates(f.first, f.last));
+    /// assert!(!world.dominators(f).dominates(f.sometimes, f.last));
+    /// ```
     #[track_caller]
     pub fn dominators(&self, function: impl AsFunction) -> Dominators<'_> {
         Dominators { subject: Subject::new(self, &function).or_panic(), post: false }
@@ -28,6 +40,16 @@ impl IrWorld {
     /// What lies on every path from a place to the function's end.
     ///
     /// Each block without successors is an end, and so is one block of each endless loop.
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// let f = ir!(world, fn f(c: i1, x: i32) {
+    ///     if c { let sometimes = x + 1; }
+    ///     let last = x + 2;
+    /// });
+    /// assert!(world.post_dominators(f).dominates(f.last, f.sometimes));
+    /// ```
     #[track_caller]
     pub fn post_dominators(&self, function: impl AsFunction) -> Dominators<'_> {
         Dominators { subject: Subject::new(self, &function).or_panic(), post: true }

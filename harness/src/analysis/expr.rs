@@ -20,6 +20,16 @@ use crate::world::ValueHandle;
 ///
 /// Two expressions are equal if they have the same form, whatever their wrap flags and the order
 /// of operands that commute. `Display` and `Debug` give LLVM's text.
+///
+/// ```
+/// # use ir_harness::prelude::*;
+/// # let world = &IrWorld::new();
+/// let f = ir!(world, fn f(x: i64) { let y = (x + 1) * 2; });
+/// let (x, y) = (world.scev(f).of(f.x), world.scev(f).of(f.y));
+/// assert_eq!(y, x * 2 + 2);
+/// assert_eq!((y - x - x).as_constant(), Some(2));
+/// assert_eq!(y.to_string(), "(2 + (2 * %x))");
+/// ```
 #[derive(Clone, Copy)]
 pub struct Expr<'w> {
     pub(super) edition: Edition<'w>,

@@ -21,6 +21,15 @@ pub struct Loops<'w> {
 
 impl IrWorld {
     /// The natural loops of a function. A cycle with several entries is not one.
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// let f = ir!(world, fn f(n: i64) { for i in 0..n { for j in 0..8 { keep(i + j); } } });
+    /// let [outer, inner] = world.loops(f).all()[..] else { panic!("there are two loops") };
+    /// assert_eq!(inner.parent(), Some(outer));
+    /// assert_eq!(inner.trip_count().and_then(|count| count.as_constant()), Some(8));
+    /// ```
     #[track_caller]
     pub fn loops(&self, function: impl AsFunction) -> Loops<'_> {
         Loops { subject: Subject::new(self, &function).or_panic() }

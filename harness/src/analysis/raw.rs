@@ -14,6 +14,21 @@ pub struct RawAnalyses<'s, 'w> {
 
 impl<'w> Scev<'w> {
     /// Lends the analyses of the function as it is now. A crash in `body` fails only this test.
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// use ir_harness::analysis::RawExpr;
+    ///
+    /// let f = ir!(world, fn f(x: i64) { let y = x + 1; });
+    /// let y = world.scev(f).of(f.y);
+    /// let back = world.scev(f).with_raw(|raw| {
+    ///     let pointer = raw.expr(y); // for your C++, along with `raw.scalar_evolution()`
+    ///     // SAFETY: it is an expression of this ScalarEvolution.
+    ///     raw.adopt(unsafe { RawExpr::new(pointer) })
+    /// });
+    /// assert_eq!(back, Some(y));
+    /// ```
     #[track_caller]
     pub fn with_raw<T>(self, body: impl FnOnce(&RawAnalyses<'_, 'w>) -> T) -> T {
         let world = self.subject.world;

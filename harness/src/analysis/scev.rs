@@ -22,6 +22,15 @@ pub struct Scev<'w> {
 
 impl IrWorld {
     /// The ScalarEvolution of a function, or of a proxy sequence.
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// let f = ir!(world, fn f(a: *i32, n: i64) { for i in 0..n { let p = &a[2 * i]; } });
+    /// let address = world.scev(f).of(f.p).as_add_rec().unwrap();
+    /// assert_eq!(address.start(), world.scev(f).of(f.a));
+    /// assert_eq!(address.step().as_constant(), Some(8));
+    /// ```
     #[track_caller]
     pub fn scev(&self, function: impl AsFunction) -> Scev<'_> {
         Scev { subject: Subject::new(self, &function).or_panic() }

@@ -205,6 +205,16 @@ impl IrWorld {
     /// Once the world has handed out an inkwell value, block, module or builder, each call on an
     /// analysis, an expression or a loop makes one quick pass over the function. In here none does.
     /// It panics if `queries` changes the function.
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// let f = ir!(world, fn f(n: i64) { for i in 0..n { keep(i); } });
+    /// let recurrences = world.bulk_query(f, || {
+    ///     world.scev(f).all().iter().filter(|(_, expr)| expr.kind() == ExprKind::AddRec).count()
+    /// });
+    /// assert_eq!(recurrences, 2); // `i` and `i + 1`
+    /// ```
     #[track_caller]
     pub fn bulk_query<T>(&self, function: impl AsFunction, queries: impl FnOnce() -> T) -> T {
         Subject::new(self, &function).and_then(|subject| subject.in_bulk(queries)).or_panic()

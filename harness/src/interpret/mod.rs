@@ -1,4 +1,10 @@
 //! An interpreter of LLVM IR that knows poison, undefined behaviour and exceptions.
+//!
+//! Start from [`IrWorld::interpret`], which gives an [`Interpreter`] to set up and call. The call
+//! returns a [`Run`], with the result and each value that you asked to watch. Undefined behaviour
+//! is an error that names the rule and the instruction.
+//!
+//! [`IrWorld::interpret`]: crate::IrWorld::interpret
 
 mod arguments;
 mod attributes;

@@ -12,6 +12,20 @@ use crate::pass::Pipeline;
 use crate::{IrWorld, Result};
 
 /// A call of `opt`, in a `RUN:` line, that runs a pipeline on the line's own file.
+///
+/// ```
+/// # use ir_harness::prelude::*;
+/// # let world = &IrWorld::new();
+/// use ir_harness::lit::OptCall;
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let file = folder.path().join("test.ll");
+/// std::fs::write(&file, "; RUN: opt -passes=dce -S %s\ndefine void @f() { ret void }")?;
+/// let calls = OptCall::all_in(&file)?;
+/// let pipeline = calls[0].load(world)?;
+/// world.check_pass(pipeline)?;
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct OptCall {
     path: String,

@@ -9,6 +9,18 @@ use crate::{IrWorld, Outcome, Result};
 /// A pass that calls `body` on each function that has a body when the pass starts.
 ///
 /// [`Handle::world`](crate::world::Handle::world) leads to the analyses and the builder.
+///
+/// ```
+/// # use ir_harness::prelude::*;
+/// # let world = &IrWorld::new();
+/// let f = ir!(world, fn f(p: ptr) { let unused = load(i32, p); });
+/// world.run(function_pass(|function| {
+///     let loads = function.with_opcode("load").into_iter();
+///     loads.filter(|load| load.users().is_empty()).try_for_each(|load| world.erase(load))
+/// }))?;
+/// assert!(!f.unused.is_alive());
+/// # Ok::<(), Error>(())
+/// ```
 pub fn function_pass<R: Outcome<Value = ()>>(
     mut body: impl FnMut(FunctionHandle) -> R,
 ) -> impl Pass<Output = ()> {
@@ -16,6 +28,16 @@ pub fn function_pass<R: Outcome<Value = ()>>(
 }
 
 /// A pass that calls `body` on the module.
+///
+/// ```
+/// # use ir_harness::prelude::*;
+/// # let world = &IrWorld::new();
+/// world.run(module_pass(|module| {
+///     module.add_global(module.get_context().i64_type(), None, "counter");
+/// }))?;
+/// world.filecheck("CHECK: @counter = external global i64")?;
+/// # Ok::<(), Error>(())
+/// ```
 pub fn module_pass<R: Outcome<Value = ()>>(
     mut body: impl FnMut(&Module) -> R,
 ) -> impl Pass<Output = ()> {

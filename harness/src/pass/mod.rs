@@ -1,4 +1,11 @@
-//! Running a pass, and containing its crash.
+//! Running a pass.
+//!
+//! [`IrWorld::run`] takes any [`Pass`]: a pipeline string as for `opt -passes`, a closure from
+//! [`function_pass`] or [`module_pass`], or a type of your own. [`IrWorld::load_plugin`] lets a
+//! pipeline name passes in C++. A pass that crashes or leaves invalid IR is an error that names it.
+//!
+//! [`IrWorld::run`]: crate::IrWorld::run
+//! [`IrWorld::load_plugin`]: crate::IrWorld::load_plugin
 
 mod closure;
 mod inspector;

@@ -100,6 +100,15 @@ impl<P: Pass> Pass for &mut P {
 pub(super) type PerFunction<'a> = dyn FnMut(FunctionHandle) -> Result + 'a;
 
 /// What a pass did and said.
+///
+/// ```
+/// # use ir_harness::prelude::*;
+/// # let world = &IrWorld::new();
+/// ir!(world, fn callee() {} fn caller() { @callee(); });
+/// let run = world.run("cgscc(inline)")?;
+/// assert!(run.remarks.iter().any(|remark| remark.name == "Inlined"));
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Debug)]
 pub struct Run<T = ()> {
     /// The pass's own result.

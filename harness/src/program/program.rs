@@ -14,6 +14,15 @@ use crate::llvm::{Mod, Source, TargetOverride};
 use crate::{Error, IrWorld, Result};
 
 /// A module that verifies, held as LLVM's text. It belongs to no world, and prints as that text.
+///
+/// ```
+/// # use ir_harness::prelude::*;
+/// # let world = &IrWorld::new();
+/// let program: Program = "define i8 @f(i8 %x) { %y = add i8 %x, 1  ret i8 %y }".parse()?;
+/// program.build(world)?;
+/// assert_eq!(world.interpret("f").call((1i8,))?.result::<i8>()?, 2);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Program {
     text: Arc<str>,

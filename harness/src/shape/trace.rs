@@ -12,6 +12,19 @@ use crate::{Error, Result};
 ///
 /// After two traces compare unequal, the `Debug` form of each is its side of the first
 /// difference. That is what `assert_eq!` prints.
+///
+/// ```
+/// # use ir_harness::prelude::*;
+/// # let world = &IrWorld::new();
+/// let shape = shapes().with_exceptions().sample(1);
+/// let f = shape.build(world);
+/// let before = shape.execute(world, f)?;
+/// world.run(EhCleanup::new("enter", "leave"))?;
+/// let after = shape.execute(world, f)?;
+/// after.check_balance("enter", "leave")?;
+/// assert_eq!(after.without(["enter", "leave"]), before);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Trace {
     pub(super) executions: Vec<Execution>,

@@ -7,6 +7,15 @@ use crate::llvm::{Block, Inst, Mod, Opcode, Ty, Val, with_deep_stack};
 
 impl IrWorld {
     /// Makes every user of `old` use `new`, which must have the same type.
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// let f = ir!(world, fn f(x: i32) -> i32 { let y = x * 1; y });
+    /// world.replace_uses(f.y, f.x)?;
+    /// world.filecheck("CHECK: ret i32 %x")?;
+    /// # Ok::<(), Error>(())
+    /// ```
     #[track_caller]
     pub fn replace_uses(&self, old: impl AsValue, new: impl AsValue) -> Result {
         let replace = || {
@@ -31,6 +40,15 @@ impl IrWorld {
     }
 
     /// Sets one operand of an instruction to a value of the same type.
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// let f = ir!(world, fn f(x: i32) -> i32 { let y = x * 2; y });
+    /// world.set_operand(f.y, 1, f.x)?;
+    /// world.filecheck("CHECK: %y = mul i32 %x, %x")?;
+    /// # Ok::<(), Error>(())
+    /// ```
     #[track_caller]
     pub fn set_operand(
         &self,

@@ -7,6 +7,16 @@ impl IrWorld {
     /// Deletes an instruction, a block or a global that nothing else uses.
     ///
     /// A block is taken out of the phis that list it.
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// let f = ir!(world, fn f(x: i32) { let y = x + 1; let z = y * 2; });
+    /// assert!(world.erase(f.y).is_err(), "`z` still uses it");
+    /// world.erase(f.z)?;
+    /// world.erase(f.y)?;
+    /// # Ok::<(), Error>(())
+    /// ```
     #[track_caller]
     pub fn erase(&self, value: impl AsValue) -> Result {
         let value = value.value_in(self).at_caller()?;

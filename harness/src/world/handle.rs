@@ -22,6 +22,17 @@ use crate::{Error, Result};
 ///
 /// The world cannot see what is done with an inkwell value, so once one has been handed out each
 /// query of an analysis first looks for edits. The handle's own methods hand none out.
+///
+/// ```
+/// # use ir_harness::prelude::*;
+/// # let world = &IrWorld::new();
+/// world.parse("define i32 @f(i32 %x) { %y = add i32 %x, 0  ret i32 %y }")?;
+/// let y = world.function("f")?.instruction("y")?;
+/// assert_eq!(y.opcode(), "add");
+/// world.run("instsimplify")?;
+/// assert!(!y.is_alive());
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct Handle<'w, T> {
     world: &'w IrWorld,
@@ -78,6 +89,17 @@ impl IrWorld {
     ///
     /// The world frees whatever has a handle. So this is also how to hand it an instruction or
     /// block that is detached and that neither uses nor is used by anything in the module.
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// let f = ir!(world, fn f(x: i32) -> i32 { let y = x + 0; y });
+    /// let raw = f.function().get_first_basic_block().unwrap().get_first_instruction().unwrap();
+    /// let y = world.handle(raw);
+    /// world.run("instsimplify")?; // `raw` now dangles
+    /// assert!(!y.is_alive());
+    /// # Ok::<(), Error>(())
+    /// ```
     #[track_caller]
     pub fn handle<'w, T: FromValue<'w>>(&'w self, value: T) -> Handle<'w, T> {
         self.watch(value.value_in(self).or_panic())

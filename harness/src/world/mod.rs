@@ -1,4 +1,7 @@
 //! The fixture that owns all IR of a test, and the checked handles into it.
+//!
+//! Nearly everything starts from a method of [`IrWorld`]. A [`Handle`] refers to one of its values,
+//! blocks or functions, and knows when that has been deleted.
 
 mod accessors;
 mod builder;

@@ -5,6 +5,17 @@ use crate::{Error, Result};
 
 impl IrWorld {
     /// Runs LLVM's verifier on the module.
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// ir!(world, fn f() {});
+    /// world.verify()?;
+    /// let f = world.function("f")?;
+    /// world.context().append_basic_block(*f, "has_no_terminator");
+    /// assert!(world.verify().is_err());
+    /// # Ok::<(), Error>(())
+    /// ```
     #[track_caller]
     pub fn verify(&self) -> Result {
         self.check_usable().at_caller()?;

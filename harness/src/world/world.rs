@@ -19,6 +19,15 @@ use crate::{Error, Result};
 ///
 /// `#[ir_test]` and [`IrWorld::scope`] make one, verify it at the end and show its IR beside a
 /// failure. A plain [`IrWorld::new`] suits an rstest `#[fixture]`.
+///
+/// ```
+/// # use ir_harness::prelude::*;
+/// let world = IrWorld::new();
+/// world.parse("define i32 @f(i32 %x) { %y = mul i32 %x, 8  ret i32 %y }")?;
+/// world.check_pass("instcombine")?;
+/// assert!(world.to_string().contains("shl i32 %x, 3"));
+/// # Ok::<(), Error>(())
+/// ```
 pub struct IrWorld {
     /// Absent only while the world is dropped.
     pub(super) state: Option<Box<State>>,
@@ -64,6 +73,15 @@ impl IrWorld {
     }
 
     /// The world's one module, for plain inkwell code.
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// let ty = world.context().void_type().fn_type(&[], false);
+    /// world.module().add_function("declared", ty, None);
+    /// world.filecheck("CHECK: declare void @declared()")?;
+    /// # Ok::<(), Error>(())
+    /// ```
     #[track_caller]
     pub fn module(&self) -> &Module<'_> {
         self.expose();
