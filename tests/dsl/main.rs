@@ -12,10 +12,13 @@ mod exact_cfg;
 mod exceptions;
 mod failures;
 mod from_rust;
+mod insertions;
 mod instructions;
 mod items;
+mod metadata;
 mod names;
 mod sequences;
+mod structs;
 mod structure;
 
 use ir_harness::prelude::*;

@@ -6,7 +6,7 @@ use proptest::sample::Index;
 use proptest::test_runner::{RngSeed, TestRunner};
 
 /// Random tokens would seldom get past the parser, so these are changed a little.
-const VALID: [&str; 5] = [
+const VALID: [&str; 8] = [
     "w, #[flags(fast)] fn f(#[noalias] a: *f64, mut n: i64) -> f64 {
         let mut acc = 0.0f64;
         'rows: for i in 0..n step 2 { while a[i] < acc && !false { acc += -*a; continue 'rows; } }
@@ -28,6 +28,12 @@ const VALID: [&str; 5] = [
     "w, { let p: *[4 x i32] = alloca([4 x i32], 2, align = 8); p[0][1] -= #n; bitcast(proxy(#t), i8);
         store.atomic.release(load.volatile(i32, &p[1]), p); fence.seq_cst(); icmp.ult(#(a + b), 1);
         cmpxchg.acq_rel.monotonic(p, 1, 2); atomicrmw.add.seq_cst(p, 3); extractelement(<1, 2>, 0); }",
+    "w, #[packed] struct P { a: i8, b: [2 x Q], next: *P } struct Q { x: f32 } static G: Q = Q { x: 1 };
+        fn f(p: *P, r: *%R, mut q: Q) -> Q { q.x += p.next.b[1].x; r.s.0[2] = @G.x; let x = (*p).1[0].x; Q { x } }",
+    "w, #[!tbaa] fn f(p: *i8) { #[!llvm.loop(unroll.count(2), parallel_accesses(\"g\"), !{\"h\"})] for i in 0..4 {
+        #[!prof(1, 9)] if (#[!range(0..2), !noundef] *p) > 0 { #[!noalias(\"a\"), !\"k\" = !{1}] p[i] += 1; }
+        #[cold, noundef] @g(#[nonnull, byval(i8)] p); } }",
+    "w, before(x), { let p = phi(typeof(#x), #a: 1, _: n); let n = p + #y; select(true, n, p) }",
 ];
 const EXTREMES: &str = "0 1e999 340282366920938463463374607431768211455 4294967296 i0 i8388608 1i1 \
     \"\" b\"\" 'c' r#fn é void () [] {} <> 0.5i8 1f16";

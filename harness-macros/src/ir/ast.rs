@@ -20,6 +20,8 @@ pub struct Rust {
 
 pub enum Input {
     Sequence(Vec<Attribute>, Block),
+    /// With the script's name for the position, which is relative to the first value from Rust.
+    Insertion(&'static str, Vec<Attribute>, Block),
     Items(Vec<Item>),
 }
 
@@ -32,7 +34,14 @@ pub struct Name {
 pub enum Item {
     Function(Function),
     Static(Declaration, Option<Expr>),
+    Struct(Struct),
     Text(String),
+}
+
+pub struct Struct {
+    pub attributes: Vec<Attribute>,
+    pub name: Name,
+    pub fields: Vec<(Name, Type)>,
 }
 
 pub struct Function {
@@ -68,6 +77,49 @@ pub enum AttributeValue {
     Type(Type),
     /// For LLVM's parser.
     Text(String),
+    /// The name is that of its kind.
+    Metadata(Metadata),
+}
+
+impl Attribute {
+    pub fn is_metadata(&self) -> bool {
+        matches!(self.value, AttributeValue::Metadata(_))
+    }
+
+    /// Whether it speaks of every instruction inside: `flags(..)`, or a bare `!tbaa`.
+    pub fn is_default(&self) -> bool {
+        match &self.value {
+            AttributeValue::Flags(_) => true,
+            AttributeValue::Metadata(Metadata { operands, is_verbatim: false }) => {
+                self.name.text == "tbaa" && operands.is_empty()
+            }
+            _ => false,
+        }
+    }
+}
+
+pub struct Metadata {
+    pub operands: Vec<MetadataOperand>,
+    /// The operands are the node's own, whatever the kind: `!"kind"(..)` or `!kind = !{..}`.
+    pub is_verbatim: bool,
+}
+
+pub enum MetadataOperand {
+    String(Name),
+    Constant(Expr),
+    Tuple(Span, Vec<MetadataOperand>),
+    /// `unroll.count(4)`, in `!llvm.loop(..)`.
+    Hint(Name, Vec<MetadataOperand>),
+}
+
+impl MetadataOperand {
+    pub fn span(&self) -> Span {
+        match self {
+            MetadataOperand::String(name) | MetadataOperand::Hint(name, _) => name.span,
+            MetadataOperand::Constant(expr) => expr.span,
+            MetadataOperand::Tuple(span, _) => *span,
+        }
+    }
 }
 
 pub struct Block {
@@ -118,6 +170,7 @@ pub enum StatementKind {
 }
 
 pub struct If {
+    pub attributes: Vec<Attribute>,
     pub condition: Expr,
     pub then: Block,
     pub otherwise: Option<Block>,
@@ -142,6 +195,21 @@ pub struct Expr {
     pub span: Span,
 }
 
+impl Expr {
+    /// Gives its outermost instruction these attributes.
+    pub fn attribute(&mut self, attributes: Vec<Attribute>) {
+        match &mut self.kind {
+            _ if attributes.is_empty() => {}
+            ExprKind::If(branch) => branch.attributes.extend(attributes),
+            kind => {
+                let inner =
+                    Expr { kind: std::mem::replace(kind, ExprKind::Broken), span: self.span };
+                *kind = ExprKind::Attributed(attributes, Box::new(inner));
+            }
+        }
+    }
+}
+
 pub enum ExprKind {
     Name(String),
     Global(String),
@@ -151,6 +219,11 @@ pub enum ExprKind {
     Bytes(Vec<u8>),
     Row(Row, Vec<Expr>),
     Struct(Vec<Expr>),
+    /// `Pair { key: 1, next }`
+    Record(Type, Vec<(Name, Expr)>),
+    /// A field by its name or its number.
+    Field(Box<Expr>, Name),
+    Attributed(Vec<Attribute>, Box<Expr>),
     Negate(Box<Expr>),
     Not(Box<Expr>),
     /// `a[i]`, or `*a` with no index.
@@ -181,13 +254,26 @@ pub struct Instruction {
     /// Of a call, the callee is the first.
     pub values: Vec<Expr>,
     pub labels: Vec<Name>,
+    /// Of a phi at a position: the blocks from Rust, or `None` for `_`.
+    pub sources: Vec<(Span, Option<usize>)>,
+    /// Of a call, one list for each argument.
+    pub argument_attributes: Vec<Vec<Attribute>>,
     pub alignment: Option<u32>,
     pub is_cleanup: bool,
 }
 
 impl Instruction {
     pub fn new(opcode: &'static Opcode, flags: Vec<Name>) -> Instruction {
-        let (values, labels) = (Vec::new(), Vec::new());
-        Instruction { opcode, flags, ty: None, values, labels, alignment: None, is_cleanup: false }
+        Instruction {
+            opcode,
+            flags,
+            ty: None,
+            values: Vec::new(),
+            labels: Vec::new(),
+            sources: Vec::new(),
+            argument_attributes: Vec::new(),
+            alignment: None,
+            is_cleanup: false,
+        }
     }
 }

@@ -37,6 +37,11 @@ impl Error {
         }
         self
     }
+
+    /// Whether [`suggesting`](Error::suggesting) found a name that is near.
+    pub fn is_suggestion(&self) -> bool {
+        self.message.ends_with('?')
+    }
 }
 
 /// As in "1 operand" or "2 operands".

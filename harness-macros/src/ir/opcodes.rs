@@ -192,6 +192,13 @@ pub const ORDERINGS: &[(&str, &str)] = &[
 pub const TAIL_KINDS: &[(&str, &str)] =
     &[("tail", "Tail"), ("musttail", "MustTail"), ("notail", "NoTail")];
 
+/// Whether the word can follow the dot of some opcode.
+pub fn is_flag(word: &str) -> bool {
+    let plain =
+        [INT_PREDICATES, FLOAT_PREDICATES].into_iter().chain(OPCODES.iter().map(|it| it.flags));
+    plain.flatten().chain(ORDERINGS.iter().chain(TAIL_KINDS).map(|it| &it.0)).any(|it| *it == word)
+}
+
 /// LLVM has these too, but only text items can write them.
 pub const TEXT_ONLY: [&str; 7] =
     ["callbr", "catchswitch", "catchpad", "catchret", "cleanuppad", "cleanupret", "ptrtoaddr"];

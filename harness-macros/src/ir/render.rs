@@ -8,7 +8,7 @@ use quote::{quote, quote_spanned};
 use super::ast::Rust;
 use super::error::Error;
 use super::script::{Field, FieldKind, Node, Script};
-use super::types::Type;
+use super::types::{Late, Type};
 
 const SUPPORT: &str = "::ir_harness::__support::script";
 
@@ -124,7 +124,22 @@ fn write_type(out: &mut String, ty: Option<&Type>, script: &Script) {
         Some(Type::Int(bits)) => write!(out, "Type::Int({bits})"),
         Some(Type::Float(bits)) => write!(out, "Type::Float({bits})"),
         Some(Type::Ptr(space, _)) => write!(out, "Type::Ptr({space})"),
-        Some(Type::Spliced(index)) => write!(out, "Type::Spliced({index})"),
+        Some(Type::Named(name)) => write!(out, "Type::Named({name:?})"),
+        Some(Type::Late(late)) => match &**late {
+            Late::Spliced(index) => write!(out, "Type::Spliced({index})"),
+            Late::Of(index) => write!(out, "Type::Of({index})"),
+            Late::Named(name) => write!(out, "Type::Named({name:?})"),
+            Late::Field(whole, name) => {
+                out.push_str("Type::Field(&");
+                write_type(out, Some(whole), script);
+                write!(out, ", {name:?})")
+            }
+            Late::Element(array) => {
+                out.push_str("Type::Element(&");
+                write_type(out, Some(array), script);
+                write!(out, ")")
+            }
+        },
         Some(Type::Row(row, count, _)) => {
             _ = write!(out, "Type::{row:?}(Count::{count:?}, &");
             write_all(out, &parts, script);

@@ -49,6 +49,24 @@ impl Node {
     pub fn op<const N: usize>(op: Node, values: [Node; N]) -> Node {
         node!(Expr::Op, op, Vec::new(), Vec::from(values), Vec::new())
     }
+
+    /// Of an instruction: the last word of its opcode, such as `Load`, how many labels it has, and its modifiers.
+    pub fn as_instruction(&mut self) -> Option<(&'static str, usize, &mut Vec<Node>)> {
+        let ("Op", Node::Apply(_, parts)) = (self.variant()?, self) else { return None };
+        let [op, Node::List(modifiers), _, Node::List(labels)] = &mut parts[..] else {
+            return None;
+        };
+        let op = match (op.variant()?, &*op) {
+            ("Memory" | "Control", Node::Apply(_, inner)) => inner[0].variant()?,
+            (variant, _) => variant,
+        };
+        Some((op, labels.len(), modifiers))
+    }
+
+    fn variant(&self) -> Option<&'static str> {
+        let (Node::Word(path) | Node::Apply(path, _)) = self else { return None };
+        path.rsplit([':', ' ']).next()
+    }
 }
 
 impl From<usize> for Node {

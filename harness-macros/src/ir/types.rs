@@ -11,10 +11,30 @@ pub enum Type {
     Ptr(u32, Option<Rc<Type>>),
     Row(Row, Count, Rc<Type>),
     Struct(Rc<[Type]>),
-    /// A type from Rust, which only the run can compare with others.
-    Spliced(usize),
+    /// A struct that this call defines.
+    Named(Rc<str>),
+    Late(Rc<Late>),
     /// Stands for a type that is still to be inferred.
     Variable(usize),
+}
+
+/// A type that only the run knows, and can compare with others.
+#[derive(PartialEq)]
+pub enum Late {
+    /// A type from Rust.
+    Spliced(usize),
+    /// That of a value from Rust.
+    Of(usize),
+    /// A struct that the world has already.
+    Named(String),
+    Field(Type, String),
+    Element(Type),
+}
+
+impl From<Late> for Type {
+    fn from(late: Late) -> Type {
+        Type::Late(Rc::new(late))
+    }
 }
 
 /// The types that repeat one element.
@@ -89,8 +109,12 @@ impl Type {
         }
     }
 
+    pub fn is_aggregate(&self) -> bool {
+        matches!(self, Type::Struct(_) | Type::Named(_) | Type::Row(Row::Array, ..))
+    }
+
     pub fn is_unknown(&self) -> bool {
-        matches!(self, Type::Spliced(_) | Type::Variable(_))
+        matches!(self, Type::Late(_) | Type::Variable(_))
     }
 }
 
@@ -112,7 +136,9 @@ impl fmt::Display for Type {
                 let fields: Vec<String> = fields.iter().map(Type::to_string).collect();
                 write!(formatter, "{{{}}}", fields.join(", "))
             }
-            Type::Spliced(_) | Type::Variable(_) => write!(formatter, "_"),
+            Type::Named(name) => write!(formatter, "{name}"),
+            Type::Late(late) if let Late::Named(name) = &**late => write!(formatter, "%{name}"),
+            Type::Late(_) | Type::Variable(_) => write!(formatter, "_"),
         }
     }
 }

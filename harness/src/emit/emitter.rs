@@ -9,6 +9,8 @@ pub(crate) struct Emitter {
     function: Func,
     /// Absent after a terminator.
     pub(super) open: Option<Block>,
+    /// What the code goes in front of, if not at the end of its block. It then has no branch.
+    pub(super) before: Option<Inst>,
     variables: Variables,
     /// Innermost last.
     pub(super) scopes: Vec<Scope>,
@@ -36,6 +38,7 @@ impl Emitter {
             module: function.module().expect("the function is in a module"),
             function,
             open: Some(block),
+            before: None,
             variables: Variables::default(),
             scopes: Vec::new(),
             labels: Vec::new(),
@@ -77,7 +80,7 @@ impl Emitter {
 
     /// Appends a new instruction.
     pub fn push(&mut self, inst: Inst) -> Inst {
-        inst.insert(self.block(), None);
+        inst.insert(self.block(), self.before);
         if inst.is_terminator() {
             self.open = None;
         }

@@ -3,7 +3,7 @@ use proc_macro2::Span;
 use super::inference::Fallback;
 use super::items::Global;
 use super::{Checker, Value};
-use crate::ir::ast::{ExprKind, Function, Instruction};
+use crate::ir::ast::{Expr, ExprKind, Function, Instruction};
 use crate::ir::error::counted;
 use crate::ir::opcodes::Class;
 use crate::ir::script::{Node, node};
@@ -29,13 +29,26 @@ impl Checker<'_> {
         }
         let name = if let ExprKind::Global(name) = &call.values[0].kind { name } else { "" };
         let result = match self.globals.get(name).copied() {
-            Some(Global::Function(function)) => self.declared_call(function, &values[1..], span),
+            Some(Global::Function(function)) => {
+                self.refuse_strings(call.values.iter().skip(1 + function.parameters.len()));
+                self.declared_call(function, &values[1..], span)
+            }
             Some(Global::Static(_)) => {
                 self.fail(span, format!("`@{name}` is a static, and not a function")).ty
             }
             None => self.unseen_call(name, call, &values[1..]),
         };
         (node!(Op::Call, &result), result)
+    }
+
+    /// Among variadic arguments, a string would be passed as an array where C wants a pointer.
+    fn refuse_strings<'b>(&mut self, arguments: impl Iterator<Item = &'b Expr>) {
+        for argument in arguments {
+            if let ExprKind::Bytes(bytes) = &argument.kind {
+                let ty = Type::array(bytes.len(), Type::Int(8));
+                self.expect(&Value { node: node!(None), ty, span: argument.span }, &Type::PTR);
+            }
+        }
     }
 
     fn declared_call(&mut self, function: &Function, arguments: &[Value], span: Span) -> Type {

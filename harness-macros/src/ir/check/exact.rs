@@ -130,8 +130,9 @@ impl Checker<'_> {
             match (instruction_of(statement), &statement.kind) {
                 (
                     Some((instruction, span)),
-                    StatementKind::Let { mutable: false, name, ty: None, .. },
+                    StatementKind::Let { mutable: false, name, ty: None, value },
                 ) if instruction.opcode.form == Form::Phi
+                    && matches!(value.kind, ExprKind::Instruction(_))
                     && code.is_empty()
                     && statement.attributes.is_empty() =>
                 {
@@ -159,6 +160,9 @@ impl Checker<'_> {
             self.flags(instruction, *span).modifiers,
             instruction.ty.clone().unwrap_or(Type::Void),
         );
+        if let Some((span, _)) = instruction.sources.first() {
+            return self.fail(*span, "expected a label, such as `'entry`").node;
+        }
         let (mut values, mut labels) = (Vec::new(), Vec::new());
         let mut unlisted: HashMap<usize, (usize, Option<&Expr>)> = HashMap::new();
         for source in &self.body.labels.blocks[block].predecessors {
@@ -222,6 +226,10 @@ impl Checker<'_> {
         let (opcode, form) = (instruction.opcode.name, instruction.opcode.form);
         let is_exact = !instruction.labels.is_empty() && form != Form::BlockAddress
             || matches!(form, Form::Resume | Form::LandingPad);
+        if self.body.is_insertion && (form.is_terminator() || is_exact) {
+            self.refuse_in_insertion(span, opcode, "");
+            return Vec::new();
+        }
         if is_exact && self.is_in_try() {
             self.error(span, format!("`{opcode}` cannot stand inside `try`, whose handlers and cleanups it would skip"));
         }
@@ -301,11 +309,15 @@ pub fn instruction_of(statement: &Statement) -> Option<(&Instruction, Span)> {
     match &statement.kind {
         StatementKind::Let { value: expr, .. }
         | StatementKind::Expr(expr)
-        | StatementKind::Tail(expr)
-            if let ExprKind::Instruction(instruction) = &expr.kind =>
-        {
-            Some((instruction, expr.span))
-        }
+        | StatementKind::Tail(expr) => instruction_in(expr),
+        _ => None,
+    }
+}
+
+fn instruction_in(expr: &Expr) -> Option<(&Instruction, Span)> {
+    match &expr.kind {
+        ExprKind::Instruction(instruction) => Some((instruction, expr.span)),
+        ExprKind::Attributed(_, inner) => instruction_in(inner),
         _ => None,
     }
 }

@@ -46,9 +46,11 @@ impl Checker<'_> {
                     fields.map(|it| (it.node, it.ty)).unzip();
                 (node!(Expr::Struct, nodes), Type::Struct(types.into()))
             }
+            ExprKind::Record(ty, fields) => return self.record(ty, fields, span, Checker::operand),
+            ExprKind::Attributed(attributes, inner) => return self.attributed(attributes, inner),
             ExprKind::Negate(operand) => self.unary(node!(Op::Negate), operand, Class::Numbers),
             ExprKind::Not(operand) => self.unary(node!(Op::Not), operand, Class::Ints),
-            ExprKind::Place(..) => return self.place(expr).loaded(),
+            ExprKind::Place(..) | ExprKind::Field(..) => return self.locate(expr).value(),
             ExprKind::AddressOf(place) => {
                 let place = self.place(place);
                 (place.address, place.ty.pointer_to())
@@ -100,6 +102,7 @@ impl Checker<'_> {
                 ),
             Name(_) | Global(_) | Spliced(_) | Literal(..) | Bytes(_) | Row(..) | Struct(_)
             | Broken => self.operand(expr),
+            ExprKind::Record(ty, fields) => self.record(ty, fields, expr.span, Checker::constant),
             _ => self
                 .fail(expr.span, "expected a constant or a name: no instruction can be built here"),
         }
@@ -118,7 +121,7 @@ impl Checker<'_> {
             Error::new(span, format!("{problem}\nthe block that bound it has ended"))
         } else {
             let mut error = Error::new(span, problem).suggesting(name, self.names.in_scope());
-            if !error.message.ends_with('?') {
+            if !error.is_suggestion() {
                 error.message += &format!("\nfor a value from Rust, write `#{name}`");
             }
             error
@@ -189,6 +192,11 @@ impl Checker<'_> {
         right: Value,
         span: Span,
     ) -> Value {
+        if !matches!(operator.meaning, Meaning::Comparison(_))
+            && self.refuses_pointers([&left, &right])
+        {
+            return self.broken(span);
+        }
         self.expect(&right, &left.ty);
         let (op, class) = match operator.meaning {
             Meaning::Arithmetic(int, float) => {
@@ -206,6 +214,16 @@ impl Checker<'_> {
         Value { node: Node::op(op, [left.node, right.node]), ty, span }
     }
 
+    /// Reports the first operand of some arithmetic that is a pointer.
+    pub(super) fn refuses_pointers(&mut self, operands: [&Value; 2]) -> bool {
+        let pointer =
+            operands.into_iter().find(|it| matches!(self.types.head(&it.ty), Type::Ptr(..)));
+        let Some(pointer) = pointer else { return false };
+        let hint = "write `p[i]`, `&p[i]` or `gep(T, p, i)`, or `ptrtoint(p, i64)` for its address";
+        self.error(pointer.span, format!("a pointer has no arithmetic\n{hint}"));
+        true
+    }
+
     /// What comparing two values gives. A type that is not known yet is most likely no vector.
     pub(super) fn truth_type(&mut self, compared: &Type) -> Type {
         if self.types.depends_on_the_run(compared) {
@@ -216,6 +234,11 @@ impl Checker<'_> {
     }
 
     fn short_circuit(&mut self, left: &Expr, goes_on: bool, right: &Expr, span: Span) -> Value {
+        self.refuse_in_insertion(
+            span,
+            if goes_on { "&&" } else { "||" },
+            "write `&` or `|`, or `select(c, a, b)`",
+        );
         let slot = self.names.add(if goes_on { "and.value" } else { "or.value" }, Role::Temporary);
         let left = self.operand_of(left, &Type::BOOL);
         let was_live = self.body.is_live;
@@ -223,8 +246,8 @@ impl Checker<'_> {
         self.body.is_live = was_live;
         let decided = Node::Code(format!("Expr::Int({}, Type::Int(1))", u8::from(!goes_on)));
         let branch = match goes_on {
-            true => node!(Stmt::If, left, right, None::<Node>),
-            false => node!(Stmt::If, left, Vec::new(), Some(right)),
+            true => node!(Stmt::If, left, right, None::<Node>, Vec::new()),
+            false => node!(Stmt::If, left, Vec::new(), Some(right), Vec::new()),
         };
         let node = node!(Expr::Computed, slot, vec![node!(Stmt::Assign, slot, decided), branch]);
         Value { node, ty: Type::BOOL, span }
@@ -234,7 +257,7 @@ impl Checker<'_> {
     pub(super) fn if_value(&mut self, branch: &If, name: &str, span: Span) -> Value {
         let (slot, ty) = (self.names.add(name, Role::Temporary), self.types.fresh(Fallback::None));
         let was_live = std::mem::replace(&mut self.body.is_live, true);
-        let statement = self.if_else(branch, Tail::Assign(slot, &ty));
+        let statement = self.if_else(branch, Tail::Assign(slot, &ty), span);
         let has_value = std::mem::replace(&mut self.body.is_live, was_live);
         if branch.otherwise.is_none() || !has_value {
             return self.fail(

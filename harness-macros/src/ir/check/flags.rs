@@ -95,12 +95,15 @@ impl Checker<'_> {
         sorted
     }
 
-    /// The statements, under the flags that the attributes set, if they set any.
-    pub(super) fn with_default_flags(
+    /// The statements, under the `flags(..)` and the bare `!tbaa` among the attributes.
+    pub(super) fn with_defaults(
         &mut self,
         attributes: &[Attribute],
-        statements: Vec<Node>,
+        mut statements: Vec<Node>,
     ) -> Vec<Node> {
+        if attributes.iter().any(|it| it.is_default() && it.is_metadata()) {
+            statements = vec![node!(Stmt::Tbaa, statements)];
+        }
         let mut flags = None;
         for attribute in attributes {
             let AttributeValue::Flags(names) = &attribute.value else { continue };

@@ -86,7 +86,7 @@ impl Inference {
             (Type::Variable(index), other) | (other, Type::Variable(index)) => {
                 self.solve(index, other)
             }
-            (Type::Spliced(_), other) | (other, Type::Spliced(_)) => {
+            (Type::Late(_), other) | (other, Type::Late(_)) => {
                 self.prefer(&other, Fallback::RunTime);
                 other != Type::Void
             }

@@ -12,10 +12,13 @@ use crate::ir::types::{Count, Row, Type};
 impl Checker<'_> {
     pub(super) fn instruction(&mut self, instruction: &Instruction, span: Span) -> Value {
         let (form, exprs) = (instruction.opcode.form, &instruction.values[..]);
+        if form == Form::Phi && self.body.is_insertion {
+            return self.fail(span, "a phi comes first, as `let x = phi(..);`");
+        }
         if form == Form::Phi {
             return self.fail(span, "a phi comes first in a labelled block, as `let x = phi(..);`\nin structured code, use `let mut`");
         }
-        let flags = self.flags(instruction, span);
+        let mut flags = self.flags(instruction, span);
         let written = instruction.ty.as_ref().unwrap_or(&Type::Void);
         let (values, op, ty): (Vec<Value>, Node, Type);
         match form {
@@ -39,6 +42,13 @@ impl Checker<'_> {
                 (op, ty) = self.rule(instruction, written, &values, flags.arguments, span);
             }
         }
+        for (position, attributes) in instruction.argument_attributes.iter().enumerate() {
+            flags.modifiers.extend(self.argument_modifiers(
+                attributes,
+                position,
+                &values[position + 1].ty,
+            ));
+        }
         let labels = self.targets(instruction, span);
         let values: Vec<Node> = values.into_iter().map(|value| value.node).collect();
         Value { node: node!(Expr::Op, op, flags.modifiers, values, labels), ty, span }
@@ -55,6 +65,9 @@ impl Checker<'_> {
     ) -> (Node, Type) {
         let form = instruction.opcode.form;
         match (form, values) {
+            (Form::Binary(..), [left, right]) if self.refuses_pointers([left, right]) => {
+                (node!(None), self.types.known_at_run_time())
+            }
             (Form::Binary(opcode, class), [left, right]) => {
                 self.expect(right, &left.ty);
                 self.require(left, class);

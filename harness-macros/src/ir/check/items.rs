@@ -19,10 +19,10 @@ impl<'a> Checker<'a> {
             Input::Sequence(attributes, block) => {
                 let statements = self.function_body(block, Tail::Discard, true);
                 self.attributes(attributes, Site::Statement);
-                return vec![node!(
-                    Item::Sequence,
-                    self.with_default_flags(attributes, statements)
-                )];
+                return vec![node!(Item::Sequence, self.with_defaults(attributes, statements))];
+            }
+            Input::Insertion(anchor, attributes, block) => {
+                return vec![self.insertion(anchor, attributes, block)];
             }
         };
         for item in items {
@@ -31,19 +31,21 @@ impl<'a> Checker<'a> {
                 Item::Static(declaration, _) => {
                     (&declaration.name, Global::Static(&declaration.ty))
                 }
-                Item::Text(_) => continue,
+                Item::Struct(_) | Item::Text(_) => continue,
             };
             if self.globals.insert(&name.text, global).is_some() {
                 let hint = "items may name each other in any order, with no declaration first";
                 self.error(name.span, format!("there is an item `{}` already\n{hint}", name.text));
             }
         }
-        let item = |item: &Item| match item {
-            Item::Function(function) => self.function(function),
-            Item::Static(declaration, value) => self.static_item(declaration, value.as_ref()),
-            Item::Text(text) => node!(Item::Text, Node::text(text)),
-        };
-        items.iter().map(item).collect()
+        let mut nodes = self.struct_items(items);
+        nodes.extend(items.iter().filter_map(|item| match item {
+            Item::Function(function) => Some(self.function(function)),
+            Item::Static(declaration, value) => Some(self.static_item(declaration, value.as_ref())),
+            Item::Struct(_) => None,
+            Item::Text(text) => Some(node!(Item::Text, Node::text(text))),
+        }));
+        nodes
     }
 
     fn static_item(&mut self, declaration: &Declaration, value: Option<&Expr>) -> Node {
@@ -79,7 +81,7 @@ impl<'a> Checker<'a> {
         let result = self.attributes(&function.result_attributes, Site::Result);
         let body = function.body.as_ref().map(|block| {
             statements.extend(self.definition(function, block));
-            self.with_default_flags(&function.attributes, statements)
+            self.with_defaults(&function.attributes, statements)
         });
         self.names.end_scope(scope);
         let fields = vec![

@@ -7,7 +7,7 @@ use super::{Checker, Value};
 use crate::ir::ast::{Expr, ExprKind, Literal};
 use crate::ir::opcodes::{Class, Form};
 use crate::ir::script::{Node, node};
-use crate::ir::types::{Row, Type};
+use crate::ir::types::{Late, Row, Type};
 
 /// What `a[i]` or `*p` stands for.
 pub struct Place {
@@ -17,39 +17,95 @@ pub struct Place {
 }
 
 impl Place {
-    pub(super) fn loaded(self) -> Value {
+    pub(super) fn loaded(self, modifiers: Vec<Node>) -> Value {
         let load = node!(Op::Memory, node!(Memory::Load, &self.ty));
-        Value { node: Node::op(load, [self.address]), ty: self.ty, span: self.span }
+        let node = node!(Expr::Op, load, modifiers, vec![self.address], Vec::new());
+        Value { node, ty: self.ty, span: self.span }
+    }
+}
+
+/// Where an expression's value is. A field may be in either.
+pub(super) enum Location {
+    Memory(Place),
+    Value(Value),
+}
+
+impl Location {
+    pub fn value(self) -> Value {
+        match self {
+            Location::Memory(place) => place.loaded(Vec::new()),
+            Location::Value(value) => value,
+        }
     }
 }
 
 impl Checker<'_> {
+    pub(super) fn locate(&mut self, expr: &Expr) -> Location {
+        match &expr.kind {
+            ExprKind::Place(base, index) => {
+                Location::Memory(self.element(base, index.as_deref(), expr.span))
+            }
+            ExprKind::Field(whole, name) => self.field(whole, name),
+            _ => Location::Value(self.operand(expr)),
+        }
+    }
+
     pub(super) fn place(&mut self, expr: &Expr) -> Place {
-        let span = expr.span;
-        let ExprKind::Place(base, index) = &expr.kind else {
-            let Value { node, ty, .. } = self.fail(span, "expected memory, such as `a[i]` or `*p`");
-            return Place { address: node, ty, span };
-        };
+        let location = self.locate(expr);
+        self.in_memory(location)
+    }
+
+    pub(super) fn in_memory(&mut self, location: Location) -> Place {
+        match location {
+            Location::Memory(place) => place,
+            Location::Value(Value { span, .. }) => {
+                let Value { node, ty, .. } =
+                    self.fail(span, "expected memory, such as `a[i]`, `*p` or `p.field`");
+                Place { address: node, ty, span }
+            }
+        }
+    }
+
+    /// `base[index]`, or `*base`.
+    fn element(&mut self, base: &Expr, index: Option<&Expr>, span: Span) -> Place {
         let errors_before = self.errors.len();
-        let pointer = match (&base.kind, index) {
-            (ExprKind::Place(..), Some(index)) => match self.place(base) {
-                Place {
-                    address, ty: ref array @ Type::Row(Row::Array, _, ref element), ..
-                } => {
-                    let zero = Node::Word("Expr::Int(0, Type::Int(64))");
-                    let gep = node!(Op::Memory, node!(Memory::Gep, array));
-                    let address =
-                        Node::op(gep, [address, zero, self.index(index, Class::Int).node]);
-                    return Place { address, ty: (**element).clone(), span };
-                }
-                place => place.loaded(),
-            },
-            _ => self.operand(base),
+        let pointer = match (self.locate(base), index) {
+            (
+                Location::Memory(Place {
+                    address,
+                    ty: array @ (Type::Row(Row::Array, ..) | Type::Late(_)),
+                    ..
+                }),
+                Some(index),
+            ) => {
+                let zero = Node::Word("Expr::Int(0, Type::Int(64))");
+                let gep = node!(Op::Memory, node!(Memory::Gep, &array));
+                let address = Node::op(gep, [address, zero, self.index(index, Class::Int).node]);
+                let ty =
+                    array.parts().first().cloned().unwrap_or_else(|| Late::Element(array).into());
+                return Place { address, ty, span };
+            }
+            (location, _) => location.value(),
         };
         let ty = match self.types.head(&pointer.ty).clone() {
             Type::Ptr(_, Some(pointee)) => (*pointee).clone(),
             _ if self.errors.len() > errors_before => self.types.known_at_run_time(),
-            whole @ (Type::Row(..) | Type::Struct(_)) => {
+            Type::Struct(_) | Type::Named(_) => {
+                self.fail(
+                    pointer.span,
+                    "a struct has fields, and no elements\nwrite `s.name` or `s.0`",
+                )
+                .ty
+            }
+            Type::Int(_) | Type::Float(_) => {
+                let found = self.types.resolved(&pointer.ty);
+                self.fail(
+                    pointer.span,
+                    format!("type mismatch: expected a pointer, found `{found}`"),
+                )
+                .ty
+            }
+            whole @ Type::Row(..) => {
                 let form = match whole {
                     Type::Row(Row::Vector | Row::Scalable, ..) => {
                         "`extractelement(v, i)` or `insertelement(v, x, i)`"
@@ -135,7 +191,7 @@ impl Checker<'_> {
         );
         if let Type::Ptr(_, Some(pointee)) = self.types.head(&pointer.ty).clone()
             && is_number
-            && !matches!(*pointee, Type::Struct(_) | Type::Row(Row::Array, ..))
+            && !pointee.is_aggregate()
         {
             self.types.unify(&value.ty, &pointee);
         }
@@ -166,7 +222,7 @@ impl Checker<'_> {
     }
 
     fn step_into(&mut self, whole: Option<Type>, expr: &Expr, index: &Value) -> Option<Type> {
-        match (whole, &expr.kind) {
+        match (whole.map(|whole| self.unnamed(&whole)), &expr.kind) {
             (Some(Type::Row(_, _, element)), _) => return Some((*element).clone()),
             (Some(Type::Struct(fields)), ExprKind::Literal(Literal::Int(number), _)) => {
                 self.expect(index, &Type::Int(32));
@@ -180,10 +236,10 @@ impl Checker<'_> {
                 return field.cloned();
             }
             (Some(Type::Struct(_)), _) => self.expect(index, &Type::Int(32)),
-            (None | Some(Type::Spliced(_)), ExprKind::Literal(..)) => {
+            (None | Some(Type::Late(_)), ExprKind::Literal(..)) => {
                 self.types.prefer(&index.ty, Fallback::RunTime)
             }
-            (None | Some(Type::Spliced(_)), _) => {}
+            (None | Some(Type::Late(_)), _) => {}
             (Some(scalar), _) => {
                 self.error(index.span, format!("too many indices: `{scalar}` has no parts"))
             }

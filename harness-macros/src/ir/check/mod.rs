@@ -8,12 +8,16 @@ mod exact;
 mod expressions;
 mod flags;
 mod inference;
+mod insertion;
 mod instructions;
 mod items;
+mod loop_hints;
 mod memory;
+mod metadata;
 mod names;
 mod requirements;
 mod statements;
+mod structs;
 mod structure;
 
 use std::collections::HashMap;
@@ -25,7 +29,7 @@ use self::inference::Inference;
 use self::items::Global;
 use self::names::Names;
 use self::structure::Enclosing;
-use super::ast::Input;
+use super::ast::{Input, Struct};
 use super::error::Error;
 use super::script::{Node, Script};
 use super::types::Type;
@@ -36,6 +40,7 @@ pub fn check(input: &Input, errors: &mut Vec<Error>) -> Script {
         types: Inference::default(),
         names: Names::default(),
         globals: HashMap::new(),
+        structs: HashMap::new(),
         body: Body::returning(Type::Void),
         needs_verifier: false,
         derivations: Vec::new(),
@@ -63,6 +68,7 @@ struct Checker<'a> {
     types: Inference,
     names: Names,
     globals: HashMap<&'a str, Global<'a>>,
+    structs: HashMap<&'a str, &'a Struct>,
     body: Body,
     /// Whether anything is built that these checks do not fully cover.
     needs_verifier: bool,
@@ -81,6 +87,8 @@ struct Body {
     is_live: bool,
     /// A part did not parse, so nothing can be said about control flow.
     is_broken: bool,
+    /// The code goes into an existing block, which it must not split.
+    is_insertion: bool,
     enclosing: Vec<Enclosing>,
     labels: Labels,
 }
@@ -91,6 +99,7 @@ impl Body {
             result,
             is_live: true,
             is_broken: false,
+            is_insertion: false,
             enclosing: Vec::new(),
             labels: Labels::default(),
         }

@@ -158,9 +158,9 @@ fn handle_for(ty: &Type, integers: &[&Type]) -> &'static str {
         Type::Row(Row::Array, ..) => "Array",
         Type::Row(Row::Vector, ..) => "Vector",
         Type::Row(Row::Scalable, ..) => "Scalable",
-        Type::Struct(_) => "Aggregate",
+        Type::Struct(_) | Type::Named(_) => "Aggregate",
         _ if integers.contains(&ty) => "Int",
-        Type::Spliced(_) | Type::Variable(_) => "Value",
+        Type::Late(_) | Type::Variable(_) => "Value",
     }
 }
 

@@ -11,7 +11,7 @@ use crate::ir::types::{Count, Row, Type};
 impl Class {
     fn admits(self, ty: &Type) -> bool {
         let (is_int, is_float, is_pointer) = match ty.lane() {
-            Type::Spliced(_) | Type::Variable(_) => return true,
+            Type::Late(_) | Type::Variable(_) => return true,
             lane => (
                 matches!(lane, Type::Int(_)),
                 matches!(lane, Type::Float(_)),
@@ -65,6 +65,9 @@ impl Checker<'_> {
                 (Type::Ptr(..), Type::Row(Row::Array, ..)) => {
                     format!("\nput it in memory with `static S: {found} = ..;`, and write `@S`")
                 }
+                (Type::Named(name), Type::Struct(_)) => {
+                    format!("\nname the struct and its fields: `{name} {{ .. }}`")
+                }
                 _ => String::new(),
             };
             self.error(
@@ -88,15 +91,9 @@ impl Checker<'_> {
         self.once_typed(move |this| {
             let ty = this.types.resolved(&ty);
             if !class.admits(&ty) {
-                let hint = match (class, &ty) {
-                    (Class::Numbers, Type::Ptr(..)) => {
-                        "\na pointer has no arithmetic: write `p[i]`, `&p[i]` or `gep(T, p, i)`"
-                    }
-                    _ => "",
-                };
                 this.error(
                     span,
-                    format!("type mismatch: expected {}, found `{ty}`{hint}", class.description()),
+                    format!("type mismatch: expected {}, found `{ty}`", class.description()),
                 );
             }
         });
@@ -111,7 +108,7 @@ impl Checker<'_> {
     ) -> Type {
         let source = source.clone();
         let attempt = move |this: &mut Checker| {
-            let source = this.types.resolved(&source);
+            let source = this.unnamed(&this.types.resolved(&source));
             let derived = if source.is_unknown() { None } else { Some(derive(&source)) };
             derived.map(|derived| derived.unwrap_or_else(|message| this.fail(span, message).ty))
         };
@@ -134,7 +131,7 @@ impl Checker<'_> {
             let ty = this.types.resolved(&ty);
             let found = match (literal, ty.lane()) {
                 (Literal::Zero | Literal::Poison | Literal::Undef, _)
-                | (_, Type::Spliced(_) | Type::Variable(_))
+                | (_, Type::Late(_) | Type::Variable(_))
                 | (Literal::Null, Type::Ptr(..)) => return,
                 (Literal::Int(number), &Type::Int(bits)) if bits >= 128 || number >> bits == 0 || number >> (bits - 1) == -1 => return,
                 (Literal::Int(_), &Type::Int(bits)) => {
@@ -143,6 +140,7 @@ impl Checker<'_> {
                 }
                 (Literal::Int(number), &Type::Float(bits)) => return this.check_float(number as f64, bits, span),
                 (Literal::Float(number), &Type::Float(bits)) => return this.check_float(number, bits, span),
+                (Literal::Int(0), Type::Ptr(..)) => "an integer\nwrite `null`",
                 (Literal::Int(_), _) => "an integer",
                 (Literal::Float(_), _) => "a float",
                 (Literal::Null, _) => "a pointer",

@@ -4,11 +4,12 @@ use proc_macro2::Span;
 
 use super::attributes::Site;
 use super::exact::instruction_of;
-use super::memory::Place;
+use super::memory::{Location, Place};
+use super::metadata::{Subject, Target, suits};
 use super::names::Role;
 use super::structure::Enclosing;
 use super::{Checker, Value};
-use crate::ir::ast::{Block, Expr, ExprKind, Name, Statement, StatementKind};
+use crate::ir::ast::{Attribute, Block, Expr, ExprKind, Name, Statement, StatementKind};
 use crate::ir::opcodes::{Form, Operator};
 use crate::ir::script::{Node, node};
 use crate::ir::types::Type;
@@ -19,6 +20,8 @@ pub enum Tail<'a> {
     Discard,
     Return,
     Assign(usize, &'a Type),
+    /// The slot is bound to it, even if it is an instruction with no result.
+    Bind(usize),
 }
 
 impl Checker<'_> {
@@ -47,9 +50,19 @@ impl Checker<'_> {
     }
 
     pub(super) fn statement(&mut self, statement: &Statement, tail: Tail) -> Vec<Node> {
-        self.attributes(&statement.attributes, Site::Statement);
-        let span = statement.span;
-        let nodes = match &statement.kind {
+        let Statement { attributes, kind, span } = statement;
+        let span = *span;
+        match kind {
+            StatementKind::Assign { .. } | StatementKind::Broken(_) => {}
+            StatementKind::Loop { .. } => self.refuse_in_insertion(span, "loop", ""),
+            _ => _ = self.attributes(attributes, Site::Statement),
+        }
+        match kind {
+            StatementKind::Return(_) => self.refuse_in_insertion(span, "return", ""),
+            StatementKind::Try { .. } => self.refuse_in_insertion(span, "try", ""),
+            _ => {}
+        }
+        let nodes = match kind {
             StatementKind::Let { mutable, name, ty, value } => {
                 if self.is_in_try()
                     && instruction_of(statement).is_some_and(|it| it.0.opcode.form == Form::Ret)
@@ -62,11 +75,11 @@ impl Checker<'_> {
                 vec![self.binding(*mutable, name, ty.as_ref(), value)]
             }
             StatementKind::Assign { place, operator, value } => {
-                self.assignment(place, *operator, value)
+                self.assignment(attributes, place, *operator, value)
             }
             StatementKind::Expr(expr) => vec![node!(Stmt::Do, self.expr(expr).node)],
             StatementKind::Tail(expr) => vec![self.tail(expr, tail)],
-            StatementKind::If(branch) => vec![self.if_else(branch, tail)],
+            StatementKind::If(branch) => vec![self.if_else(branch, tail, span)],
             StatementKind::Block(block) => self.block(block, tail),
             StatementKind::Labelled(label, _) => {
                 self.body.is_broken = true;
@@ -77,7 +90,7 @@ impl Checker<'_> {
                 Vec::new()
             }
             StatementKind::Loop { label, head, body } => {
-                vec![self.any_loop(label.as_ref(), head, body)]
+                vec![self.any_loop(attributes, label.as_ref(), head, body)]
             }
             StatementKind::Break(label) => {
                 vec![node!(Stmt::Break, self.jump("break", label.as_ref(), span))]
@@ -99,7 +112,7 @@ impl Checker<'_> {
                 Vec::new()
             }
         };
-        self.with_default_flags(&statement.attributes, nodes)
+        self.with_defaults(attributes, nodes)
     }
 
     fn binding(&mut self, mutable: bool, name: &Name, ty: Option<&Type>, expr: &Expr) -> Node {
@@ -120,12 +133,32 @@ impl Checker<'_> {
         }
     }
 
-    fn assignment(&mut self, target: &Expr, operator: Option<&Operator>, expr: &Expr) -> Vec<Node> {
-        let ExprKind::Name(name) = &target.kind else { return self.store(target, operator, expr) };
-        let (before, names_before) = (self.operand(target), self.names.count());
-        let (mut value, mut statements) = (self.operand(expr), Vec::new());
-        // The right side has a block, which may assign to the variable before that is read.
-        if operator.is_some() && self.names.count() > names_before {
+    /// As in Rust and C++, the right side comes first.
+    fn assignment(
+        &mut self,
+        attributes: &[Attribute],
+        target: &Expr,
+        operator: Option<&Operator>,
+        expr: &Expr,
+    ) -> Vec<Node> {
+        let (names_before, mut value) = (self.names.count(), self.operand(expr));
+        let has_block = self.names.count() > names_before;
+        let (mut root, mut path) = (target, Vec::new());
+        while let ExprKind::Field(whole, field) = &root.kind {
+            path.insert(0, Node::text(&field.text));
+            root = whole;
+        }
+        let (before, name) = match (self.locate(target), &root.kind) {
+            (Location::Value(before), ExprKind::Name(name)) => (before, name),
+            (location, _) => {
+                let place = self.in_memory(location);
+                return self.store(attributes, place, operator, value, expr);
+            }
+        };
+        self.attributes(attributes, Site::Statement);
+        let mut statements = Vec::new();
+        // The block may assign to the variable before that is read.
+        if has_block && (operator.is_some() || !path.is_empty()) {
             statements.push(self.evaluate_first(&mut value.node));
         }
         let Some((slot, role)) = self.names.find(name) else { return Vec::new() };
@@ -137,7 +170,11 @@ impl Checker<'_> {
                 ),
             );
         }
-        statements.push(node!(Stmt::Assign, slot, self.assigned(before, operator, value, expr)));
+        let mut value = self.assigned(before, operator, value, expr);
+        if !path.is_empty() {
+            value = Node::op(node!(Op::InsertField, path), [node!(Expr::Local, slot), value]);
+        }
+        statements.push(node!(Stmt::Assign, slot, value));
         statements
     }
 
@@ -165,28 +202,45 @@ impl Checker<'_> {
         self.operation(operator, before, value, span).node
     }
 
-    /// As in Rust and C++, the right side comes first, and the address is computed once.
-    fn store(&mut self, target: &Expr, operator: Option<&Operator>, expr: &Expr) -> Vec<Node> {
-        let (mut value, mut place) = (self.operand(expr), self.place(target));
+    /// The address is computed once. Where there is a load too, each access gets the metadata that suits it.
+    fn store(
+        &mut self,
+        attributes: &[Attribute],
+        mut place: Place,
+        operator: Option<&Operator>,
+        mut value: Value,
+        expr: &Expr,
+    ) -> Vec<Node> {
+        let own = || attributes.iter().filter(|it| !it.is_default());
+        let on_load = |attribute: &&Attribute| operator.is_some() && suits(attribute, Target::Load);
+        let on_store =
+            |attribute: &&Attribute| !on_load(attribute) || suits(attribute, Target::Store);
+        let errors_before = self.errors.len();
+        let of_store =
+            self.modifiers(own().filter(on_store), &Subject::new(Target::Store, place.ty.clone()));
+        let is_sound = self.errors.len() == errors_before;
+        let of_load = self.modifiers(
+            own().filter(on_load).filter(|_| is_sound),
+            &Subject::new(Target::Load, place.ty.clone()),
+        );
         let mut statements = Vec::new();
         if operator.is_some() {
             statements
                 .extend([&mut value.node, &mut place.address].map(|it| self.evaluate_first(it)));
         }
         let before =
-            Place { address: place.address.clone(), ty: place.ty.clone(), ..place }.loaded();
+            Place { address: place.address.clone(), ty: place.ty.clone(), ..place }.loaded(of_load);
         let stored = Node::Reference(Box::new(self.assigned(before, operator, value, expr)));
         let store = node!(Op::Memory, node!(Memory::Store));
-        statements.push(node!(
-            Stmt::Do,
-            Node::op(store, [node!(Expr::Typed, stored, &place.ty), place.address])
-        ));
+        let values = vec![node!(Expr::Typed, stored, &place.ty), place.address];
+        statements.push(node!(Stmt::Do, node!(Expr::Op, store, of_store, values, Vec::new())));
         statements
     }
 
     fn tail(&mut self, expr: &Expr, tail: Tail) -> Node {
         let value = self.expr(expr);
         match tail {
+            Tail::Bind(slot) => node!(Stmt::Let, slot, value.node),
             _ if value.ty == Type::Void && !self.body.is_live => node!(Stmt::Do, value.node),
             Tail::Discard => node!(Stmt::Do, value.node),
             _ if value.ty == Type::Void => {

@@ -5,9 +5,10 @@ use proc_macro2::Span;
 use super::Checker;
 use super::exact::unknown_label;
 use super::inference::Fallback;
+use super::metadata::{Subject, Target};
 use super::names::Role;
 use super::statements::Tail;
-use crate::ir::ast::{Block, Expr, ExprKind, Handler, If, Literal, LoopHead, Name};
+use crate::ir::ast::{Attribute, Block, Expr, ExprKind, Handler, If, Literal, LoopHead, Name};
 use crate::ir::opcodes::Class;
 use crate::ir::script::{Node, node};
 use crate::ir::types::Type;
@@ -24,17 +25,27 @@ pub enum Enclosing {
 }
 
 impl Checker<'_> {
-    pub(super) fn if_else(&mut self, branch: &If, tail: Tail) -> Node {
+    pub(super) fn if_else(&mut self, branch: &If, tail: Tail, span: Span) -> Node {
+        self.refuse_in_insertion(span, "if", "write `select(c, a, b)`");
+        let modifiers = self.modifiers(&branch.attributes, &Subject::branch(Target::Branch, 2));
         let condition = self.operand_of(&branch.condition, &Type::BOOL);
         let was_live = self.body.is_live;
         let then = self.block(&branch.then, tail);
         let then_ends = std::mem::replace(&mut self.body.is_live, was_live);
         let otherwise = branch.otherwise.as_ref().map(|block| self.block(block, tail));
         self.body.is_live |= then_ends;
-        node!(Stmt::If, condition, then, otherwise)
+        node!(Stmt::If, condition, then, otherwise, modifiers)
     }
 
-    pub(super) fn any_loop(&mut self, label: Option<&Name>, head: &LoopHead, body: &Block) -> Node {
+    pub(super) fn any_loop(
+        &mut self,
+        attributes: &[Attribute],
+        label: Option<&Name>,
+        head: &LoopHead,
+        body: &Block,
+    ) -> Node {
+        let own = attributes.iter().filter(|it| !it.is_default());
+        let modifiers = self.modifiers(own, &Subject::new(Target::Loop, Type::Void));
         let scope = self.names.begin_scope();
         let label = label.map(|label| label.text.clone());
         let slot = self.names.add(label.as_deref().unwrap_or_default(), Role::Loop(0));
@@ -58,7 +69,7 @@ impl Checker<'_> {
         };
         let is_left = self.body.is_live && !matches!(head, LoopHead::Forever);
         self.body.enclosing.push(Enclosing::Loop { slot, label, is_left });
-        parts.push(self.block(body, Tail::Discard).into());
+        parts.extend([self.block(body, Tail::Discard).into(), modifiers.into()]);
         self.body.is_live =
             matches!(self.body.enclosing.pop(), Some(Enclosing::Loop { is_left: true, .. }));
         self.names.end_loop(slot);

@@ -16,6 +16,9 @@ pub struct Parser {
     pub depth: usize,
     pub errors: Vec<Error>,
     pub rust: Rust,
+    /// The names of the call's structs and statics, which may be used before they are defined.
+    pub structs: Vec<String>,
+    pub statics: Vec<String>,
 }
 
 pub struct Token {
@@ -65,8 +68,16 @@ fn tokens_of(stream: TokenStream) -> Vec<Token> {
 
 impl Parser {
     pub fn new(stream: TokenStream) -> Parser {
-        let (tokens, end) = (tokens_of(stream), Span::call_site());
-        Parser { tokens, position: 0, end, depth: 0, errors: Vec::new(), rust: Rust::default() }
+        Parser {
+            tokens: tokens_of(stream),
+            position: 0,
+            end: Span::call_site(),
+            depth: 0,
+            errors: Vec::new(),
+            rust: Rust::default(),
+            structs: Vec::new(),
+            statics: Vec::new(),
+        }
     }
 
     pub fn kind_at(&self, offset: usize) -> Option<&Kind> {
@@ -97,6 +108,11 @@ impl Parser {
             Some(token) => token.tree.to_string(),
         };
         Error::new(self.span(), format!("expected {what}, found `{found}`"))
+    }
+
+    /// A mistake at the next token.
+    pub fn refuse<T>(&self, message: &str) -> Result<T> {
+        Err(Error::new(self.span(), message))
     }
 
     /// Whether these marks come next, with no space between them.
@@ -191,6 +207,17 @@ impl Parser {
 
     pub fn sees_group(&self, delimiter: Delimiter) -> bool {
         matches!(self.kind_at(0), Some(Kind::Group(seen)) if *seen == delimiter)
+    }
+
+    /// Whether the group at `offset` starts with a word and a colon, as no statement does.
+    pub fn group_starts_with_field(&self, offset: usize) -> bool {
+        let TokenTree::Group(group) = &self.tokens[self.position + offset].tree else {
+            return false;
+        };
+        let mut trees = group.stream().into_iter();
+        matches!(trees.next(), Some(TokenTree::Ident(_)))
+            && matches!(trees.next(), Some(TokenTree::Punct(mark))
+                if mark.as_char() == ':' && !matches!(trees.next(), Some(TokenTree::Punct(next)) if next.as_char() == ':'))
     }
 
     /// Parses all that is inside the next group. Even after a mistake, the group is consumed.

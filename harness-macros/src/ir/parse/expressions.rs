@@ -2,7 +2,7 @@ use proc_macro2::{Delimiter, Span};
 use syn::Lit;
 
 use super::cursor::{Kind, Parser};
-use crate::ir::ast::{Expr, ExprKind, Literal};
+use crate::ir::ast::{Expr, ExprKind, Literal, Name};
 use crate::ir::error::{Error, Result};
 use crate::ir::opcodes::{Meaning, OPERATORS, Operator};
 use crate::ir::types::{Row, Type};
@@ -59,11 +59,19 @@ impl Parser {
     }
 
     fn unary(&mut self) -> Result<Expr> {
+        if self.sees_attribute() {
+            let (attributes, mut operand) = (self.attributes(), self.nested(Parser::unary)?);
+            operand.attribute(attributes);
+            return Ok(operand);
+        }
         let span = self.span();
         let Some(&Kind::Mark(mark @ ('-' | '!' | '*' | '&'), _)) = self.kind_at(0) else {
             return self.indexed();
         };
         self.position += 1;
+        if mark == '&' && self.word() == Some("mut") {
+            return self.refuse("an address is neither `mut` nor `const`\nwrite `&a[i]`");
+        }
         let operand = Box::new(self.nested(Parser::unary)?);
         let kind = match (mark, &operand.kind) {
             ('-', ExprKind::Literal(Literal::Int(number), ty)) => {
@@ -87,27 +95,42 @@ impl Parser {
         {
             expr = self.direct_call(expr)?;
         }
-        while self.sees_group(Delimiter::Bracket) {
-            self.deepen()?;
-            let (span, index) = (expr.span, self.group(Delimiter::Bracket, Parser::expr)?);
-            expr = Expr { kind: ExprKind::Place(Box::new(expr), Some(Box::new(index))), span };
+        loop {
+            if self.sees_group(Delimiter::Bracket) {
+                self.deepen()?;
+                let (span, index) = (expr.span, self.group(Delimiter::Bracket, Parser::expr)?);
+                expr = Expr { kind: ExprKind::Place(Box::new(expr), Some(Box::new(index))), span };
+            } else if !self.sees("..") && self.eat(".") {
+                self.deepen()?;
+                expr = self.field(expr)?;
+            } else {
+                return Ok(expr);
+            }
         }
-        if self.sees(".") && !self.sees("..") {
-            return Err(Error::new(
-                self.span(),
-                "a value has no fields or methods\n\
-                 write `extractvalue(s, 1)`, or `*gep(T, p, 0, 1)` through a pointer",
-            ));
+    }
+
+    /// Tells `add.nsw(a, b)` from `pair.key`.
+    fn sees_instruction(&self) -> bool {
+        let mut offset = 1;
+        while matches!(self.kind_at(offset), Some(Kind::Mark('.', _)))
+            && matches!(self.kind_at(offset + 1), Some(Kind::Word(_)))
+        {
+            offset += 2;
         }
-        Ok(expr)
+        self.kind_at(offset) == Some(&Kind::Group(Delimiter::Parenthesis))
+    }
+
+    /// A path such as `i32::MAX`, or a macro such as `println!(..)`.
+    fn sees_rust(&self) -> bool {
+        matches!(
+            (self.kind_at(1), self.kind_at(2)),
+            (Some(Kind::Mark(':', true)), Some(Kind::Mark(':', _)))
+                | (Some(Kind::Mark('!', _)), Some(Kind::Group(_)))
+        )
     }
 
     fn primary(&mut self) -> Result<Expr> {
         let span = self.span();
-        let is_applied = match self.kind_at(1) {
-            Some(Kind::Mark('.', _)) => matches!(self.kind_at(2), Some(Kind::Word(_))),
-            next => next == Some(&Kind::Group(Delimiter::Parenthesis)),
-        };
         let kind = match self.kind_at(0) {
             Some(Kind::Word(word)) if word == "if" => {
                 ExprKind::If(Box::new(self.nested(Parser::if_else)?))
@@ -119,18 +142,34 @@ impl Parser {
                      write `if` and `else if`, or `switch(x, 'default, 0: 'zero)` with labelled blocks",
                 ));
             }
-            Some(Kind::Word(_)) if is_applied => self.instruction()?,
+            Some(Kind::Word(word)) if matches!(&**word, "loop" | "while" | "for" | "try") => {
+                return self
+                    .refuse(&format!("`{word}` has no value\nassign to a `let mut` inside it"));
+            }
+            Some(Kind::Word(_)) if self.sees_rust() => {
+                return self.refuse("this is Rust\nfor a value from Rust, write `#(..)` around it");
+            }
+            Some(Kind::Word(_)) if self.sees_instruction() => self.instruction()?,
+            _ if self.sees_record() => self.record()?,
             Some(Kind::Group(Delimiter::Brace)) => {
                 ExprKind::Struct(self.group(Delimiter::Brace, |it| it.list(Parser::expr))?)
             }
             Some(Kind::Group(Delimiter::Bracket)) => ExprKind::Row(
                 Row::Array,
-                self.group(Delimiter::Bracket, |it| it.list(Parser::expr))?,
+                self.group(Delimiter::Bracket, |it| it.list(Parser::element))?,
             ),
             Some(Kind::Mark('<', _)) => ExprKind::Row(Row::Vector, self.nested(Parser::lanes)?),
             _ => return self.atom(),
         };
         Ok(Expr { kind, span })
+    }
+
+    fn element(&mut self) -> Result<Expr> {
+        let element = self.expr()?;
+        if self.sees(";") {
+            return self.refuse("an array lists every element\nfor zeros, write `zeroinitializer`");
+        }
+        Ok(element)
     }
 
     fn lanes(&mut self) -> Result<Vec<Expr>> {
@@ -150,6 +189,11 @@ impl Parser {
                 "a range is no value\nwrite `for i in a..b step 2`, or `step -1` to count down",
             ));
         }
+        if self.sees(",") {
+            return self.refuse(
+                "there are no tuples\nwrite a struct, such as `{1, 2}` or `Pair { a, b }`",
+            );
+        }
         Ok(inner)
     }
 
@@ -159,7 +203,7 @@ impl Parser {
             return self.group(Delimiter::Parenthesis, Parser::in_parentheses);
         }
         if self.eat("@") {
-            let name = self.global_name()?;
+            let name = self.global_before_fields()?;
             return Ok(Expr { kind: ExprKind::Global(name.text), span: name.span });
         }
         let is_spliced = self.eat("#");
@@ -184,6 +228,21 @@ impl Parser {
             }
         };
         Ok(Expr { kind, span })
+    }
+
+    /// In `@G.key`, the dot starts a field if `G` is a static of this call and `G.key` is none.
+    fn global_before_fields(&mut self) -> Result<Name> {
+        let start = self.position;
+        let is_static = self.word().is_some_and(|word| self.statics.iter().any(|it| it == word));
+        let name = self.global_name()?;
+        if !is_static
+            || self.statics.contains(&name.text)
+            || self.sees_group(Delimiter::Parenthesis)
+        {
+            return Ok(name);
+        }
+        self.position = start;
+        self.name("a name")
     }
 }
 

@@ -3,9 +3,10 @@
 use proc_macro2::Delimiter;
 
 use super::cursor::{Kind, Parser};
-use crate::ir::ast::{Expr, ExprKind, Instruction, Literal, Name};
+use super::structs::no_methods;
+use crate::ir::ast::{Attribute, Expr, ExprKind, Instruction, Literal, Name};
 use crate::ir::error::{Error, Result};
-use crate::ir::opcodes::{CALL, Form, OPCODES, Operand, Operands, TEXT_ONLY};
+use crate::ir::opcodes::{CALL, Form, OPCODES, Operand, Operands, TEXT_ONLY, is_flag};
 use crate::ir::types::{Row, Type};
 
 impl Parser {
@@ -15,16 +16,13 @@ impl Parser {
         while self.eat(".") {
             flags.push(self.name("a flag")?);
         }
-        if !self.sees_group(Delimiter::Parenthesis) {
-            return Err(self.expected("`(` and the operands"));
-        }
         let parsed = match OPCODES.iter().find(|opcode| opcode.name == name.text) {
             Some(opcode) => self.group(Delimiter::Parenthesis, |it| {
                 it.operands(&name, Instruction::new(opcode, flags))
             }),
             None => {
                 self.position += 1;
-                Err(unknown_opcode(&name))
+                Err(unknown_opcode(&name, flags.last()))
             }
         };
         Ok(parsed.map(|it| ExprKind::Instruction(Box::new(it))).unwrap_or_else(|error| {
@@ -42,8 +40,16 @@ impl Parser {
 
     fn arguments(&mut self, callee: Expr, call: &mut Instruction) -> Result<()> {
         call.values.push(callee);
-        call.values.extend(self.group(Delimiter::Parenthesis, |it| it.list(Parser::expr))?);
-        Ok(())
+        let argument = |it: &mut Parser| {
+            let (metadata, attributes) =
+                it.attributes().into_iter().partition(Attribute::is_metadata);
+            let mut value = it.expr()?;
+            value.attribute(metadata);
+            call.values.push(value);
+            call.argument_attributes.push(attributes);
+            Ok(())
+        };
+        self.group(Delimiter::Parenthesis, |it| it.list(argument)).map(drop)
     }
 
     fn operands(&mut self, name: &Name, mut instruction: Instruction) -> Result<Instruction> {
@@ -73,6 +79,8 @@ impl Parser {
             match needed.get(count - 1) {
                 Some(operand) => it.operand(*operand, &mut instruction),
                 None if count - needed.len() <= most => it.operand(more, &mut instruction),
+                None if it.sees("!") => it
+                    .refuse("metadata goes before the instruction\nwrite `#[!noundef] load(T, p)`"),
                 None => Err(miscounted("many")),
             }
         })?;
@@ -92,6 +100,15 @@ impl Parser {
                 }
                 let callee = self.atom()?;
                 self.arguments(callee, instruction)?;
+            }
+            Operand::Incoming if self.sees("#") || self.word() == Some("_") => {
+                let is_spliced = self.eat("#");
+                let span = self.span();
+                self.eat_word("_");
+                let block = if is_spliced { Some(self.spliced_value()?) } else { None };
+                instruction.sources.push((span, block));
+                self.expect(":")?;
+                instruction.values.push(self.expr()?);
             }
             Operand::Incoming | Operand::Case => {
                 let (first, second) = match operand {
@@ -136,7 +153,7 @@ impl Parser {
     }
 }
 
-fn unknown_opcode(Name { text, span }: &Name) -> Error {
+fn unknown_opcode(Name { text, span }: &Name, last_flag: Option<&Name>) -> Error {
     if TEXT_ONLY.contains(&text.as_str()) {
         return Error::new(
             *span,
@@ -144,10 +161,16 @@ fn unknown_opcode(Name { text, span }: &Name) -> Error {
         );
     }
     let mut error = Error::new(*span, format!("unknown opcode `{text}`"));
-    let length = error.message.len();
     error = error.suggesting(text, OPCODES.iter().map(|opcode| opcode.name));
-    if error.message.len() == length {
-        error.message += &format!("\nto call a function, write `@{text}(..)`");
+    match last_flag {
+        Some(method) if text != "llvm" && !(error.is_suggestion() && is_flag(&method.text)) => {
+            return no_methods(method);
+        }
+        Some(last) if text == "llvm" => {
+            error.message += &format!("\nto call an intrinsic, write `@llvm.{}(..)`", last.text)
+        }
+        _ if error.is_suggestion() => {}
+        _ => error.message += &format!("\nto call a function, write `@{text}(..)`"),
     }
     error
 }

@@ -1,14 +1,20 @@
-//! The call as a whole, items and attributes.
+//! The call as a whole, and its items.
 
-use proc_macro2::{Delimiter, TokenTree};
+use proc_macro2::Delimiter;
+use quote::quote;
 
 use super::cursor::{Kind, Parser};
-use crate::ir::ast::{Attribute, AttributeValue, Declaration, Function, Input, Item, Name};
+use crate::ir::ast::{Attribute, Block, Declaration, Function, Input, Item, Name};
 use crate::ir::error::{Error, Result};
 use crate::ir::types::Type;
 
-const TYPED_ATTRIBUTES: [&str; 6] =
-    ["byval", "byref", "sret", "inalloca", "preallocated", "elementtype"];
+/// Each with the script's name for it.
+const POSITIONS: [(&str, &str); 4] = [
+    ("before", "Anchor::Before"),
+    ("after", "Anchor::After"),
+    ("start_of", "Anchor::StartOf"),
+    ("end_of", "Anchor::EndOf"),
+];
 
 impl Parser {
     pub fn input(&mut self) -> Result<Input> {
@@ -23,17 +29,18 @@ impl Parser {
             return Err(Error::new(start, message));
         }
         self.rust.world = world.into_iter().collect();
+        if !self.sees_item()
+            && self.word().is_some()
+            && self.kind_at(1) == Some(&Kind::Group(Delimiter::Parenthesis))
+        {
+            return self.insertion();
+        }
+        self.note_item_names();
         let mut items = Vec::new();
         while !self.is_done() {
             let (start, attributes) = (self.position, self.attributes());
             if items.is_empty() && self.sees_group(Delimiter::Brace) {
-                let sequence = Input::Sequence(attributes, self.block()?);
-                self.eat(",");
-                return if self.is_done() {
-                    Ok(sequence)
-                } else {
-                    Err(self.expected("nothing after a sequence"))
-                };
+                return Ok(Input::Sequence(attributes, self.last_block()?));
             }
             match self.item(attributes) {
                 Ok(item) => items.push(item),
@@ -44,13 +51,61 @@ impl Parser {
         Ok(Input::Items(items))
     }
 
+    fn insertion(&mut self) -> Result<Input> {
+        let Name { text, span } = self.name("a position")?;
+        let Some((_, anchor)) = POSITIONS.iter().find(|(name, _)| *name == text) else {
+            let error = Error::new(span, format!("unknown position `{text}`"));
+            return Err(error.suggesting(&text, POSITIONS.map(|(name, _)| name)));
+        };
+        let handle = self.group(Delimiter::Parenthesis, |it| {
+            it.eat("#");
+            if it.is_done() {
+                return Err(it.expected("a handle"));
+            }
+            let span = it.span();
+            let trees: Vec<_> = std::iter::from_fn(|| (!it.is_done()).then(|| it.take())).collect();
+            Ok((span, if trees.len() == 1 { quote!(#(#trees)*) } else { quote!((#(#trees)*)) }))
+        })?;
+        self.rust.values.push(handle);
+        self.expect(",")?;
+        Ok(Input::Insertion(anchor, self.attributes(), self.last_block()?))
+    }
+
+    fn last_block(&mut self) -> Result<Block> {
+        let block = self.block()?;
+        self.eat(",");
+        if self.is_done() { Ok(block) } else { Err(self.expected("nothing after a sequence")) }
+    }
+
+    fn note_item_names(&mut self) {
+        let start = self.position;
+        while !self.is_done() {
+            if self.eat_word("struct") {
+                let name = self.global_name();
+                self.structs.extend(name.map(|name| name.text));
+            } else if self.eat_word("static") {
+                self.eat_word("mut");
+                let name = self.global_name();
+                self.statics.extend(name.map(|name| name.text));
+            } else {
+                self.position += 1;
+            }
+        }
+        self.position = start;
+    }
+
     fn sees_item(&self) -> bool {
-        matches!(self.word(), Some("fn" | "static")) || self.sees_attribute()
+        let is_in_a_name = matches!(self.previous(), Some(Kind::Mark('%', _)));
+        matches!(self.word(), Some("fn" | "static" | "struct")) && !is_in_a_name
+            || self.sees_attribute()
     }
 
     fn item(&mut self, attributes: Vec<Attribute>) -> Result<Item> {
         if self.eat_word("fn") {
             return self.function(attributes).map(Item::Function);
+        }
+        if self.eat_word("struct") {
+            return self.struct_item(attributes).map(Item::Struct);
         }
         if self.eat_word("static") {
             let (mutable, name) = (self.eat_word("mut"), self.global_name()?);
@@ -65,7 +120,7 @@ impl Parser {
             (Some(_), Some(first)) => {
                 Err(Error::new(first.name.span, "a text item takes no attribute"))
             }
-            (None, _) => Err(self.expected("`fn`, `static` or a string of LLVM's text")),
+            (None, _) => Err(self.expected("`fn`, `static`, `struct` or a string of LLVM's text")),
         }
     }
 
@@ -115,65 +170,14 @@ impl Parser {
             }
             return Ok(Name { text, span });
         }
-        let mut name = self.name("a name")?;
+        self.dotted_name("a name")
+    }
+
+    pub fn dotted_name(&mut self, what: &str) -> Result<Name> {
+        let mut name = self.name(what)?;
         while self.sees(".") && matches!(self.kind_at(1), Some(Kind::Word(_) | Kind::Literal)) {
             name.text += &format!("{}{}", self.take(), self.take());
         }
         Ok(name)
-    }
-
-    fn sees_attribute(&self) -> bool {
-        self.sees("#") && self.kind_at(1) == Some(&Kind::Group(Delimiter::Bracket))
-    }
-
-    /// Doc comments are dropped.
-    pub fn attributes(&mut self) -> Vec<Attribute> {
-        let mut attributes = Vec::new();
-        while self.sees_attribute() {
-            self.position += 1;
-            match self.group(Delimiter::Bracket, |it| it.list(Parser::attribute)) {
-                Ok(list) => attributes.extend(list.into_iter().filter(|it| it.name.text != "doc")),
-                Err(error) => self.errors.push(error),
-            }
-        }
-        attributes
-    }
-
-    fn attribute(&mut self) -> Result<Attribute> {
-        let span = self.span();
-        let assigned_string = |it: &mut Parser| {
-            let text = if it.eat("=") { it.string() } else { Some(String::new()) };
-            text.ok_or_else(|| it.expected("a string")).map(AttributeValue::String)
-        };
-        if let Some(text) = self.string() {
-            return Ok(Attribute { name: Name { text, span }, value: assigned_string(self)? });
-        }
-        let name = self.name("an attribute")?;
-        let parentheses = Delimiter::Parenthesis;
-        let value = match name.text.as_str() {
-            "doc" => assigned_string(self)?,
-            "flags" => AttributeValue::Flags(
-                self.group(parentheses, |it| it.list(|it| it.name("a flag")))?,
-            ),
-            "personality" => AttributeValue::Global(
-                self.group(parentheses, |it| it.expect("@").and_then(|()| it.global_name()))?,
-            ),
-            "align" if self.eat("=") => AttributeValue::Alignment(self.alignment()?),
-            "align" => AttributeValue::Alignment(self.group(parentheses, Parser::alignment)?),
-            typed if TYPED_ATTRIBUTES.contains(&typed) => {
-                AttributeValue::Type(self.group(parentheses, Parser::ty)?)
-            }
-            _ if self.sees_group(parentheses) => match self.take() {
-                TokenTree::Group(arguments) => AttributeValue::Text(arguments.stream().to_string()),
-                _ => AttributeValue::None,
-            },
-            _ => AttributeValue::None,
-        };
-        Ok(Attribute { name, value })
-    }
-
-    pub fn alignment(&mut self) -> Result<u32> {
-        let accepts = |bytes: u64| bytes.is_power_of_two() && bytes <= 1 << 31;
-        Ok(self.number("an alignment that is a power of two", accepts)? as u32)
     }
 }

@@ -1,10 +1,12 @@
 //! Tokens to the syntax tree. After a mistake, parsing goes on at the next statement or item.
 
+mod attributes;
 mod cursor;
 mod expressions;
 mod instructions;
 mod items;
 mod statements;
+mod structs;
 mod types;
 
 use proc_macro2::TokenStream;

@@ -1,7 +1,9 @@
 use proc_macro2::Delimiter;
 
 use super::cursor::{Kind, Parser};
-use crate::ir::ast::{Block, Handler, If, LoopHead, Name, Statement, StatementKind};
+use crate::ir::ast::{
+    Attribute, Block, Expr, ExprKind, Handler, If, LoopHead, Name, Statement, StatementKind,
+};
 use crate::ir::error::{Error, Result};
 
 impl Parser {
@@ -18,12 +20,24 @@ impl Parser {
     }
 
     fn statement(&mut self) -> Statement {
-        let attributes = self.attributes();
+        let (mut attributes, own): (Vec<_>, _) =
+            self.attributes().into_iter().partition(Attribute::is_default);
         let (start, span, mut bound) = (self.position, self.span(), None);
-        let kind = self.statement_kind(&mut bound).unwrap_or_else(|error| {
+        let mut kind = self.statement_kind(&mut bound).unwrap_or_else(|error| {
             self.recover(error, start, Parser::is_between_statements);
             StatementKind::Broken(bound)
         });
+        match &mut kind {
+            StatementKind::Let { value, .. }
+            | StatementKind::Expr(value)
+            | StatementKind::Tail(value)
+            | StatementKind::Return(Some(value))
+            | StatementKind::Assign {
+                place: Expr { kind: ExprKind::Name(_), .. }, value, ..
+            } => value.attribute(own),
+            StatementKind::If(branch) => branch.attributes = own,
+            _ => attributes.extend(own),
+        }
         Statement { attributes, kind, span }
     }
 
@@ -40,6 +54,9 @@ impl Parser {
             Some("if") => return self.if_else().map(StatementKind::If),
             Some("for" | "while" | "loop") => return self.any_loop(None),
             Some("try") => return self.try_catch(),
+            Some(word @ ("fn" | "static" | "struct")) => {
+                return self.refuse(&format!("a `{word}` stands outside functions and sequences"));
+            }
             Some("let") => {
                 self.position += 1;
                 let mutable = self.eat_word("mut");
@@ -110,7 +127,7 @@ impl Parser {
         } else {
             Some(self.block()?)
         };
-        Ok(If { condition, then, otherwise })
+        Ok(If { attributes: Vec::new(), condition, then, otherwise })
     }
 
     fn any_loop(&mut self, label: Option<Name>) -> Result<StatementKind> {

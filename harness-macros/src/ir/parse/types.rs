@@ -4,7 +4,7 @@ use proc_macro2::{Delimiter, Span, TokenStream};
 
 use super::cursor::{Kind, Parser};
 use crate::ir::error::{Error, Result};
-use crate::ir::types::{Count, Row, Type};
+use crate::ir::types::{Count, Late, Row, Type};
 
 const COMMON_TYPES: [&str; 11] =
     ["i1", "i8", "i16", "i32", "i64", "i128", "f16", "f32", "f64", "f128", "ptr"];
@@ -14,13 +14,27 @@ impl Parser {
     pub fn ty(&mut self) -> Result<Type> {
         match self.kind_at(0) {
             Some(Kind::Word(_)) => self.named_type(),
-            Some(Kind::Group(Delimiter::Parenthesis)) => {
-                self.group(Delimiter::Parenthesis, Parser::ty)
-            }
+            Some(Kind::Group(Delimiter::Parenthesis)) => self.group(Delimiter::Parenthesis, |it| {
+                if it.is_done() {
+                    return it.refuse("there is no `()`\nleave the result out, or write `void`");
+                }
+                let ty = it.ty()?;
+                if it.sees(",") {
+                    it.refuse("there are no tuples\nwrite a struct, such as `{i32, i64}`")
+                } else {
+                    Ok(ty)
+                }
+            }),
             Some(Kind::Group(Delimiter::Brace)) => {
                 Ok(Type::Struct(self.group(Delimiter::Brace, |it| it.list(Parser::ty))?.into()))
             }
             Some(Kind::Group(_)) => self.group(Delimiter::Bracket, |it| {
+                if (0..)
+                    .map_while(|offset| it.kind_at(offset))
+                    .any(|kind| matches!(kind, Kind::Mark(';', _)))
+                {
+                    return it.refuse("an array's length comes first\nwrite `[4 x i32]`");
+                }
                 let length = it.count("a length", |_| true)?;
                 Ok(Type::Row(Row::Array, length, Rc::new(it.element_type(false)?)))
             }),
@@ -30,13 +44,20 @@ impl Parser {
 
     fn marked_type(&mut self) -> Result<Type> {
         if self.eat("*") {
+            if matches!(self.word(), Some("mut" | "const")) {
+                return self.refuse("a pointer is neither `mut` nor `const`\nwrite `*T`");
+            }
             self.ty().map(Type::pointer_to)
+        } else if self.sees("&") {
+            self.refuse("there are no references\nwrite `*T` or `ptr`")
+        } else if self.eat("%") {
+            self.struct_name()
         } else if self.eat("<") {
             self.vector_type()
         } else if self.eat("#") {
             let spliced = self.spliced()?;
             self.rust.types.push(spliced);
-            Ok(Type::Spliced(self.rust.types.len() - 1))
+            Ok(Late::Spliced(self.rust.types.len() - 1).into())
         } else {
             Err(self.expected("a type"))
         }
@@ -48,6 +69,13 @@ impl Parser {
 
     fn named_type(&mut self) -> Result<Type> {
         let name = self.name("a type")?;
+        if self.structs.contains(&name.text) {
+            return Ok(Type::Named(name.text.into()));
+        }
+        if name.text == "typeof" {
+            let value = |it: &mut Parser| it.expect("#").and_then(|()| it.spliced_value());
+            return Ok(Late::Of(self.group(Delimiter::Parenthesis, value)?).into());
+        }
         if name.text == "ptr" {
             if !self.sees_group(Delimiter::Parenthesis) {
                 return Ok(Type::PTR);
@@ -68,10 +96,17 @@ impl Parser {
                 "float" => "f32",
                 "double" => "f64",
                 "usize" | "isize" => "i64",
+                "char" => "i8",
                 other => other,
             };
-            Error::new(name.span, format!("unknown type `{}`", name.text))
-                .suggesting(meant, COMMON_TYPES)
+            let known = COMMON_TYPES.into_iter().chain(self.structs.iter().map(String::as_str));
+            let mut error = Error::new(name.span, format!("unknown type `{}`", name.text))
+                .suggesting(meant, known);
+            if !error.is_suggestion() {
+                error.message +=
+                    &format!("\nfor a struct that the world has already, write `%{meant}`");
+            }
+            error
         })
     }
 
@@ -92,7 +127,7 @@ impl Parser {
         self.expect_word("x")?;
         let span = self.span();
         match self.ty()? {
-            ty @ (Type::Row(..) | Type::Struct(_)) if is_lane => Err(Error::new(
+            ty @ (Type::Row(..) | Type::Struct(_) | Type::Named(_)) if is_lane => Err(Error::new(
                 span,
                 format!("a vector holds integers, floats or pointers, and not `{ty}`"),
             )),

@@ -3,50 +3,41 @@ use super::interpreter::Interpreter;
 use crate::Result;
 use crate::emit::declare_personality;
 use crate::llvm::emit::AttributeSite;
-use crate::llvm::{Func, LLVM_MAJOR, Source, TargetOverride, Val};
+use crate::llvm::{LLVM_MAJOR, Val};
 
 impl Interpreter<'_> {
-    /// The macro has seen that each attribute suits a function, or a variable, as `global` is.
     pub fn add_attributes(
         &self,
-        global: Val,
+        holder: Val,
         site: AttributeSite,
         attributes: &[Attribute],
     ) -> Result {
-        let function = || global.as_func().expect("only a function has this attribute");
-        for attribute in attributes {
-            match attribute {
-                Attribute::Llvm(text) if global.mark(site, text) => {}
-                Attribute::Llvm(text) => self.add_parsed(function(), site, text)?,
-                Attribute::Typed(name, ty) => {
-                    self.add_parsed(function(), site, &format!("{name}({})", self.ty(ty)?))?;
-                }
-                Attribute::Linkage(linkage) => global.link_as(*linkage),
-                Attribute::Convention(convention) => function().set_convention(*convention),
-                Attribute::Personality(name) => function().use_personality(self.personality(name)?),
-                Attribute::Align(bytes) => global.align_to(*bytes),
-                Attribute::Constant => global.set_read_only(true),
-                Attribute::ThreadLocal => global.set_thread_local(true),
-            }
-        }
-        Ok(())
+        attributes.iter().try_for_each(|attribute| self.add_attribute(holder, site, attribute))
     }
 
-    /// LLVM's parser reads the attribute, on a declaration in a module of its own.
-    fn add_parsed(&self, function: Func, site: AttributeSite, attribute: &str) -> Result {
-        let (text, parsed_site) = match site {
-            AttributeSite::Function => (format!("declare void @f() {attribute}"), site),
-            _ => (format!("declare void @f(ptr {attribute})"), AttributeSite::Parameter(0)),
-        };
-        let source = Source { name: "<attribute>", bytes: text.as_bytes() };
-        match source.parse(self.ctx, &TargetOverride::default()) {
-            Ok(module) => {
-                let parsed = module.function("f").expect("the text declares it");
-                function.add_attributes_of(site, parsed, parsed_site);
-                Ok(())
+    /// The macro has seen that the attribute suits a function, a variable or a call, as `holder` is.
+    pub fn add_attribute(&self, holder: Val, site: AttributeSite, attribute: &Attribute) -> Result {
+        let function = || holder.as_func().expect("only a function has this attribute");
+        match attribute {
+            Attribute::Llvm(text) if holder.mark(site, text) => {}
+            Attribute::Llvm(text) => {
+                if let Err(reason) = holder.mark_as_spelt(site, text) {
+                    bail!("LLVM {LLVM_MAJOR} refuses the attribute `{text}`\n{reason}");
+                }
             }
-            Err(reason) => bail!("LLVM {LLVM_MAJOR} refuses the attribute `{attribute}`\n{reason}"),
+            Attribute::Typed(name, ty) => holder.mark_with_type(site, name, self.ty(ty)?),
+            Attribute::Linkage(linkage) => holder.link_as(*linkage),
+            Attribute::Convention(convention) => match holder.as_inst() {
+                Some(call) => call.set_call_convention(*convention),
+                None => function().set_convention(*convention),
+            },
+            Attribute::Personality(name) => function().use_personality(self.personality(name)?),
+            Attribute::Align(bytes) => holder.align_to(*bytes),
+            Attribute::Constant => holder.set_read_only(true),
+            Attribute::ThreadLocal => holder.set_thread_local(true),
+            Attribute::Metadata(attachment) => self.attach(&[holder], attachment)?,
         }
+        Ok(())
     }
 
     /// Those of the common run-time libraries need no declaration.

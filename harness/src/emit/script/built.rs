@@ -9,17 +9,24 @@ use std::fmt;
 use std::ops::Deref;
 
 use super::interpreter::Interpreter;
-use super::{Script, Slot, SplicedType, SplicedValue};
+use super::{Item, Script, Slot, SplicedType, SplicedValue};
 use crate::error::Blame;
 use crate::llvm::{Func, Val};
-use crate::world::{AsFunction, AsValue, BlockHandle, FunctionHandle};
+use crate::world::{AsFunction, AsValue, BlockHandle, FunctionHandle, ValueHandle};
 use crate::{Error, IrWorld, Result};
 
 /// What `ir!` built. It has a field for each name, and stands for the function if there is one.
+/// As a value, code at a position stands for its last expression.
 #[derive(Clone, Copy)]
 pub struct Built<'w, Names> {
-    function: Option<FunctionHandle<'w>>,
+    whole: Whole<'w>,
     names: Names,
+}
+
+#[derive(Clone, Copy)]
+enum Whole<'w> {
+    Items(Option<FunctionHandle<'w>>),
+    Insertion(FunctionHandle<'w>, Option<ValueHandle<'w>>),
 }
 
 /// A loop that has a label in `ir!`. It has a field for each name inside, and stands for its header.
@@ -32,7 +39,7 @@ pub struct LabelledLoop<'w, Names> {
 /// Makes the handles for the fields.
 pub struct Fields<'w> {
     world: &'w IrWorld,
-    function: Option<FunctionHandle<'w>>,
+    whole: Whole<'w>,
     values: Vec<Option<Val>>,
 }
 
@@ -44,14 +51,24 @@ pub fn build<'w>(
     values: &[&dyn SplicedValue],
     types: &[&dyn SplicedType],
 ) -> Fields<'w> {
-    let built = world.editing(|| Interpreter::new(world, script, values, types)?.run());
+    let built = Interpreter::new(world, script, values, types).and_then(|mut interpreter| {
+        let whole = if let [Item::Insertion(insertion)] = script.items {
+            let function = world.watch(*interpreter.insert(insertion)?);
+            Whole::Insertion(
+                function,
+                interpreter.fields[insertion.result].map(|it| world.watch(it)),
+            )
+        } else {
+            Whole::Items(world.editing(|| interpreter.run())?.map(|it| world.watch(*it)))
+        };
+        Ok(Fields { world, whole, values: interpreter.fields })
+    });
     let in_macro = |error: Error| {
         // What was half built may be detached.
         world.expose();
         error.map_message(|message| format!("in `ir!`: {message}"))
     };
-    let (function, values) = built.map_err(in_macro).or_panic();
-    Fields { world, function: function.map(|function| world.watch(*function)), values }
+    built.map_err(in_macro).or_panic()
 }
 
 macro_rules! field_kinds {
@@ -92,7 +109,7 @@ field_kinds! {
 impl<'w> Fields<'w> {
     /// The result of `ir!`.
     pub fn built<Names>(&self, names: Names) -> Built<'w, Names> {
-        Built { function: self.function, names }
+        Built { whole: self.whole, names }
     }
 
     /// The field for a loop's label.
@@ -101,21 +118,40 @@ impl<'w> Fields<'w> {
     }
 }
 
-fn sole(function: Option<FunctionHandle<'_>>) -> Result<FunctionHandle<'_>> {
-    match function {
-        Some(function) => Ok(function),
-        None => bail!(
-            "this `ir!` does not define exactly one function, so its result stands for none\n\
-             use the field that has the function's name, or `world.function(name)`"
-        ),
+impl<'w> Whole<'w> {
+    fn function(self) -> Result<FunctionHandle<'w>> {
+        match self {
+            Whole::Items(Some(function)) | Whole::Insertion(function, _) => Ok(function),
+            Whole::Items(None) => bail!(
+                "this `ir!` does not define exactly one function, so its result stands for none\n\
+                 use the field that has the function's name, or `world.function(name)`"
+            ),
+        }
+    }
+
+    fn value(self) -> Result<ValueHandle<'w>> {
+        match self {
+            Whole::Items(_) => self.function()?.cast(),
+            Whole::Insertion(_, Some(value)) => Ok(value),
+            Whole::Insertion(_, None) => bail!(
+                "this `ir!` does not end in an expression, so its result stands for no value\n\
+                 leave out the last `;`, or use the field of a `let`"
+            ),
+        }
     }
 }
 
 impl<'w, Names> Built<'w, Names> {
-    /// The one function that was defined, or the one that holds the sequence.
+    /// The one function that was defined, or the one that holds the sequence or the position.
     #[track_caller]
     pub fn function(&self) -> FunctionHandle<'w> {
-        sole(self.function).or_panic()
+        self.whole.function().or_panic()
+    }
+
+    /// The last expression of code at a position, and otherwise the function.
+    #[track_caller]
+    pub fn value(&self) -> ValueHandle<'w> {
+        self.whole.value().or_panic()
     }
 }
 
@@ -129,26 +165,32 @@ impl<Names> Deref for Built<'_, Names> {
 
 impl<Names> AsFunction for Built<'_, Names> {
     fn function_in(&self, world: &IrWorld) -> Result<Func> {
-        sole(self.function)?.function_in(world)
+        self.whole.function()?.function_in(world)
     }
 }
 
 impl<Names> AsValue for Built<'_, Names> {
     fn value_in(&self, world: &IrWorld) -> Result<Val> {
-        sole(self.function)?.value_in(world)
+        self.whole.value()?.value_in(world)
     }
 }
 
-/// LLVM's exact text of the function.
+/// LLVM's exact text of the function, or of the value that code at a position ends in.
 impl<Names> fmt::Display for Built<'_, Names> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        fmt::Display::fmt(&self.function(), formatter)
+        match self.whole {
+            Whole::Insertion(_, Some(value)) => fmt::Display::fmt(&value, formatter),
+            _ => fmt::Display::fmt(&self.function(), formatter),
+        }
     }
 }
 
 impl<Names> fmt::Debug for Built<'_, Names> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.debug_struct("Built").field("function", &self.function).finish_non_exhaustive()
+        formatter
+            .debug_struct("Built")
+            .field("function", &self.whole.function().ok())
+            .finish_non_exhaustive()
     }
 }
 

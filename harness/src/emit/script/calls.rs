@@ -1,7 +1,7 @@
 //! Calls, and the choice of an intrinsic's overload.
 
 use super::interpreter::{Interpreter, POINTER, of_type};
-use super::{Expr, List, Slot};
+use super::{Attribute, Expr, List, Modifier, Slot};
 use crate::Result;
 use crate::emit::Emitter;
 use crate::emit::call::Call;
@@ -12,13 +12,34 @@ use crate::world::label;
 /// Bounds the search for the types of an intrinsic's constant arguments.
 const MOST_GUESSES: usize = 4096;
 
+/// Where a call goes on.
+#[derive(Clone, Copy)]
+pub(super) enum Exits {
+    /// What it throws goes to the `try` around it, if there is one.
+    Enclosing,
+    ReturnOnly,
+    Labelled(Slot, Slot),
+}
+
+impl Exits {
+    pub fn of(labels: &[Slot], modifiers: &[Modifier]) -> Exits {
+        let is_nounwind =
+            |it: &Modifier| matches!(it, Modifier::Attribute(_, Attribute::Llvm("nounwind")));
+        match *labels {
+            [normal, pad] => Exits::Labelled(normal, pad),
+            _ if modifiers.iter().any(is_nounwind) => Exits::ReturnOnly,
+            _ => Exits::Enclosing,
+        }
+    }
+}
+
 impl Interpreter<'_> {
     /// A call of a function whose own type applies.
     pub fn call(
         &mut self,
         e: &mut Emitter,
         values: List<Expr>,
-        labels: &[Slot],
+        exits: Exits,
         result: Option<Ty>,
     ) -> Result<Inst> {
         let arguments = &values[1..];
@@ -30,7 +51,7 @@ impl Interpreter<'_> {
                     return Ok(self.site(
                         e,
                         Call { callee, signature, arguments: &arguments },
-                        labels,
+                        exits,
                     ));
                 }
                 Some(id) => *id.declare(e.module, &[]),
@@ -66,7 +87,7 @@ impl Interpreter<'_> {
                 })
             })?);
         }
-        Ok(self.site(e, Call { callee, signature, arguments: &built }, labels))
+        Ok(self.site(e, Call { callee, signature, arguments: &built }, exits))
     }
 
     /// A call through a pointer.
@@ -74,20 +95,25 @@ impl Interpreter<'_> {
         &mut self,
         e: &mut Emitter,
         values: List<Expr>,
-        labels: &[Slot],
+        exits: Exits,
         result: Ty,
     ) -> Result<Inst> {
         let callee = self.operand_that_is(e, &values[0], None, POINTER)?;
         let arguments = values[1..].iter().map(|argument| self.operand(e, argument, None));
         let arguments = arguments.collect::<Result<Vec<Val>>>()?;
         let signature = result.returned_by(&types_of(&arguments), false);
-        Ok(self.site(e, Call { callee, signature, arguments: &arguments }, labels))
+        Ok(self.site(e, Call { callee, signature, arguments: &arguments }, exits))
     }
 
-    fn site(&mut self, e: &mut Emitter, call: Call, labels: &[Slot]) -> Inst {
-        let [normal, pad] = *labels else { return e.call_or_invoke(call) };
-        let edges = (self.edge_to(e, normal), self.edge_to(e, pad));
-        e.call_site(call, Some(edges))
+    fn site(&mut self, e: &mut Emitter, call: Call, exits: Exits) -> Inst {
+        match exits {
+            Exits::Enclosing => e.call_or_invoke(call),
+            Exits::ReturnOnly => e.call_site(call, None),
+            Exits::Labelled(normal, pad) => {
+                let edges = (self.edge_to(e, normal), self.edge_to(e, pad));
+                e.call_site(call, Some(edges))
+            }
+        }
     }
 
     /// Builds the arguments, and finds types for those that have none, and for the result, which

@@ -5,7 +5,7 @@ use super::splice::Spliced;
 use super::{Count, Expr, Type};
 use crate::Result;
 use crate::emit::exception::external_constant;
-use crate::llvm::{Ty, Val};
+use crate::llvm::{Ty, TypeKind, Val};
 use crate::world::{label, unknown_name};
 
 const MOST_LANES: u64 = 1 << 16;
@@ -26,10 +26,18 @@ impl Interpreter<'_> {
                 let fields = fields.iter().map(|field| self.ty(field));
                 self.ctx.struct_type(&fields.collect::<Result<Vec<Ty>>>()?)
             }
-            Type::Spliced(index) => match self.spliced_types[*index] {
-                ty if ty.has_size() => ty,
-                ty => bail!("no value can have the type `{ty}`"),
+            Type::Named(name) => sized(self.named_struct(name)?)?,
+            Type::Field(whole, name) => self.field(self.struct_behind(whole)?.0, name)?.1,
+            Type::Element(array) => match self.ty(array)? {
+                array if matches!(array.kind(), TypeKind::LLVMArrayTypeKind) => {
+                    array.contained_types()[0]
+                }
+                other => bail!(
+                    "expected an array, and not `{other}`\nto index a pointer, name it first: `let p: *f64 = ..`"
+                ),
             },
+            Type::Spliced(index) => sized(self.spliced_types[*index])?,
+            Type::Of(index) => sized(self.number(self.spliced_values[*index], None)?.ty())?,
             Type::Void | Type::Open => unreachable!("the macro allows these in few places"),
         })
     }
@@ -118,6 +126,7 @@ impl Interpreter<'_> {
                 lane_type(lanes[0].ty()).map(|_| Val::const_vector(&lanes))
             }
             Expr::Struct(fields) => self.const_struct(fields, hint),
+            Expr::Record(ty, fields) => self.const_record(self.ty(ty)?, fields),
             Expr::Typed(..) | Expr::Computed(..) | Expr::Op(..) => {
                 unreachable!("the macro has seen that it is a constant")
             }
@@ -182,6 +191,10 @@ impl Interpreter<'_> {
             }
         }
     }
+}
+
+fn sized(ty: Ty) -> Result<Ty> {
+    if ty.has_size() { Ok(ty) } else { bail!("no value can have the type `{ty}`") }
 }
 
 fn lane_type(ty: Ty) -> Result<Ty> {

@@ -1,5 +1,6 @@
 //! Instructions that compute, and what all instructions share.
 
+use super::calls::Exits;
 use super::interpreter::{INTEGER, INTEGERS, Interpreter, Kind, mismatch};
 use super::{Expr, Flags, List, Memory, Modifier, Op, Opcode, Slot};
 use crate::Result;
@@ -25,8 +26,12 @@ impl Interpreter<'_> {
                 Some(value) if let Some(inst) = value.as_inst() => inst,
                 other => return Ok(other),
             },
-            Op::Call(result) => self.call(e, values, labels, self.type_or(result, hint)?)?,
-            Op::CallAs(result) => self.call_as(e, values, labels, self.result_type(result)?)?,
+            Op::Call(result) => {
+                self.call(e, values, Exits::of(labels, modifiers), self.type_or(result, hint)?)?
+            }
+            Op::CallAs(result) => {
+                self.call_as(e, values, Exits::of(labels, modifiers), self.result_type(result)?)?
+            }
             Op::Proxy(ty) => e.call(self.world.proxy_source(self.ty(ty)?), &[]),
             Op::Keep => {
                 let kept = self.operand(e, &values[0], None)?;
@@ -34,7 +39,7 @@ impl Interpreter<'_> {
             }
             Op::Memory(memory) => {
                 let inst = self.memory(e, memory, values)?;
-                e.push(inst)
+                self.push_access(e, inst)
             }
             _ => {
                 let inst = self.computation(e, op, values, hint)?;
@@ -47,7 +52,7 @@ impl Interpreter<'_> {
         Ok(Some(*inst))
     }
 
-    fn modify(&self, inst: Inst, op: &Op, modifiers: &[Modifier]) -> Result {
+    pub fn modify(&self, inst: Inst, op: &Op, modifiers: &[Modifier]) -> Result {
         let mut flags = Flags::NONE;
         for modifier in modifiers {
             match *modifier {
@@ -57,6 +62,10 @@ impl Interpreter<'_> {
                     inst.opcode_name(),
                     inst.ty()
                 ),
+                Modifier::Attribute(site, ref attribute) => {
+                    self.add_attribute(*inst, site, attribute)?
+                }
+                Modifier::Metadata(ref attachment) => self.attach(&[*inst], attachment)?,
                 Modifier::Align(bytes) => inst.align_to(bytes),
                 Modifier::Atomic(ordering) => inst.set_ordering(ordering),
                 Modifier::Tail(tail) if inst.opcode() == Opcode::LLVMCall => inst.set_tail(tail),
@@ -69,7 +78,9 @@ impl Interpreter<'_> {
             // A default `nsw` or `nuw` is meant for arithmetic.
             flags = match op {
                 Op::Cast(Opcode::LLVMTrunc, _) | Op::Proxy(_) => Flags::NONE,
-                Op::Memory(Memory::Gep(_)) => self.default_flags.without(Flags::NUW),
+                Op::Memory(Memory::Gep(_) | Memory::Field(..)) => {
+                    self.default_flags.without(Flags::NUW)
+                }
                 _ => self.default_flags,
             };
         }
@@ -145,6 +156,20 @@ impl Interpreter<'_> {
             Op::InsertValue(path) => {
                 let whole = self.operand(e, first, hint)?;
                 whole.new_insert_value(self.operand_of(e, &values[1], part_of(whole, path)?)?, path)
+            }
+            Op::ExtractField(name) => {
+                let whole = self.operand(e, first, None)?;
+                whole.new_extract_value(&[self.field(whole.ty(), name)?.0])
+            }
+            Op::InsertField(names) => {
+                let whole = self.operand(e, first, None)?;
+                let (mut path, mut part) = (Vec::new(), whole.ty());
+                for name in *names {
+                    let (index, ty) = self.field(part, name)?;
+                    path.push(index);
+                    part = ty;
+                }
+                whole.new_insert_value(self.operand_of(e, &values[1], part)?, &path)
             }
             Op::ExtractElement => {
                 let vector = self.operand_that_is(e, first, None, VECTOR)?;

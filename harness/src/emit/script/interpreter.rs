@@ -1,5 +1,7 @@
 //! The state of one `ir!` call, and expressions.
 
+use rustc_hash::FxHashSet;
+
 use super::exact::ExactCfg;
 use super::splice::Spliced;
 use super::{Expr, Flags, Op, Script, Slot, SplicedType, SplicedValue};
@@ -22,6 +24,10 @@ pub(super) struct Interpreter<'w> {
     /// Whether a later copy of a cleanup is being built.
     pub is_copy: bool,
     pub default_flags: Flags,
+    /// Whether each load and store gets `!tbaa`.
+    pub tags_accesses: bool,
+    /// The addresses of fields of packed structs, and of their parts.
+    pub unaligned: FxHashSet<Val>,
     pub exact: ExactCfg,
 }
 
@@ -53,6 +59,8 @@ impl<'w> Interpreter<'w> {
             bound: Vec::with_capacity(script.names.len()),
             is_copy: false,
             default_flags: Flags::NONE,
+            tags_accesses: false,
+            unaligned: FxHashSet::default(),
             exact: ExactCfg::default(),
         };
         for value in values {
@@ -101,6 +109,7 @@ impl<'w> Interpreter<'w> {
             }
             Expr::Local(slot) => self.read(e, *slot),
             Expr::Typed(inner, ty) => self.operand_of(e, inner, self.ty(ty)?)?,
+            Expr::Record(ty, fields) => self.record(e, self.ty(ty)?, fields)?,
             Expr::Computed(slot, statements) => {
                 self.bindings[*slot] = Binding::Unbound;
                 self.statements(e, statements)?;

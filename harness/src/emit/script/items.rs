@@ -5,19 +5,19 @@ use super::{Function, Item, List, Slot, Stmt};
 use crate::Result;
 use crate::emit::Emitter;
 use crate::llvm::emit::AttributeSite;
-use crate::llvm::{Func, Position, Source, Ty, Val};
+use crate::llvm::{Func, Position, Source, Ty};
 use crate::world::label;
 
 impl Interpreter<'_> {
-    /// Gives the function that the result stands for, and the value of each field.
+    /// Gives the function that the result stands for.
     ///
     /// Items may name each other in any order, so all are declared before any is defined.
-    pub fn run(mut self) -> Result<(Option<Func>, Vec<Option<Val>>)> {
+    pub fn run(&mut self) -> Result<Option<Func>> {
         let items = self.script.items;
         if let [Item::Sequence(statements)] = items {
             let function = self.sequence(statements)?;
             self.verify(function)?;
-            return Ok((Some(function), self.fields));
+            return Ok(Some(function));
         }
         let mut text = String::new();
         for item in items {
@@ -26,8 +26,11 @@ impl Interpreter<'_> {
                 Item::Static(slot, _, ty, value) => {
                     self.declare(*slot, self.ty(ty)?, value.is_some())?
                 }
+                Item::Struct(name, is_packed, fields) => {
+                    self.define_struct(name, *is_packed, fields)?
+                }
                 Item::Text(lines) => text.extend([lines, "\n"]),
-                Item::Sequence(_) => unreachable!("a sequence stands alone"),
+                Item::Sequence(_) | Item::Insertion(_) => unreachable!("it stands alone"),
             }
         }
         if !text.is_empty() {
@@ -50,11 +53,10 @@ impl Interpreter<'_> {
         if items.iter().any(|item| matches!(item, Item::Static(_, [_, ..], ..))) {
             self.world.verify_module(self.world.ir())?;
         }
-        let sole = match (&defined[..], &declared[..]) {
+        Ok(match (&defined[..], &declared[..]) {
             ([function], _) | ([], [function]) => Some(*function),
             _ => None,
-        };
-        Ok((sole, self.fields))
+        })
     }
 
     fn verify(&self, function: Func) -> Result {
@@ -116,7 +118,7 @@ impl Interpreter<'_> {
                 }
                 self.add_attributes(global, AttributeSite::Function, attributes)?;
             }
-            Item::Text(_) | Item::Sequence(_) => {}
+            Item::Struct(..) | Item::Text(_) | Item::Sequence(_) | Item::Insertion(_) => {}
         }
         Ok(())
     }

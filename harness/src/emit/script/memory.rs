@@ -1,7 +1,7 @@
 //! Instructions that address or access memory.
 
 use super::interpreter::{INTEGERS, Interpreter, Kind, POINTER};
-use super::{Expr, List, Memory};
+use super::{Expr, List, Memory, Opcode};
 use crate::Result;
 use crate::emit::Emitter;
 use crate::llvm::{Inst, LLVM_MAJOR, Ty, Val};
@@ -23,6 +23,20 @@ impl Interpreter<'_> {
                 module.new_store(value, self.address(e, &values[1])?)
             }
             Memory::Gep(ty) => self.gep(e, self.ty(ty)?, values)?,
+            Memory::Field(ty, name) => {
+                let (mut address, (whole, pointer)) =
+                    (self.address(e, &values[0])?, self.struct_behind(ty)?);
+                if let Some(pointer) = pointer {
+                    address = *self.push_access(e, module.new_load(pointer, address));
+                }
+                let indices = [0, self.field(whole, name)?.0];
+                let field = address.new_gep(
+                    whole,
+                    &indices.map(|it| self.ctx.int_type(32).const_integer(it.into())),
+                );
+                self.unaligned.extend(whole.lacks_padding().then_some(*field));
+                field
+            }
             Memory::Fence(ordering) => self.ctx.new_fence(*ordering),
             Memory::CmpXchg(success, failure) => {
                 let address = self.address(e, &values[0])?;
@@ -38,6 +52,25 @@ impl Interpreter<'_> {
                 address.new_rmw(operation, value, natural_alignment(value), *ordering)
             }
         })
+    }
+
+    /// Appends any instruction on memory. As in C, a packed struct's field is accessed unaligned.
+    pub fn push_access(&mut self, e: &mut Emitter, inst: Inst) -> Inst {
+        let is_unaligned =
+            |address| !self.unaligned.is_empty() && self.unaligned.contains(&inst.operand(address));
+        match inst.opcode() {
+            Opcode::LLVMGetElementPtr if is_unaligned(0) => _ = self.unaligned.insert(*inst),
+            opcode @ (Opcode::LLVMLoad | Opcode::LLVMStore) => {
+                if is_unaligned((opcode == Opcode::LLVMStore).into()) {
+                    inst.align_to(1);
+                }
+                if self.tags_accesses {
+                    inst.attach_md("tbaa", self.tbaa_of_access(inst));
+                }
+            }
+            _ => {}
+        }
+        e.push(inst)
     }
 
     fn address(&mut self, e: &mut Emitter, expr: &'static Expr) -> Result<Val> {

@@ -9,12 +9,16 @@ mod built;
 mod calls;
 mod constants;
 mod exact;
+mod insertion;
 mod instructions;
 mod interpreter;
 mod items;
 mod memory;
+mod metadata;
 mod splice;
 mod statements;
+mod structs;
+mod tbaa;
 mod tree;
 
 pub use self::built::{Built, Fields, LabelledLoop, build, handles};

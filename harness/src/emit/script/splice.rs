@@ -5,9 +5,11 @@
     reason = "a private type in its signature keeps users from calling a method"
 )]
 
+use inkwell::basic_block::BasicBlock;
 use inkwell::types::*;
 use inkwell::values::*;
 
+use super::Built;
 use crate::llvm::{Ty, Val};
 use crate::world::{AsValue, Handle};
 use crate::{IrWorld, Result};
@@ -64,11 +66,18 @@ spliced_values!(
     IntValue<'_>, FloatValue<'_>, PointerValue<'_>, ArrayValue<'_>, StructValue<'_>,
     VectorValue<'_>, ScalableVectorValue<'_>, FunctionValue<'_>, GlobalValue<'_>, PhiValue<'_>,
     InstructionValue<'_>, CallSiteValue<'_>, BasicValueEnum<'_>, BasicMetadataValueEnum<'_>,
-    AnyValueEnum<'_> => |value, world| Spliced::Value(value.value_in(world)?)
+    AnyValueEnum<'_>, BasicBlock<'_> => |value, world| Spliced::Value(value.value_in(world)?)
 );
 
 #[diagnostic::do_not_recommend]
 impl<T> SplicedValue for Handle<'_, T> {
+    fn spliced_into(&self, world: &IrWorld) -> Result<Spliced> {
+        self.value_in(world).map(Spliced::Value)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<Names> SplicedValue for Built<'_, Names> {
     fn spliced_into(&self, world: &IrWorld) -> Result<Spliced> {
         self.value_in(world).map(Spliced::Value)
     }

@@ -2,10 +2,10 @@
 
 use super::exact::THROWABLE;
 use super::interpreter::{Binding, Interpreter, mismatch};
-use super::{Expr, Flags, Handler, List, Slot, Stmt};
+use super::{Expr, Flags, Handler, List, Modifier, Slot, Stmt};
 use crate::Result;
 use crate::emit::{Emitter, Loop};
-use crate::llvm::Val;
+use crate::llvm::{Block, Val};
 
 impl Interpreter<'_> {
     pub fn statements(&mut self, e: &mut Emitter, mut statements: List<Stmt>) -> Result {
@@ -43,9 +43,15 @@ impl Interpreter<'_> {
                 self.statements(e, body)?;
                 self.default_flags = outer;
             }
-            Stmt::If(condition, then, otherwise) => {
-                let condition = self.condition(e, condition)?;
+            Stmt::Tbaa(body) => {
+                let outer = std::mem::replace(&mut self.tags_accesses, true);
+                self.statements(e, body)?;
+                self.tags_accesses = outer;
+            }
+            Stmt::If(condition, then, otherwise, modifiers) => {
+                let (condition, block) = (self.condition(e, condition)?, e.block());
                 let branch = e.begin_if(condition, otherwise.is_some());
+                self.annotate_branches(&[block], modifiers)?;
                 self.statements(e, then)?;
                 if let Some(otherwise) = otherwise {
                     e.begin_else(branch);
@@ -53,17 +59,17 @@ impl Interpreter<'_> {
                 }
                 e.end_if(branch);
             }
-            Stmt::Loop(label, condition, body) => {
+            Stmt::Loop(label, condition, body, hints) => {
                 let this = e.begin_loop();
                 if let Some(condition) = condition {
                     let condition = self.condition(e, condition)?;
                     e.leave_unless(this, condition);
                 }
-                self.loop_body(e, *label, this, body)?;
+                self.loop_body(e, *label, this, body, hints)?;
             }
-            Stmt::For(label, counter, range, body) => {
+            Stmt::For(label, counter, range, body, hints) => {
                 let this = self.begin_for(e, *counter, range)?;
-                self.loop_body(e, *label, this, body)?;
+                self.loop_body(e, *label, this, body, hints)?;
             }
             Stmt::Break(label) => e.break_loop(self.loop_at(*label)),
             Stmt::Continue(label) => e.continue_loop(self.loop_at(*label)),
@@ -94,7 +100,9 @@ impl Interpreter<'_> {
         let name = self.script.names[slot];
         match expr {
             Expr::Typed(inner, _) => self.name_result(inner, value, slot, suffix),
-            Expr::Op(..) if !name.is_empty() && !value.is_constant() && !value.ty().is_void() => {
+            Expr::Op(..) | Expr::Record(..)
+                if !name.is_empty() && !value.is_constant() && !value.ty().is_void() =>
+            {
                 value.set_name_with_suffix(name, suffix);
             }
             _ => {}
@@ -133,13 +141,39 @@ impl Interpreter<'_> {
         Ok(this)
     }
 
-    fn loop_body(&mut self, e: &mut Emitter, label: Slot, this: Loop, body: List<Stmt>) -> Result {
+    fn loop_body(
+        &mut self,
+        e: &mut Emitter,
+        label: Slot,
+        this: Loop,
+        body: List<Stmt>,
+        hints: &[Modifier],
+    ) -> Result {
         if !self.script.names[label].is_empty() {
             this.header.set_name(self.script.names[label]);
         }
         self.bind(label, Binding::Loop(this));
+        let entries = if hints.is_empty() { Vec::new() } else { this.header.incoming_edges() };
         self.statements(e, body)?;
         e.end_loop(this);
+        if hints.is_empty() {
+            return Ok(());
+        }
+        let mut latches = this.header.incoming_edges();
+        latches.retain(|block| !entries.contains(block));
+        self.annotate_branches(&latches, hints)
+    }
+
+    /// Gives the terminators of the blocks the same metadata.
+    fn annotate_branches(&self, blocks: &[Block], modifiers: &[Modifier]) -> Result {
+        for modifier in modifiers {
+            let Modifier::Metadata(attachment) = modifier else {
+                unreachable!("only a call has attributes")
+            };
+            let branches: Vec<Val> =
+                blocks.iter().filter_map(|block| Some(*block.terminator()?)).collect();
+            self.attach(&branches, attachment)?;
+        }
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 #![allow(missing_docs, reason = "each form is described in the manual of `ir!`")]
 
 pub use crate::llvm::Opcode;
-pub use crate::llvm::emit::{Flags, Linkage, Ordering, Predicate, Tail};
+pub use crate::llvm::emit::{AttributeSite as Site, Flags, Linkage, Ordering, Predicate, Tail};
 
 pub type Slot = usize;
 pub type List<T> = &'static [T];
@@ -19,10 +19,35 @@ pub struct Script {
 
 pub enum Item {
     Sequence(List<Stmt>),
+    Insertion(Insertion),
+    /// Its name, whether it is packed, and its fields. It comes after the structs that it contains.
+    Struct(Text, bool, List<Field>),
     Function(Function),
     Static(Slot, List<Attribute>, Type, Option<Expr>),
     Text(Text),
 }
+
+pub struct Insertion {
+    pub anchor: Anchor,
+    pub phis: List<Phi>,
+    pub code: List<Stmt>,
+    /// Bound to the last expression, if there is one.
+    pub result: Slot,
+}
+
+/// A position, relative to the first value from Rust.
+pub enum Anchor {
+    Before,
+    After,
+    StartOf,
+    EndOf,
+}
+
+/// Each input comes from a block from Rust, or from all other predecessors.
+pub struct Phi(pub Slot, pub Type, pub List<Modifier>, pub List<(Option<usize>, Expr)>);
+
+/// Its name, its type, and the name of the struct that it points to.
+pub struct Field(pub Text, pub Type, pub Option<Text>);
 
 pub struct Function {
     pub slot: Slot,
@@ -43,6 +68,22 @@ pub enum Attribute {
     Align(u32),
     Constant,
     ThreadLocal,
+    Metadata(Attachment),
+}
+
+/// A kind of metadata, and its node.
+pub type Attachment = (Text, Metadata);
+
+pub enum Metadata {
+    String(Text),
+    Constant(Expr),
+    Tuple(List<Metadata>),
+    /// A loop's own node, with its hints.
+    Loop(List<Metadata>),
+    Scope(Text),
+    AccessGroup(Text),
+    /// A type's name and those of its ancestors. With none, the instruction decides.
+    Tbaa(List<Text>),
 }
 
 pub enum Type {
@@ -54,7 +95,14 @@ pub enum Type {
     Vector(Count, &'static Type),
     Scalable(Count, &'static Type),
     Struct(List<Type>),
+    Named(Text),
+    /// That of a struct's field, by its name or number.
+    Field(&'static Type, Text),
+    /// That of an array's elements.
+    Element(&'static Type),
     Spliced(usize),
+    /// That of a value from Rust.
+    Of(usize),
     /// Of a constant or a call: the context decides at run time.
     Open,
 }
@@ -71,11 +119,13 @@ pub enum Stmt {
     /// The first assignment to a temporary declares it.
     Assign(Slot, Expr),
     Flags(List<Flags>, List<Stmt>),
-    If(Expr, List<Stmt>, Option<List<Stmt>>),
+    /// Each load and store inside gets `!tbaa`.
+    Tbaa(List<Stmt>),
+    If(Expr, List<Stmt>, Option<List<Stmt>>, List<Modifier>),
     /// The label, the condition of a `while`, and the body.
-    Loop(Slot, Option<Expr>, List<Stmt>),
+    Loop(Slot, Option<Expr>, List<Stmt>, List<Modifier>),
     /// The label, the counter, its start, limit and step, and the body.
-    For(Slot, Slot, &'static [Expr; 3], List<Stmt>),
+    For(Slot, Slot, &'static [Expr; 3], List<Stmt>, List<Modifier>),
     Break(Slot),
     Continue(Slot),
     Try(List<Stmt>, List<Handler>),
@@ -101,6 +151,8 @@ pub enum Expr {
     Array(List<Expr>),
     Vector(List<Expr>),
     Struct(List<Expr>),
+    /// A named struct, from its fields.
+    Record(Type, List<(Text, Expr)>),
     /// Must have this type.
     Typed(&'static Expr, Type),
     /// Runs the statements, which assign to the slot, and reads that.
@@ -125,6 +177,8 @@ pub enum Op {
     VaArg(Type),
     ExtractValue(List<u32>),
     InsertValue(List<u32>),
+    ExtractField(Text),
+    InsertField(List<Text>),
     ExtractElement,
     InsertElement,
     ShuffleVector,
@@ -143,6 +197,8 @@ pub enum Memory {
     Load(Type),
     Store,
     Gep(Type),
+    /// The address of a field, in memory of this type.
+    Field(Type, Text),
     Fence(Ordering),
     CmpXchg(Ordering, Ordering),
     AtomicRmw(Text, Ordering),
@@ -169,4 +225,6 @@ pub enum Modifier {
     Align(u32),
     Atomic(Ordering),
     Tail(Tail),
+    Attribute(Site, Attribute),
+    Metadata(Attachment),
 }

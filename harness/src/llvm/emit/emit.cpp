@@ -220,27 +220,51 @@ SHIM Value *irh_Mod_new_variable(Module *M, Type *T, rust::str Name) {
   return new GlobalVariable(*M, T, false, GlobalValue::ExternalLinkage, nullptr, Name.ref());
 }
 
+static void addAttribute(Value *Holder, uint32_t Index, Attribute Added) {
+  if (auto *F = dyn_cast<Function>(Holder))
+    F->addAttributeAtIndex(Index, Added);
+  else
+    cast<CallBase>(Holder)->addAttributeAtIndex(Index, Added);
+}
+
+SHIM void irh_Val_add_type_attribute(Value *Holder, uint32_t Index, rust::str Name, Type *T) {
+  Attribute::AttrKind Kind = Attribute::getAttrKindFromName(Name.ref());
+  addAttribute(Holder, Index, Attribute::get(Holder->getContext(), Kind, T));
+}
+
 SHIM bool irh_Val_add_plain_attribute(Value *Holder, uint32_t Index, rust::str Name) {
   Attribute::AttrKind Kind = Attribute::getAttrKindFromName(Name.ref());
   if (!Attribute::isEnumAttrKind(Kind) ||
       (Index == AttributeList::FunctionIndex && !Attribute::canUseAsFnAttr(Kind)))
     return false;
-  Attribute Plain = Attribute::get(Holder->getContext(), Kind);
-  if (auto *F = dyn_cast<Function>(Holder))
-    F->addAttributeAtIndex(Index, Plain);
-  else
-    cast<CallBase>(Holder)->addAttributeAtIndex(Index, Plain);
+  addAttribute(Holder, Index, Attribute::get(Holder->getContext(), Kind));
   return true;
+}
+
+SHIM void irh_Val_copy_attributes(Value *To, uint32_t Index, Function *From, uint32_t FromIndex) {
+  for (Attribute Copied : From->getAttributes().getAttributes(FromIndex))
+    addAttribute(To, Index, Copied);
 }
 
 SHIM bool irh_Val_is_negative_int(Value *V) {
   return isa<ConstantInt>(V) && cast<ConstantInt>(V)->isNegative();
 }
 
-SHIM void irh_Func_copy_attributes(Function *To, uint32_t Index, Function *From,
-                                   uint32_t FromIndex) {
-  AttrBuilder Copied(To->getContext(), From->getAttributes().getAttributes(FromIndex));
-  To->setAttributes(To->getAttributes().addAttributesAtIndex(To->getContext(), Index, Copied));
+SHIM Type *irh_Ctx_struct_called(LLVMContext *Context, rust::str Name) {
+  return StructType::getTypeByName(*Context, Name.ref());
+}
+
+SHIM Type *irh_Ctx_new_opaque_struct(LLVMContext *Context, rust::str Name) {
+  return StructType::create(*Context, Name.ref());
+}
+
+SHIM void irh_Ty_give_fields(Type *Struct, rust::Slice<Type *> Fields, bool Packed) {
+  cast<StructType>(Struct)->setBody(Fields.ref(), Packed);
+}
+
+SHIM rust::String irh_Ty_own_name(Type *T) {
+  auto *Struct = dyn_cast<StructType>(T);
+  return Struct && Struct->hasName() ? text(Struct->getName()) : nullptr;
 }
 
 SHIM Type *irh_Ty_lane_type(Type *T) { return T->getScalarType(); }

@@ -2,12 +2,13 @@
 
 pub use crate::llvm::sys::LLVMLinkage as Linkage;
 use crate::llvm::sys::core::*;
-use crate::llvm::{Block, Func, Mod, Ty, Val};
+use crate::llvm::{Block, Func, Mod, Source, TargetOverride, Ty, Val};
 
 plain_types!(Linkage);
 
 /// What an attribute of a function or call site speaks of.
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[allow(missing_docs, reason = "only expansions of `ir!` name the variants")]
 pub enum AttributeSite {
     Function,
     Result,
@@ -32,10 +33,6 @@ c_api! { Func:
     pub fn address_of(self, block: Block) -> Val = LLVMBlockAddress;
 }
 
-shim! { Func:
-    fn copy_attributes(self, index: u32, source: Func, source_index: u32);
-}
-
 c_api! { Val:
     /// Of a global variable.
     pub fn set_thread_local(self, thread_local: bool) = LLVMSetThreadLocal;
@@ -51,6 +48,8 @@ c_api! { Val:
 
 shim! { Val:
     fn add_plain_attribute(self, index: u32, name: &str) -> bool;
+    fn add_type_attribute(self, index: u32, name: &str, ty: Ty);
+    fn copy_attributes(self, index: u32, source: Func, source_index: u32);
 }
 
 shim! { Mod:
@@ -63,11 +62,23 @@ impl Val {
     pub fn mark(self, site: AttributeSite, attribute: &str) -> bool {
         self.add_plain_attribute(site.index(), attribute)
     }
-}
 
-impl Func {
-    /// Adds the attributes that `source` has at `source_site`.
-    pub fn add_attributes_of(self, site: AttributeSite, source: Func, source_site: AttributeSite) {
-        self.copy_attributes(site.index(), source, source_site.index());
+    /// Of a function or call site. `attribute` is one that takes a type, such as `byval`.
+    pub fn mark_with_type(self, site: AttributeSite, attribute: &str, ty: Ty) {
+        self.add_type_attribute(site.index(), attribute, ty);
+    }
+
+    /// Of a function or call site. LLVM's parser reads the attribute, on a declaration in a
+    /// module of its own, and gives the reason if it refuses it.
+    pub fn mark_as_spelt(self, site: AttributeSite, attribute: &str) -> Result<(), String> {
+        let (text, parsed_site) = match site {
+            AttributeSite::Function => (format!("declare void @f() {attribute}"), site),
+            _ => (format!("declare void @f(ptr {attribute})"), AttributeSite::Parameter(0)),
+        };
+        let source = Source { name: "<attribute>", bytes: text.as_bytes() };
+        let module = source.parse(self.context(), &TargetOverride::default())?;
+        let parsed = module.function("f").expect("the text declares it");
+        self.copy_attributes(site.index(), parsed, parsed_site.index());
+        Ok(())
     }
 }

@@ -11,7 +11,17 @@ c_api! { Ctx:
     pub fn f128_type(self) -> Ty = LLVMFP128TypeInContext;
 }
 
+shim! { Ctx:
+    pub fn struct_called(self, name: &str) -> Option<Ty>;
+    /// No struct has the name yet.
+    pub fn new_opaque_struct(self, name: &str) -> Ty;
+}
+
 c_api! { Ty:
+    /// Of a struct.
+    pub fn lacks_body(self) -> bool = LLVMIsOpaqueStruct;
+    /// Of a struct.
+    pub fn lacks_padding(self) -> bool = LLVMIsPackedStruct;
     /// Whether a value of the type can be in memory.
     pub fn has_size(self) -> bool = LLVMTypeIsSized;
     /// Of a sized type.
@@ -34,6 +44,10 @@ shim! { Ty:
     pub fn part_at(self, path: &[u32]) -> Option<Ty>;
     /// What a `getelementptr` of this type would point to.
     pub fn gep_target(self, indices: &[Val]) -> Option<Ty>;
+    /// Of a struct that lacks its body. The fields have a size.
+    pub fn give_fields(self, fields: &[Ty], packed: bool);
+    /// That of a named struct.
+    pub fn own_name(self) -> Option<String>;
     fn const_halves(self, low: u64, high: u64) -> Val;
 }
 
