@@ -6,13 +6,13 @@ mod ir_test;
 
 use proc_macro::TokenStream;
 
-/// Builds IR in a world, and returns a checked handle for each name.
+/// This macro is part of the crate `ir-harness`, whose prelude exports it.
 #[proc_macro]
 pub fn ir(input: TokenStream) -> TokenStream {
     ir::expand(input.into()).into()
 }
 
-/// Makes a test that takes a fresh `&IrWorld`.
+/// This attribute is part of the crate `ir-harness`, whose prelude exports it.
 #[proc_macro_attribute]
 pub fn ir_test(options: TokenStream, function: TokenStream) -> TokenStream {
     ir_test::expand(options.into(), function.into()).into()

@@ -179,7 +179,12 @@ pub use crate::world::IrWorld;
 /// What a test file needs: `use ir_harness::prelude::*;`.
 pub mod prelude {
     pub use inkwell::{AtomicOrdering, IntPredicate};
-    pub use ir_harness_macros::{ir, ir_test};
+    #[doc = include_str!("emit/ir.md")]
+    #[doc(inline)]
+    pub use ir_harness_macros::ir;
+    #[doc = include_str!("runner/ir_test.md")]
+    #[doc(inline)]
+    pub use ir_harness_macros::ir_test;
     pub use rstest::rstest;
 
     pub use crate::analysis::{AddRec, Alias, Expr, ExprKind, Loop, Scev};
