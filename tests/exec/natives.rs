@@ -1,5 +1,6 @@
 //! Rust's `extern "C"` functions, given by address.
 
+use ir_harness::exec::UncheckedFunction;
 use ir_harness::prelude::*;
 
 use crate::common::{assert_contains, error_of};
@@ -23,7 +24,9 @@ fn the_code_calls_the_function_itself(world: &IrWorld) -> Result {
     let function = scale as extern "C" fn(_, _) -> _;
     let typed = world.jit().define_address("scale", function).compile()?;
     assert_eq!(typed.call::<f64>("f", (0x1234_56fe,))?, -3.0);
-    let untyped = world.jit().define_address("scale", function as *const ()).compile()?;
+    // SAFETY: it is declared with its type, and 2 needs no extension.
+    let unchecked = unsafe { UncheckedFunction::new(function as *const ()) };
+    let untyped = world.jit().define_address("scale", unchecked).compile()?;
     assert_eq!(untyped.call::<f64>("f", (2,))?, 3.0);
     assert_eq!(typed.call::<*const ()>("address", ())?, function as *const ());
     Ok(())

@@ -2,8 +2,10 @@
 
 use std::cell::Cell;
 
+use ir_harness::exec::Caller;
 use ir_harness::prelude::*;
 
+use crate::both::{assert_both_fail, assert_both_give};
 use crate::common::{assert_contains, error_of};
 
 #[ir_test]
@@ -66,8 +68,8 @@ fn an_external_variable_is_given_a_value(world: &IrWorld) -> Result {
 
 #[ir_test]
 #[rstest]
-#[case::recent(4, "wrote through a pointer that was kept from a shared reference")]
-#[case::sealed(100_000, "may have used a pointer that was kept from a shared reference")]
+#[case::recent(4, "wrote through a pointer that was kept from a reference")]
+#[case::sealed(100_000, "may have used a pointer that was kept from a reference")]
 fn a_kept_pointer_cannot_write_to_shared_data(
     world: &IrWorld,
     #[case] length: usize,
@@ -85,6 +87,12 @@ fn a_kept_pointer_cannot_write_to_shared_data(
     assert_eq!(list[0], 1);
     drop(list);
     assert_eq!(jit.call::<u8>("get", ())?, 1);
+    jit.call::<()>("keep", (&mut vec![1_u8; length],))?;
+    assert_contains(error_of(jit.call::<()>("set", ())), complaint);
+    let cell = Cell::new(1_u8);
+    jit.call::<()>("keep", (&cell,))?;
+    jit.call::<()>("set", ())?;
+    assert_eq!(cell.get(), 9);
     Ok(())
 }
 
@@ -105,5 +113,87 @@ fn pointers_into_shared_data_keep_their_distance(world: &IrWorld) -> Result {
     assert_eq!(jit.call::<i64>("distance", (&list, list.as_ptr_range().end))?, 16);
     assert_contains(error_of(jit.call::<()>("clear", (&list, list.as_ptr()))), "argument 1");
     assert_eq!(list, [1; 4]);
+    Ok(())
+}
+
+#[ir_test]
+#[rstest]
+#[case::one_too_many(0, 9, 8)]
+#[case::past_all_pages(0, 1 << 30, 8)]
+#[case::further_on(1000, 1, 1000)]
+#[case::before(-1, 1, -1)]
+fn a_write_out_of_bounds_does_not_reach_rusts_memory(
+    world: &IrWorld,
+    #[case] from: i64,
+    #[case] count: i64,
+    #[case] offset: i64,
+) -> Result {
+    ir!(world, fn clear(a: *i8, from: i64, count: i64) { for i in 0..count { a[from + i] = 0; } });
+    let mut list = [1_u8; 2000];
+    let complaint = format!("out of bounds, at offset {offset} of argument 1, which has 8 bytes");
+    let jit = world.jit().compile()?;
+    assert_contains(error_of(jit.call::<()>("clear", (&mut list[8..16], from, count))), &complaint);
+    let interpreted = world.interpret("clear").call((&mut list[8..16], from, count));
+    assert_contains(error_of(interpreted), "out of bounds");
+    jit.call::<()>("clear", (&mut list[8..16], 0_i64, 8_i64))?;
+    assert!((0..list.len()).all(|at| (list[at] == 0) == (8..16).contains(&at)));
+    Ok(())
+}
+
+#[ir_test]
+fn rust_cannot_go_past_the_end_of_an_argument_or_a_variable(world: &IrWorld) -> Result {
+    world.parse(
+        "@pair = global [2 x i32] [i32 1, i32 2]
+         declare void @fill(ptr)
+         define void @argument(ptr %p) { call void @fill(ptr %p)\nret void }
+         define void @variable(ptr %p) { call void @fill(ptr @pair)\nret void }
+         define { ptr, i64 } @first(ptr %p, i64 %count) {
+           %half = insertvalue { ptr, i64 } poison, ptr %p, 0
+           %list = insertvalue { ptr, i64 } %half, i64 %count, 1
+           ret { ptr, i64 } %list
+         }",
+    )?;
+    let fill = |count| move |caller: &mut Caller, to: *mut i32| caller.write(to, &vec![7; count]);
+    for name in ["argument", "variable"] {
+        assert_both_give(on_both!(world, name, (&mut [0; 2],), .define("fill", fill(2))), ());
+        let results = on_both!(world, name, (&mut [0; 2],), .define("fill", fill(3)));
+        assert_both_fail::<()>(results, "out of bounds");
+    }
+    let first = |count: u64| on_both!(world, "first", (&[1, 2], count), .define("fill", fill(0)));
+    assert_both_give(first(2), vec![1, 2]);
+    assert_both_fail::<Vec<i32>>(first(3), "out of bounds");
+    Ok(())
+}
+
+#[ir_test]
+fn pointers_in_memory_lead_to_rusts_data(world: &IrWorld) -> Result {
+    world.parse(
+        "declare i64 @strtol(ptr, ptr, i32)
+         define i64 @parse(ptr %text, ptr %end) {
+           %number = call i64 @strtol(ptr %text, ptr %end, i32 10)
+           ret i64 %number
+         }
+         define i8 @set_and_get(ptr %table, ptr %byte) {
+           %p = load ptr, ptr %table
+           store i8 9, ptr %p
+           %x = load i8, ptr %byte
+           ret i8 %x
+         }",
+    )?;
+    let (jit, text, mut end) = (world.jit().compile()?, c"123x", std::ptr::null());
+    assert_eq!(jit.call::<i64>("parse", (text, &mut end))?, 123);
+    assert_eq!(end, text.as_ptr().wrapping_add(3));
+    let mut byte = 1_u8;
+    assert_eq!(jit.call::<u8>("set_and_get", (&[&raw mut byte], &mut byte))?, 9);
+    Ok(())
+}
+
+#[ir_test]
+fn a_write_to_the_original_of_a_copy_is_not_lost(world: &IrWorld) -> Result {
+    ir!(world, fn other() -> ptr; fn f(p: ptr) { store(9i8, @other()); });
+    let mut byte = 1_u8;
+    let pointer = &raw mut byte;
+    let jit = world.jit().define("other", move || pointer).compile()?;
+    assert_contains(error_of(jit.call::<()>("f", (&mut byte,))), "the original was written");
     Ok(())
 }

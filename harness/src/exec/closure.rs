@@ -114,6 +114,9 @@ impl<T: Argument + 'static> ClosureResult for Result<T, Exception> {
 /// If it takes a [`&mut Caller`](Caller) first, it returns a [`Result`], whose error ends the run.
 pub trait Closure<Parameters> {
     #[doc(hidden)]
+    const USES_ADDRESSES: bool = false;
+
+    #[doc(hidden)]
     fn signature() -> Signature;
 
     #[doc(hidden)]
@@ -130,6 +133,8 @@ macro_rules! closures {
             Body: FnMut($($ty),*) -> R,
             R: ClosureResult,
         {
+            const USES_ADDRESSES: bool = $($ty::IS_RAW_POINTER |)* false;
+
             fn signature() -> Signature {
                 Signature { result: R::Value::kind(), parameters: vec![$($ty::kind()),*] }
             }
@@ -163,6 +168,8 @@ for_each_arity!(closures);
 pub(crate) struct External<'a> {
     pub name: String,
     pub signature: Signature,
+    /// Whether it takes a raw pointer and no [`Caller`], and so may hold that against Rust's own.
+    pub uses_addresses: bool,
     pub body: RefCell<Box<Body<'a>>>,
 }
 
@@ -173,6 +180,7 @@ impl<'a> External<'a> {
         External {
             name: bare(name).to_owned(),
             signature: C::signature(),
+            uses_addresses: C::USES_ADDRESSES,
             body: RefCell::new(Box::new(move |caller| body.call(caller))),
         }
     }

@@ -1,5 +1,7 @@
 //! Makes a copy of the module safe to run, and loads it.
 
+use std::ops::Range;
+
 use super::bind::{Binding, bind_closures, bind_libraries, erase_keeps};
 use super::convention::Convention;
 use super::guards::{add_guards, count_long_jumps};
@@ -36,6 +38,8 @@ pub(super) struct Compiled {
     pub code: Code,
     pub exports: Vec<Export>,
     pub variables: Vec<Variable>,
+    /// The memory of each variable that has any, in order.
+    pub extents: Vec<Range<usize>>,
     pub bindings: Vec<Binding>,
     pub traps: Vec<String>,
 }
@@ -79,6 +83,7 @@ impl<'a> Setup<'a> {
         copy.functions().filter(|function| function.is_declaration()).for_each(count_long_jumps);
         let (mut variables, globals): (Vec<Variable>, Vec<Val>) =
             self.define_variables(*copy)?.into_iter().unzip();
+        let sizes = Vec::from_iter(globals.iter().map(|it| copy.stride(it.content_type())));
         erase_keeps(*copy);
         let bindings = bind_closures(*copy, &self.externals)?;
         self.natives.iter().try_for_each(|(name, native)| native.bind(*copy, name))?;
@@ -100,10 +105,14 @@ impl<'a> Setup<'a> {
         if let Some(diagnostic) = world.take_error_diagnostic() {
             bail!("LLVM's code generator reported an {diagnostic}");
         }
-        for (variable, address) in variables.iter_mut().zip(&code.exports[exports.len()..]) {
+        let addresses = &code.exports[exports.len()..];
+        let mut extents = Vec::new();
+        for ((variable, address), size) in variables.iter_mut().zip(addresses).zip(sizes) {
             variable.address = address.0 as u64;
+            extents.extend((size > 0).then(|| address.0..address.0 + size as usize));
         }
-        let compiled = Compiled { streams, code, exports, variables, bindings, traps };
+        extents.sort_by_key(|extent| (extent.start, extent.end));
+        let compiled = Compiled { streams, code, exports, variables, extents, bindings, traps };
         let jit = Jit::new(world, compiled, self);
         constructors.into_iter().try_for_each(|index| jit.construct(index))?;
         Ok(jit)

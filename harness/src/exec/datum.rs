@@ -73,6 +73,9 @@ pub trait Argument {
 )]
 pub trait Datum: Argument + Sized {
     #[doc(hidden)]
+    const IS_RAW_POINTER: bool = false;
+
+    #[doc(hidden)]
     fn receive(from: &mut Received) -> Result<Self>;
 }
 
@@ -113,7 +116,8 @@ impl<'a> Received<'a> {
 macro_rules! data {
     ($(
         [$($generics:tt)*] $ty:ty: $kind:expr,
-        |$value:pat_param, $to:pat_param| $pass:expr, |$from:pat_param| $receive:expr;
+        |$value:pat_param, $to:pat_param| $pass:expr, |$from:pat_param| $receive:expr
+        $(, is_raw_pointer: $is_raw:literal)?;
     )*) => {$(
         impl<$($generics)*> Argument for $ty {
             fn kind() -> Kind {
@@ -130,6 +134,8 @@ macro_rules! data {
         }
 
         impl<$($generics)*> Datum for $ty {
+            $(const IS_RAW_POINTER: bool = $is_raw;)?
+
             fn receive($from: &mut Received) -> Result<Self> {
                 $receive
             }
@@ -155,9 +161,11 @@ data! {
     [] f64: Kind::Double,
         |value, to| value.to_bits().pass(to), |from| u64::receive(from).map(f64::from_bits);
     [T] *const T: Kind::Pointer,
-        |pointer, to| (pointer as usize).pass(to), |from| Ok(from.unsigned() as *const T);
+        |pointer, to| (pointer as usize).pass(to), |from| Ok(from.unsigned() as *const T),
+        is_raw_pointer: true;
     [T] *mut T: Kind::Pointer,
-        |pointer, to| (pointer as usize).pass(to), |from| Ok(from.unsigned() as *mut T);
+        |pointer, to| (pointer as usize).pass(to), |from| Ok(from.unsigned() as *mut T),
+        is_raw_pointer: true;
     [] CString: Kind::Pointer,
         |text, to| to.push(Reference::text(text.into_bytes())),
         |from| { from.memory }.c_string(from.unsigned() as *const u8);

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::compile::{Compiled, Export};
 use super::convention::Convention;
-use super::loans::{Misuse, Shelves};
+use super::loans::{Loans, Shelves};
 use super::thunks::Thunk;
 use super::{
     Arguments, Backend, Contents, Datum, Exception, Kind, Memory, Passed, Received, Setup,
@@ -35,6 +35,9 @@ pub struct Jit<'a> {
     pub(crate) open_handlers: Cell<usize>,
 }
 
+/// The scalars of a result, or what was thrown.
+type Ended = Result<Vec<Word>, Exception>;
+
 thread_local! {
     static LOADED: Cell<usize> = const { Cell::new(0) };
 }
@@ -49,16 +52,16 @@ impl<'a> Jit<'a> {
             positions: [functions, variables],
             callers: vec![OnceCell::new(); compiled.exports.len()],
             compiled,
+            shelves: Shelves::new(setup.externals.iter().any(|it| it.uses_addresses)),
             setup,
-            shelves: Shelves::new(),
             open_handlers: Cell::new(0),
         }
     }
 
     /// Calls a function, whose type must be the one that `arguments` and `R` spell.
     ///
-    /// An exception that leaves it is an error, as are a crash, `unreachable`, an endless loop
-    /// and a write through a shared reference.
+    /// An exception that leaves it is an error, as are a crash, `unreachable`, an endless loop,
+    /// a write through a shared reference, and one past the end of a reference.
     #[track_caller]
     pub fn call<R: Datum>(&self, name: &str, arguments: impl Arguments) -> Result<R> {
         let threw = |exception| {
@@ -76,16 +79,33 @@ impl<'a> Jit<'a> {
     ) -> Result<Result<R, Exception>> {
         let ((parameters, scalars), name) = (arguments.pass_all(), bare(name));
         let signature = Signature { result: R::kind(), parameters };
-        let (kind, words) = match self.call_by_name(name, &signature, &scalars).at_caller()? {
-            Ok(result) => result,
+        let (kind, loans, ended) = self.call_by_name(name, &signature, &scalars).at_caller()?;
+        let mut words = match ended {
+            Ok(words) => words,
             Err(exception) => return Ok(Err(exception)),
         };
+        for (word, (kind, _)) in words.iter_mut().zip(kind.scalars()) {
+            if *kind == Kind::Pointer {
+                *word = loans.original(*word as usize) as Word;
+            }
+        }
         let unreadable = |it| format!("cannot read the result of `@{name}`: {it}");
         let result = Received::read(kind, &words, self.memory());
         result.map(Ok).map_err(|error| error.map_message(unreadable)).at_caller()
     }
 
     /// The code's memory, with its global variables.
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// world.parse("@pair = global [2 x i32] [i32 1, i32 2]")?;
+    /// let jit = world.jit().compile()?;
+    /// jit.memory().set_variable("pair", &[3, 4])?;
+    /// jit.memory().write(jit.memory().address_of::<i32>("pair")?, &5)?;
+    /// assert_eq!(jit.variable::<[i32; 2]>("pair")?, [5, 4]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn memory(&self) -> Memory<'_> {
         Memory(self)
     }
@@ -122,16 +142,29 @@ impl<'a> Jit<'a> {
     }
 
     /// Forgets what the code has written to either stream.
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// ir!(world, fn putchar(_: i32) -> i32; fn put(c: i32) { @putchar(c); });
+    /// let jit = world.jit().compile()?;
+    /// jit.call::<()>("put", ('a' as i32,))?;
+    /// jit.clear_output();
+    /// jit.call::<()>("put", ('b' as i32,))?;
+    /// assert_eq!((jit.stdout(), jit.stderr()), (b"b".to_vec(), Vec::new()));
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn clear_output(&self) {
         self.streams().inspect(|streams| streams.clear());
     }
 
-    fn call_by_name(
-        &self,
+    /// Gives the result's type, and the loans that its pointers may lead into.
+    fn call_by_name<'s>(
+        &'s self,
         name: &str,
         signature: &Signature,
-        scalars: &[Passed],
-    ) -> Result<Result<(&Kind, Vec<Word>), Exception>> {
+        scalars: &'s [Passed<'s>],
+    ) -> Result<(&'s Kind, Loans<'s>, Ended)> {
         let &index = self.positions[0].get(name).ok_or_else(|| {
             let names = self.compiled.exports.iter().map(|export| export.name.clone());
             unknown_name(&format!("the module defines no function `@{name}`"), name, names)
@@ -154,28 +187,27 @@ impl<'a> Jit<'a> {
                 );
             }
         }
-        let loans = self.shelves.lend(scalars, &kinds)?;
+        let mut loans = self.shelves.lend(scalars, &kinds)?;
         let ended = self.call_export(index, signature, &loans.words);
-        match self.shelves.take_back(&loans) {
-            Some(Misuse::Argument(scalar)) => bail!(
-                "`@{name}` wrote through argument {}, which is a shared reference\npass `&mut` if it should",
-                owners[scalar] + 1
-            ),
-            Some(Misuse::KeptPointer) => bail!(
-                "`@{name}` wrote through a pointer that was kept from a shared reference or a string\n\
-                 pass a raw pointer to memory that outlives both calls if it should"
-            ),
-            None => {}
+        if let Some(misuse) = loans.take_back() {
+            bail!("`@{name}` {}", misuse.describe(|scalar| owners[scalar] + 1));
         }
-        let result = &convention.signature.result;
-        Ok(ended?.map(|mut words| {
-            for (word, (kind, _)) in words.iter_mut().zip(result.scalars()) {
-                if *kind == Kind::Pointer {
-                    *word = loans.original(*word);
-                }
-            }
-            (result, words)
-        }))
+        Ok((&convention.signature.result, loans, ended?))
+    }
+
+    /// Refuses an access that starts in a variable or an argument, and goes past its end.
+    fn check_bounds(&self, address: u64, size: u64) -> Result {
+        let (address, extents) = (address as usize, &self.compiled.extents);
+        let before = &extents[..extents.partition_point(|it| it.start <= address)];
+        let variable = before.last().filter(|it| it.contains(&address)).cloned();
+        match variable.or_else(|| self.shelves.loan_at(address)) {
+            Some(object) if size > (object.end - address) as u64 => Err(Error::fault(format!(
+                "an access out of bounds: {size} bytes at offset {} of an object of {}",
+                address - object.start,
+                object.len()
+            ))),
+            _ => Ok(()),
+        }
     }
 
     pub(super) fn construct(&self, index: usize) -> Result {
@@ -191,7 +223,7 @@ impl<'a> Jit<'a> {
         index: usize,
         signature: &Signature,
         words: &[Word],
-    ) -> Result<Result<Vec<Word>, Exception>> {
+    ) -> Result<Ended> {
         let export = &self.compiled.exports[index];
         let convention = export.convention_for(signature)?;
         let caller = match self.callers[index].get() {
@@ -209,7 +241,7 @@ impl<'a> Jit<'a> {
             let may_be_sealed =
                 crash == Crash::Signal(libc::SIGSEGV) && self.shelves.have_sealed_data();
             let hint = match may_be_sealed {
-                true => "\nit may have used a pointer that was kept from a shared reference",
+                true => "\nit may have used a pointer that was kept from a reference",
                 false => "",
             };
             Error::new(format!("{subject} {crash}{hint}{}", activity::aftermath(&crash)))
@@ -282,6 +314,7 @@ impl Backend for Jit<'_> {
     }
 
     fn read(&self, address: u64, size: u64) -> Result<Contents> {
+        self.check_bounds(address, size)?;
         let bytes = read_memory(address, size).map_err(|_| inaccessible("read", address))?;
         Ok(Contents { bytes, ill_defined: Vec::new() })
     }
@@ -291,6 +324,7 @@ impl Backend for Jit<'_> {
     }
 
     fn write(&self, address: u64, bytes: &[u8]) -> Result {
+        self.check_bounds(address, bytes.len() as u64)?;
         write_memory(address, bytes).map_err(|_| inaccessible("written", address))
     }
 

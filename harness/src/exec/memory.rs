@@ -11,8 +11,9 @@ use crate::{Error, IrWorld, Result};
 /// The memory of executed code, on the JIT or in the interpreter.
 ///
 /// A raw pointer from that code is only an address, and this reads and writes what is there
-/// without `unsafe`. The interpreter checks each access as it does an instruction's. The JIT can
-/// tell only an address that is not mapped.
+/// without `unsafe`. The interpreter checks each access as it does an instruction's. The JIT knows
+/// the bounds of global variables and of the running call's references, and otherwise only whether
+/// an address is mapped.
 ///
 /// ```
 /// # use ir_harness::prelude::*;

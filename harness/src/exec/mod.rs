@@ -44,7 +44,7 @@ pub use self::native::{CType, NativeFunction};
 pub use self::reference::Data;
 pub(crate) use self::reference::Reference;
 pub(crate) use self::variable::{Supplied, Variable, no_such_variable};
-pub use crate::llvm::exec::{Exception, Plain};
+pub use crate::llvm::exec::{Exception, Plain, UncheckedFunction};
 pub(crate) use crate::llvm::exec::{Kind, Signature, all_stand_for, listed};
 
 /// What `#[derive(Datum)]` expands to.

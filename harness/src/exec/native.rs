@@ -1,17 +1,17 @@
 //! Rust functions that the JIT's code calls directly.
 
 use super::closure::declaration;
-use super::{Argument, Signature};
+use super::{Argument, Signature, UncheckedFunction};
 use crate::Result;
 use crate::llvm::Mod;
 use crate::llvm::emit::AttributeSite;
 use crate::llvm::exec::Address;
 
 /// What [`define_address`](super::JitBuilder::define_address) takes: an `extern "C"` function
-/// pointer of [`CType`]s, whose type is checked, or any function as a `*const ()`.
+/// pointer of [`CType`]s, whose type is checked, or an [`UncheckedFunction`].
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a function pointer with numbers and raw pointers",
-    note = "cast the function: `f as extern \"C\" fn(_, _) -> _`, or `f as *const ()` for any other type"
+    note = "cast the function: `f as extern \"C\" fn(_, _) -> _`, or use `UncheckedFunction` for any other type"
 )]
 pub trait NativeFunction {
     #[doc(hidden)]
@@ -49,9 +49,9 @@ pub struct Native {
     extensions: Vec<Option<&'static str>>,
 }
 
-impl NativeFunction for *const () {
+impl NativeFunction for UncheckedFunction {
     fn into_native(self) -> Native {
-        Native { address: Address(self as usize), signature: None, extensions: Vec::new() }
+        Native { address: self.0, signature: None, extensions: Vec::new() }
     }
 }
 

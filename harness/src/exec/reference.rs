@@ -71,7 +71,9 @@ sequences!([T], Vec<T>, Box<[T]>);
 pub enum Reference<'a> {
     /// The code may only read it.
     Shared(Lent<'a>, Item),
-    Writable(Lent<'a>, Item),
+    Exclusive(Lent<'a>, Item),
+    /// Rust may use it during the call, so the JIT passes it in place.
+    Cell(Lent<'a>, Item),
     /// The code may read it for as long as it runs.
     Owned(Vec<u8>, Item),
 }
@@ -88,6 +90,10 @@ pub struct Item {
 impl Item {
     pub(super) fn of<T: Plain>() -> Item {
         Item { kind: T::layout(), size: size_of::<T>(), name: type_name::<T>() }
+    }
+
+    pub(super) fn may_hold_pointers(&self) -> bool {
+        self.kind.as_ref().is_none_or(|kind| kind.contains(&|it| *it == Kind::Pointer))
     }
 
     /// Executed code reads the bytes as they are, so the module must lay a struct out as Rust does.
@@ -122,21 +128,50 @@ impl<'a> Reference<'a> {
         Passed::Reference(Reference::Shared(Lent::new(items), Item::of::<T>()))
     }
 
-    fn writable<T: Plain>(items: &'a [Cell<T>]) -> Passed<'a> {
-        Passed::Reference(Reference::Writable(Lent::of_cells(items), Item::of::<T>()))
+    fn exclusive<T: Plain>(items: &'a mut [T]) -> Passed<'a> {
+        let lent = Lent::of_cells(Cell::from_mut(items).as_slice_of_cells());
+        Passed::Reference(Reference::Exclusive(lent, Item::of::<T>()))
+    }
+
+    fn cell<T: Plain>(cell: &'a Cell<T>) -> Passed<'a> {
+        Passed::Reference(Reference::Cell(Lent::of_cells(slice::from_ref(cell)), Item::of::<T>()))
+    }
+
+    /// Rust's data, unless the reference owns it.
+    pub(super) fn lent(&self) -> Option<&Lent<'a>> {
+        match self {
+            Reference::Shared(lent, _) => Some(lent),
+            _ => self.writable(),
+        }
+    }
+
+    /// Rust's data, if the code may write it.
+    pub(crate) fn writable(&self) -> Option<&Lent<'a>> {
+        match self {
+            Reference::Exclusive(lent, _) | Reference::Cell(lent, _) => Some(lent),
+            Reference::Shared(..) | Reference::Owned(..) => None,
+        }
+    }
+
+    pub(super) fn item(&self) -> &Item {
+        use Reference::*;
+        let (Shared(_, item) | Exclusive(_, item) | Cell(_, item) | Owned(_, item)) = self;
+        item
     }
 
     pub(crate) fn bytes(&self) -> Vec<u8> {
+        use Reference::*;
         match self {
-            Reference::Shared(lent, _) | Reference::Writable(lent, _) => lent.bytes(),
-            Reference::Owned(bytes, _) => bytes.clone(),
+            Shared(lent, _) | Exclusive(lent, _) | Cell(lent, _) => lent.bytes(),
+            Owned(bytes, _) => bytes.clone(),
         }
     }
 
     pub(super) fn size(&self) -> usize {
+        use Reference::*;
         match self {
-            Reference::Shared(lent, _) | Reference::Writable(lent, _) => lent.range().len(),
-            Reference::Owned(bytes, _) => bytes.len(),
+            Shared(lent, _) | Exclusive(lent, _) | Cell(lent, _) => lent.range().len(),
+            Owned(bytes, _) => bytes.len(),
         }
     }
 }
@@ -144,12 +179,9 @@ impl<'a> Reference<'a> {
 impl Passed<'_> {
     /// Fails on a reference to a struct that the module would lay out in another way.
     pub(crate) fn check_layout(&self, world: &IrWorld) -> Result {
-        use Reference::*;
         match self {
             Passed::Word(_) => Ok(()),
-            Passed::Reference(Shared(_, item) | Writable(_, item) | Owned(_, item)) => {
-                item.check_layout(world.ir())
-            }
+            Passed::Reference(reference) => reference.item().check_layout(world.ir()),
         }
     }
 }
@@ -174,9 +206,8 @@ macro_rules! references {
 
 references! {
     [T: Data + ?Sized] &T, |data| Reference::shared(data.items());
-    [T: Data + ?Sized] &mut T,
-        |data| Reference::writable(Cell::from_mut(data.items_mut()).as_slice_of_cells());
-    [T: Plain] &Cell<T>, |cell| Reference::writable(slice::from_ref(cell));
+    [T: Data + ?Sized] &mut T, |data| Reference::exclusive(data.items_mut());
+    [T: Plain] &Cell<T>, |cell| Reference::cell(cell);
     [] &CStr, |text| Reference::shared(text.to_bytes_with_nul());
     [] &CString, |text| Reference::shared(text.to_bytes_with_nul());
     [] &str, |text| Reference::text(text.into());

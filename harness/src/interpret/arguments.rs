@@ -79,14 +79,14 @@ fn copy_in(machine: &mut Machine, reference: &Reference, position: usize) -> Ste
     let bytes: Vec<Byte> = reference.bytes().into_iter().map(Byte::new).collect();
     let start = machine.memory.allocate(ObjectKind::Given(position), bytes.len() as u64, 64)?;
     machine.memory.poke(start, &bytes);
-    machine.memory.set_read_only(start.provenance, !matches!(reference, Reference::Writable(..)));
+    machine.memory.set_read_only(start.provenance, reference.writable().is_none());
     Ok(start)
 }
 
 /// Copies back what the run wrote. Fails with the position of an argument that now holds poison.
 pub fn take_back(machine: &Machine, given: &[Given]) -> Result<(), (usize, Origin)> {
     for Given { position, start, reference } in given {
-        let Reference::Writable(lent, _) = reference else { continue };
+        let Some(lent) = reference.writable() else { continue };
         let Some(object) = machine.memory.object(start.provenance) else { continue };
         // Padding is `undef`, and any value will do for it.
         let bits =

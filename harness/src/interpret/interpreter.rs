@@ -7,7 +7,7 @@ use super::{
     Byte, Call, Choice, Constant, Domain, Event, Explainer, Host, Int, Layout, Limit, Limits,
     Machine, Program, Reason, Reply, Signature, Step, Stop, arguments, library,
 };
-use crate::error::Blame;
+use crate::error::{Blame, remedy};
 use crate::exec::{
     Arguments, Closure, Data, External, Kind, Passed, Supplied, all_stand_for, listed,
 };
@@ -294,15 +294,25 @@ fn make_room(program: &mut Program, name: &str, size: usize) -> usize {
 }
 
 fn with_advice(error: Error, stop: &Stop) -> Error {
+    const LINK: &str = "add its definition with `llvm-link`";
+    let raise = |condition, in_rust, in_program| {
+        format!("if {condition}, raise `{}`", remedy(in_rust, in_program))
+    };
     let advice = match stop.reason() {
-        Reason::Limit(Limit::Steps) => "if the loop is not endless, raise `step_limit`",
-        Reason::Limit(Limit::Memory) => "if it needs that much, raise `memory_limit`",
-        Reason::Limit(Limit::Depth) => "if the recursion is not endless, raise `depth_limit`",
+        Reason::Limit(Limit::Steps) => {
+            raise("the loop is not endless", "step_limit", "--step-limit")
+        }
+        Reason::Limit(Limit::Memory) => {
+            raise("it needs that much", "memory_limit", "--memory-limit")
+        }
+        Reason::Limit(Limit::Depth) => {
+            raise("the recursion is not endless", "depth_limit", "--depth-limit")
+        }
         Reason::Refused if stop.0.detail.ends_with("only declares") => {
-            "give it a closure with `define`"
+            remedy("give it a closure with `define`", LINK).to_owned()
         }
         Reason::Refused if stop.0.detail.ends_with("is only declared") => {
-            "give it a value with `define_variable`"
+            remedy("give it a value with `define_variable`", LINK).to_owned()
         }
         _ => return error,
     };

@@ -102,5 +102,5 @@ fn stand_in<'a>(
         let cells = Recorder::sees_memory(&callee).then(|| memory.borrow_mut().cells());
         Ok(recorder.answer(&callee, arguments, cells).map(|word| vec![Passed::Word(word)]))
     };
-    Ok(External { name, signature, body: RefCell::new(Box::new(body)) })
+    Ok(External { name, signature, uses_addresses: false, body: RefCell::new(Box::new(body)) })
 }

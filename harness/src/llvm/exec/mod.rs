@@ -10,6 +10,7 @@ mod kind;
 mod page;
 mod shelf;
 mod streams;
+mod unchecked;
 
 pub use self::call::{
     Address, Host, Interruption, Word, dispatcher, enter, process_symbol, stand_in, ticker, trap,
@@ -21,3 +22,4 @@ pub use self::kind::{Kind, Signature, all_stand_for, listed};
 pub use self::page::FencedPage;
 pub use self::shelf::Shelf;
 pub use self::streams::Streams;
+pub use self::unchecked::UncheckedFunction;

@@ -1,5 +1,6 @@
 use std::collections::VecDeque;
 use std::hint::black_box;
+use std::ops::Range;
 use std::{io, ptr, slice};
 
 /// As the interpreter aligns an argument.
@@ -7,13 +8,20 @@ const ALIGNMENT: usize = 64;
 /// Small copies share a mapping, which is compared after each call until it is full.
 const SHARED_BYTES: usize = 16 << 10;
 
-/// Copies of data that executed code may only read, now or in a later call.
+/// What lies between the copies. Code seldom writes this byte, and no string ends in it.
+const FILLER: u8 = 0xa5;
+/// The inaccessible bytes on each side of a mapping: whole pages on any machine.
+const FENCE: usize = 64 << 10;
+
+/// Copies of data that executed code gets, and may still read in a later call.
 ///
-/// A write to a recent copy is found by comparison. Older ones are sealed, so a write faults. The
-/// oldest give up their memory but keep their addresses, so any access faults.
+/// A write in or near a recent copy is found by comparison. Older ones are sealed, so a write
+/// faults. The oldest give up their memory but keep their addresses, so any access faults.
 pub struct Shelf {
     /// Each with what it should hold.
     open: Vec<(Mapping, Vec<u8>)>,
+    /// Where the next copy goes in the last of them.
+    next: usize,
     sealed: VecDeque<Mapping>,
     sealed_bytes: usize,
     retired: Vec<Mapping>,
@@ -26,35 +34,53 @@ struct Mapping {
 }
 
 impl Shelf {
+    /// At least this many bytes lie on each side of a copy.
+    pub const GAP: usize = ALIGNMENT;
+
     /// About `capacity` bytes of sealed copies stay readable.
     pub fn new(capacity: usize) -> Shelf {
-        let (open, sealed, sealed_bytes, retired) = Default::default();
-        Shelf { open, sealed, sealed_bytes, retired, capacity }
+        let (open, next, sealed, sealed_bytes, retired) = Default::default();
+        Shelf { open, next, sealed, sealed_bytes, retired, capacity }
     }
 
     pub fn has_sealed_data(&self) -> bool {
         !self.sealed.is_empty()
     }
 
-    /// Gives the address of the copy. Its end is not the start of another.
+    /// Gives the address of the copy.
     pub fn add(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let room = (bytes.len() + 1).next_multiple_of(ALIGNMENT);
-        if self.open.last().is_none_or(|(mapping, used)| used.len() + room > mapping.size) {
-            self.open.push((Mapping::new(room.max(SHARED_BYTES))?, Vec::new()));
+        let room = bytes.len().next_multiple_of(ALIGNMENT) + Shelf::GAP;
+        if self.open.last().is_none_or(|(mapping, _)| self.next + room > mapping.size) {
+            let mut mapping = Mapping::new((Shelf::GAP + room).next_multiple_of(SHARED_BYTES))?;
+            let expected = vec![FILLER; mapping.size];
+            mapping.contents().copy_from_slice(&expected);
+            self.open.push((mapping, expected));
+            self.next = Shelf::GAP;
         }
         let (mapping, expected) = self.open.last_mut().expect("one has room");
-        let offset = expected.len();
-        expected.extend_from_slice(bytes);
-        expected.resize(offset + room, 0);
-        mapping.contents()[offset..][..room].copy_from_slice(&expected[offset..]);
+        let offset = self.next;
+        self.next += room;
+        expected[offset..][..bytes.len()].copy_from_slice(bytes);
+        mapping.contents()[offset..][..bytes.len()].copy_from_slice(bytes);
         Ok(mapping.start.expose_provenance() + offset)
+    }
+
+    /// Allows what was written to a copy of this call, and gives its bytes.
+    pub fn accept(&mut self, copy: Range<usize>) -> Vec<u8> {
+        let holds = |it: &Mapping| copy.start.wrapping_sub(it.start.addr()) < it.size;
+        let open = self.open.iter_mut().rfind(|(mapping, _)| holds(mapping));
+        let (mapping, expected) = open.expect("it is sealed only after the call");
+        let offset = copy.start - mapping.start.addr();
+        let bytes = &mapping.contents()[offset..][..copy.len()];
+        expected[offset..][..copy.len()].copy_from_slice(bytes);
+        bytes.to_vec()
     }
 
     /// Comes after each call. Undoes any writes, and gives the address of one.
     pub fn seal(&mut self) -> Option<usize> {
         let mut written = None;
         for (mapping, expected) in &mut self.open {
-            let (start, actual) = (mapping.start.addr(), &mut mapping.contents()[..expected.len()]);
+            let (start, actual) = (mapping.start.addr(), mapping.contents());
             if actual != expected {
                 let offset = actual.iter().zip(&*expected).position(|(now, then)| now != then);
                 written = offset.map(|offset| start + offset);
@@ -80,12 +106,17 @@ impl Shelf {
 
 impl Mapping {
     fn new(size: usize) -> io::Result<Mapping> {
-        let access = libc::PROT_READ | libc::PROT_WRITE;
-        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_POPULATE;
+        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
         // SAFETY: the mapping is new.
-        match unsafe { libc::mmap(ptr::null_mut(), size, access, flags, -1, 0) } {
-            libc::MAP_FAILED => Err(io::Error::last_os_error()),
-            start => Ok(Mapping { start: start.cast(), size }),
+        let fenced =
+            unsafe { libc::mmap(ptr::null_mut(), size + 2 * FENCE, libc::PROT_NONE, flags, -1, 0) };
+        if fenced == libc::MAP_FAILED {
+            return Err(io::Error::last_os_error());
+        }
+        let mapping = Mapping { start: fenced.cast::<u8>().wrapping_add(FENCE), size };
+        match mapping.protect(libc::PROT_READ | libc::PROT_WRITE) {
+            true => Ok(mapping),
+            false => Err(io::Error::last_os_error()),
         }
     }
 
@@ -95,9 +126,10 @@ impl Mapping {
         unsafe { slice::from_raw_parts_mut(black_box(self.start), self.size) }
     }
 
-    fn protect(&self, access: i32) {
-        // SAFETY: the mapping is ours, and Rust no longer reads or writes it.
-        unsafe { libc::mprotect(self.start.cast(), self.size, access) };
+    /// Says whether it could.
+    fn protect(&self, access: i32) -> bool {
+        // SAFETY: the mapping is ours, and Rust reads or writes it only while it is open.
+        unsafe { libc::mprotect(self.start.cast(), self.size, access) == 0 }
     }
 
     fn retire(&self) {
@@ -109,7 +141,7 @@ impl Mapping {
 
 impl Drop for Mapping {
     fn drop(&mut self) {
-        // SAFETY: the mapping is ours, and has this size.
-        unsafe { libc::munmap(self.start.cast(), self.size) };
+        // SAFETY: the mapping is ours, and has these fences.
+        unsafe { libc::munmap(self.start.sub(FENCE).cast(), self.size + 2 * FENCE) };
     }
 }
