@@ -6,6 +6,7 @@ mod common;
 mod both;
 mod conventions;
 mod natives;
+mod other_inkwell;
 mod output;
 mod references;
 mod stubs;
