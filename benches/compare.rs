@@ -14,6 +14,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("cases", peers::workers::compare_cases),
     ("fuzz", peers::fuzzing::compare_cases),
     ("execute", peers::fuzzing::compare_execution),
+    ("front", peers::front_ends::compare),
     ("interpret", peers::interpreter::compare_programs),
     ("shapes", peers::interpreter::compare_shapes),
     ("refine", peers::refinement::time_corpus),

@@ -1,6 +1,7 @@
 //! The benchmarks, and how they measure.
 
 pub mod eh_cleanup;
+pub mod front_ends;
 pub mod fuzzing;
 pub mod growth;
 pub mod interpreter;
