@@ -88,7 +88,7 @@ impl BorshDeserialize for Error {
 }
 
 /// One end of a socket that carries whole messages.
-pub struct Channel(UnixStream);
+pub(crate) struct Channel(UnixStream);
 
 impl Channel {
     pub fn pair() -> io::Result<[Channel; 2]> {

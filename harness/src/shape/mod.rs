@@ -23,6 +23,7 @@ mod trace;
 
 pub use self::feature::{Coverage, Feature};
 pub use self::shape::Shape;
+pub use self::shrink::ShapeTree;
 pub use self::strategy::{Shapes, shapes};
 pub(crate) use self::trace::take_failing_input;
 pub use self::trace::{Event, Execution, Input, Trace};

@@ -40,3 +40,4 @@ pub(crate) use self::revision::Revision;
 pub use self::source::IrSource;
 pub(crate) use self::verify::stray_user;
 pub use self::world::IrWorld;
+pub use crate::llvm::{FromValue, ToValue};

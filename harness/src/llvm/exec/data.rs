@@ -61,6 +61,7 @@ unsafe impl<T: Plain, const LENGTH: usize> Plain for [T; LENGTH] {
 }
 
 /// Plain data that Rust has borrowed for executed code.
+#[expect(unnameable_types, reason = "only hidden methods use it")]
 pub struct Lent<'a> {
     start: usize,
     size: usize,

@@ -30,6 +30,7 @@ pub enum Kind {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
+#[expect(unnameable_types, reason = "only hidden methods use it")]
 pub struct Signature {
     pub result: Kind,
     pub parameters: Vec<Kind>,

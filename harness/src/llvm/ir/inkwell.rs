@@ -15,14 +15,33 @@ use crate::llvm::ffi::{FromC, ToC};
 
 /// An inkwell value or block.
 pub trait ToValue: Copy {
+    #[doc(hidden)]
     fn to_value(self) -> Val;
 }
 
-/// An inkwell type that a value may turn out to have.
+/// An inkwell type that a value may turn out to have, and so the `T` of a
+/// [`Handle`](crate::world::Handle).
+///
+/// ```
+/// # use ir_harness::prelude::*;
+/// # let world = &IrWorld::new();
+/// use ir_harness::inkwell::values::{IntValue, PointerValue};
+/// use ir_harness::world::FromValue;
+///
+/// fn arguments_of_type<'w, T: FromValue<'w>>(f: FunctionHandle<'w>) -> Vec<Handle<'w, T>> {
+///     f.arguments().iter().filter_map(|argument| argument.cast().ok()).collect()
+/// }
+///
+/// let f = ir!(world, fn f(p: ptr, x: i8, y: i32) {}).function();
+/// assert_eq!(arguments_of_type::<IntValue>(f).len(), 2);
+/// assert_eq!(arguments_of_type::<PointerValue>(f).len(), 1);
+/// ```
 pub trait FromValue<'context>: ToValue {
     /// Completes "the value is not ...".
+    #[doc(hidden)]
     const KIND: &'static str;
 
+    #[doc(hidden)]
     fn from_value(value: Val) -> Option<Self>;
 }
 

@@ -13,5 +13,6 @@ pub use self::crash::Crash;
 pub use self::guard::{escape, guarded};
 pub use self::handlers::{REPORT_SIGNAL, watch_this_thread};
 pub use self::machine::{Machine, initialize_targets};
-pub use self::record::{Record, SharedRecord, Text};
+pub(crate) use self::record::Text;
+pub use self::record::{Record, SharedRecord};
 pub use self::threads::{Threads, this_thread};

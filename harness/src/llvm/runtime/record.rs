@@ -40,7 +40,7 @@ pub struct Record {
 
 /// Text that can be written in a signal handler. What does not fit is left out.
 #[repr(C)]
-pub struct Text<const SIZE: usize> {
+pub(crate) struct Text<const SIZE: usize> {
     length: AtomicUsize,
     bytes: [AtomicU8; SIZE],
 }
