@@ -124,6 +124,7 @@ pub trait Closure<Parameters> {
 }
 
 /// Tells the closures that take a [`Caller`] from the others.
+#[expect(unnameable_types, reason = "it is always inferred")]
 pub struct WithCaller<Parameters>(Parameters);
 
 macro_rules! closures {

@@ -1,5 +1,10 @@
-//! Running IR on the JIT, with the real unwinder, and the values that cross between Rust and
-//! executed code. The interpreter takes the same values.
+//! Running IR as machine code, on LLVM's JIT and with the real unwinder.
+//!
+//! Start from [`IrWorld::jit`]. The traits here say which Rust types can be passed to that code, and
+//! which closures can stand for its external functions. Machine code does not show poison or
+//! undefined behaviour; the [interpreter](crate::interpret) does.
+//!
+//! [`IrWorld::jit`]: crate::IrWorld::jit
 
 /// Calls a macro with from one to twelve type parameters, each with its position.
 macro_rules! for_each_arity {

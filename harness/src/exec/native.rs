@@ -43,6 +43,7 @@ c_types! {
 impl<T> CType for *const T {}
 impl<T> CType for *mut T {}
 
+#[expect(unnameable_types, reason = "only hidden methods use it")]
 pub struct Native {
     address: Address,
     signature: Option<Signature>,

@@ -68,6 +68,7 @@ macro_rules! sequences {
 sequences!([T], Vec<T>, Box<[T]>);
 
 /// A pointer to Rust's data, on its way to executed code.
+#[expect(unnameable_types, reason = "only hidden methods use it")]
 pub enum Reference<'a> {
     /// The code may only read it.
     Shared(Lent<'a>, Item),
@@ -80,6 +81,7 @@ pub enum Reference<'a> {
 
 /// The Rust type of the elements in some memory.
 #[derive(Clone)]
+#[expect(unnameable_types, reason = "only hidden methods use it")]
 pub struct Item {
     /// Absent for a type of which only the size is known.
     pub(super) kind: Option<Kind>,
