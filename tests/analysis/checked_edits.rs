@@ -135,6 +135,26 @@ fn an_answer_follows_the_edit(#[case] edit: fn(FunctionHandle) -> Result) -> Res
 }
 
 #[ir_test]
+fn answers_follow_code_at_a_position(world: &IrWorld) -> Result {
+    let f = function_f(world, TRAPS);
+    let (each, m, first) = (world.loops(f).all()[0], f.value("m")?, f.value("sum")?);
+    let sum = ir!(world, before(first), { add.nsw(#m, 5) });
+    assert_eq!(world.scev(f).of(sum).to_string(), "(5 + %m)");
+    // Poison in a divisor is undefined behaviour, so the sum cannot wrap.
+    let new = sum.value();
+    ir!(world, before(first), { udiv(#m, #new); });
+    assert_eq!(world.scev(f).of(sum).to_string(), "(5 + %m)<nsw>");
+
+    let (header, entry) = (each.header(), f.block("entry")?);
+    let phi = ir!(world, start_of(header), { phi(i64, #entry: 0, _: poison) }).value();
+    assert!(each.contains(phi) && world.scev(f).of(phi).as_add_rec().is_none());
+    world.set_operand(phi, 1, ir!(world, end_of(header), { #phi + 7 }))?;
+    assert_eq!(world.scev(f).of(phi), each.recurrence(world.scev(f).of(int(f, 0)), 7));
+    assert_eq!(answers(f)?, fresh_answers(f)?);
+    Ok(())
+}
+
+#[ir_test]
 fn a_raw_edit_is_seen_after_checked_ones(world: &IrWorld) -> Result {
     let f = function_f(world, TRAPS);
     answers(f)?;

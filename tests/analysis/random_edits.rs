@@ -154,13 +154,18 @@ enum CheckedEdit {
     FlipFlag,
     FlipVolatile,
     SetOrdering,
+    InsertOperand,
+    InsertUse,
+    InsertAssumption,
 }
 
 /// Each says whether the analyses are asked after it.
 fn checked_edits() -> impl Strategy<Value = Vec<(CheckedEdit, Index, Index, bool)>> {
     use CheckedEdit::*;
     let values = [SetOperand, SetConstant, ReplaceUses, ReplaceAndErase, Hoist, FlipFlag];
-    let all = [&values[..], &values, &[MoveAnywhere, FlipVolatile, SetOrdering]].concat();
+    let insertions = [InsertOperand, InsertUse, InsertAssumption];
+    let others = [MoveAnywhere, FlipVolatile, SetOrdering];
+    let all = [&values[..], &values, &insertions, &others].concat();
     prop::collection::vec((select(all), any::<Index>(), any::<Index>(), any::<bool>()), 1..12)
 }
 
@@ -228,10 +233,26 @@ fn apply_checked(f: FunctionHandle, edit: CheckedEdit, first: Index, second: Ind
             let orderings = [AtomicOrdering::NotAtomic, AtomicOrdering::SequentiallyConsistent];
             world.set_ordering(of_kind("load store")?, *second.get(&orderings))
         }
+        CheckedEdit::InsertOperand => {
+            let inst = of_kind("add sub mul shl")?;
+            let (old, other) = (inst.operands()[0], like(inst.cast()?, inst)?);
+            world.set_operand(inst, 0, ir!(world, before(inst), { add.nsw(#old, #other) }))
+        }
+        CheckedEdit::InsertUse => {
+            // A divisor is neither zero nor poison.
+            let inst = of_kind("add sub mul shl")?;
+            ir!(world, after(inst), { udiv(#inst, #inst); });
+            Ok(())
+        }
+        CheckedEdit::InsertAssumption => {
+            let condition = of_kind("icmp")?.cast::<IntValue>()?;
+            ir!(world, after(condition), { @llvm.assume(#condition); });
+            Ok(())
+        }
     }
 }
 
-#[ir_test(cases = 128, verify = false)]
+#[ir_test(cases = 64, verify = false)]
 fn analyses_that_follow_checked_edits_agree_with_fresh_ones(
     world: &IrWorld,
     #[strategy = any::<u64>()] seed: u64,

@@ -72,7 +72,8 @@ fn hoist_products_and_reuse_loads(f: FunctionHandle) -> Result {
         let each = world.loops(f).containing(product).unwrap();
         let end = each.preheader().unwrap().terminator().unwrap();
         world.move_before(product, end)?;
-        assert!(world.dominators(f).dominates(product, end));
+        let copy = ir!(world, before(end), { freeze(#product) });
+        assert!(world.dominators(f).dominates(product, copy));
     }
     for loads in f.with_opcode("load").chunks(3) {
         assert!(!loads[2].get_volatile()? && loads[0].get_type() == loads[2].get_type());

@@ -2,10 +2,9 @@
 //!
 //! Each says what it does, so analyses follow it and need not look at the whole function again.
 
-use std::iter::successors;
-
 use super::IrWorld;
-use crate::llvm::{Func, Inst, Position, Val};
+use crate::Result;
+use crate::llvm::{Func, Inst, Val};
 
 /// Only an operand of a terminator or a pad can be its subject, and never a block.
 #[derive(Clone, Copy)]
@@ -50,17 +49,22 @@ impl IrWorld {
         result
     }
 
-    /// Like [`editing`](IrWorld::editing), for a `build` that only adds declarations, and inserts
-    /// instructions other than terminators and pads at `position`. It hands out no inkwell object.
-    pub(crate) fn inserting<T>(&self, position: Position, build: impl FnOnce() -> T) -> T {
-        let Position { block, before } = position;
-        // Only an unfinished block is built at its very end, and that has no analyses to keep.
-        let (Some(next), Some(_)) = (before, self.revision()) else { return self.editing(build) };
-        let previous = next.previous();
-        let result = build();
-        let first = previous.map_or(block.first(), Inst::next);
-        let new = successors(first, |inst| inst.next()).take_while(|inst| *inst != next);
-        self.editing_locally(block.parent(), LocalEdit::Insert(&new.collect::<Vec<_>>()), || ());
-        result
+    /// Like [`editing`](IrWorld::editing), for a `build` that only adds globals, and inserts
+    /// instructions other than terminators and pads into `function`.
+    ///
+    /// It gives all of them, or takes them out again and fails. It makes no handle to one, hands out
+    /// no inkwell object, and calls `editing` for nothing.
+    pub(crate) fn inserting(
+        &self,
+        function: Func,
+        build: impl FnOnce() -> Result<Vec<Inst>>,
+    ) -> Result {
+        let Some(revision) = self.revision() else { return self.editing(build).map(drop) };
+        let new = build()?;
+        assert!(self.is_at(Some(revision)), "an insertion makes no other edit");
+        if !new.is_empty() {
+            self.editing_locally(Some(function), LocalEdit::Insert(&new), || ());
+        }
+        Ok(())
     }
 }

@@ -23,7 +23,7 @@ impl Interpreter<'_> {
             check_takes_code(position)?;
         }
         let world = self.world;
-        world.editing(|| self.insert_all(insertion, position, function))?;
+        world.inserting(function, || self.insert_all(insertion, position, function))?;
         Ok(function)
     }
 
