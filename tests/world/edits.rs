@@ -225,6 +225,24 @@ fn one_modifier_changes_and_the_others_stay(world: &IrWorld) -> Result {
 }
 
 #[ir_test]
+fn each_ordering_is_the_one_that_llvm_prints(world: &IrWorld) -> Result {
+    world.parse(MODIFIABLE)?;
+    let pair = world.function("f")?.instruction("pair")?;
+    for (ordering, text) in [
+        (AtomicOrdering::Acquire, "acquire"),
+        (AtomicOrdering::Release, "release"),
+        (AtomicOrdering::AcquireRelease, "acq_rel"),
+        (AtomicOrdering::SequentiallyConsistent, "seq_cst"),
+        (AtomicOrdering::Monotonic, "monotonic"),
+    ] {
+        world.set_ordering(pair, ordering)?;
+        assert_eq!(pair.ordering(), ordering);
+        assert!(pair.to_string().contains(&format!("i32 1 {text} monotonic")), "{pair}");
+    }
+    Ok(())
+}
+
+#[ir_test]
 fn a_modifier_or_a_move_that_llvm_forbids_is_refused(world: &IrWorld) -> Result {
     world.parse(MODIFIABLE)?;
     let (f, before) = (world.function("f")?, world.to_string());

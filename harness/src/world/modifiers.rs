@@ -80,12 +80,7 @@ impl<T> Handle<'_, T> {
     /// its success and its failure.
     #[track_caller]
     pub fn ordering(&self) -> AtomicOrdering {
-        use AtomicOrdering::*;
-        let number = self.inst().ordering_number();
-        [Unordered, Monotonic, Acquire, Release, AcquireRelease, SequentiallyConsistent]
-            .into_iter()
-            .find(|ordering| *ordering as u32 == number)
-            .unwrap_or(NotAtomic)
+        self.inst().atomic_ordering()
     }
 }
 
@@ -142,7 +137,7 @@ impl IrWorld {
     pub fn set_ordering(&self, instruction: impl AsValue, ordering: AtomicOrdering) -> Result {
         let inst = self.instruction_of(&instruction).at_caller()?;
         check_ordering(inst, ordering).at_caller()?;
-        self.modifying(inst, || inst.change_ordering(ordering as u32));
+        self.modifying(inst, || inst.set_atomic_ordering(ordering));
         Ok(())
     }
 

@@ -2,6 +2,9 @@
 
 use std::iter::successors;
 
+use inkwell::AtomicOrdering;
+
+use crate::llvm::sys::LLVMAtomicOrdering;
 use crate::llvm::sys::core::*;
 use crate::llvm::{Inst, Mod, Ty, Val};
 
@@ -32,8 +35,29 @@ shim! { Inst:
     /// Whether LLVM proves that the program has undefined behaviour if this gives poison.
     pub fn must_not_be_poison(self) -> bool;
     pub fn is_volatile_access(self) -> bool;
-    /// Of an access or a fence, given a number of `AtomicOrdering` that it can have.
-    pub fn change_ordering(self, number: u32);
+    fn change_ordering(self, number: u32);
+}
+
+impl Inst {
+    pub fn atomic_ordering(self) -> AtomicOrdering {
+        use AtomicOrdering::*;
+        let number = self.ordering_number();
+        [NotAtomic, Unordered, Monotonic, Acquire, Release, AcquireRelease, SequentiallyConsistent]
+            .into_iter()
+            .find(|ordering| number_of(*ordering) == number)
+            .expect("LLVM has no other ordering")
+    }
+
+    /// Of an access or a fence, given an ordering that it can have.
+    pub fn set_atomic_ordering(self, ordering: AtomicOrdering) {
+        self.change_ordering(number_of(ordering));
+    }
+}
+
+/// LLVM's numbers have a gap, which inkwell's do not.
+fn number_of(ordering: AtomicOrdering) -> u32 {
+    let ordering: LLVMAtomicOrdering = ordering.into();
+    ordering as u32
 }
 
 impl Val {
