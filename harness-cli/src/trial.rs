@@ -58,17 +58,21 @@ pub enum Effort {
     Thorough,
 }
 
-/// A pipeline, and the plugins that it needs besides those of the command line.
-#[derive(Clone)]
+/// A pipeline, and what it needs besides the flags of the command line.
+#[derive(Default)]
 struct Run {
     pipeline: String,
     plugins: Vec<String>,
+    triple: Option<String>,
 }
 
 impl TrialFlags {
     /// Takes over what a file's `RUN:` lines say besides their pipelines.
-    pub fn follow(&mut self, file: &Path) {
-        let calls = OptCall::all_in(file).unwrap_or_default();
+    pub fn follow(&mut self, file: &Path) -> Result {
+        let calls = OptCall::all_in(file)?;
+        if calls.is_empty() {
+            return Err(Error::new(lack_of_pipeline(file)));
+        }
         let has_plugins = !self.pass_flags.plugins().is_empty();
         if let [call] = &calls[..] {
             self.pass_flags.llvm_option.splice(..0, call.llvm_options(has_plugins));
@@ -80,6 +84,7 @@ impl TrialFlags {
                 self.hook_flags = own.hook_flags;
             }
         }
+        Ok(())
     }
 
     /// Those with which `check` judges a regression test as this trial does.
@@ -113,7 +118,7 @@ impl<'a> Trial<'a> {
             if flags.triple.is_none() {
                 let _ = empty.set_triple("x86_64-unknown-linux-gnu");
             }
-            trial.prepare(&empty, pipeline, &[])?;
+            trial.prepare(&empty, pipeline, &Run::default())?;
             empty.run(pipeline).map(drop)
         };
         let tried = Workers::new(settings, try_on_nothing).quiet().run(());
@@ -140,9 +145,9 @@ impl<'a> Trial<'a> {
         for run in others {
             let copy = IrWorld::new();
             copy.parse(world.to_string())?;
-            self.check_run(&copy, &run.pipeline, &run.plugins)?;
+            self.check_run(&copy, &run.pipeline, run)?;
         }
-        self.check_run(world, &last.pipeline, &last.plugins)
+        self.check_run(world, &last.pipeline, last)
     }
 
     /// The text of a file that fails with the fewest passes.
@@ -150,12 +155,12 @@ impl<'a> Trial<'a> {
         let runs =
             self.runs_for(reduced.program().file()).expect("the program has failed under one");
         let is_named = |run: &&Run| reduced.message().contains(&format!("`{}`", run.pipeline));
-        let Run { pipeline, plugins } = runs.iter().find(is_named).unwrap_or(&runs[0]);
-        let cut = reduced.cut_pipeline(pipeline, |world, cut| self.check_run(world, cut, plugins));
+        let run = runs.iter().find(is_named).unwrap_or(&runs[0]);
+        let cut = reduced.cut_pipeline(&run.pipeline, |world, cut| self.check_run(world, cut, run));
         let mut flags: Vec<String> =
-            plugins.iter().map(|it| format!("-load-pass-plugin={it}")).collect();
+            run.plugins.iter().map(|it| format!("-load-pass-plugin={it}")).collect();
         flags.extend(self.flags.pass_flags.for_opt());
-        flags.extend(self.flags.triple.iter().map(|triple| format!("-mtriple={triple}")));
+        flags.extend(self.triple_of(run).map(|triple| format!("-mtriple={triple}")));
         flags.push(format!("-passes={cut}"));
         reduced.regression_test_with(&flags, &self.flags.for_check())
     }
@@ -163,29 +168,30 @@ impl<'a> Trial<'a> {
     fn runs_for(&self, file: Option<&Path>) -> Result<Rc<[Run]>> {
         let (None, Some(file)) = (&self.flags.passes, file) else {
             let pipeline = self.flags.passes.clone().unwrap_or_default();
-            return Ok(Rc::new([Run { pipeline, plugins: Vec::new() }]));
+            return Ok(Rc::new([Run { pipeline, ..Run::default() }]));
         };
         let mut known = self.known_runs.borrow_mut();
         let runs = known.entry(file.to_owned()).or_insert_with(|| runs_in(file));
         match runs.is_empty() {
-            true => Err(Error::undecided(format!(
-                "{} has no `RUN: opt` line; name a pipeline with --passes",
-                file.display()
-            ))),
+            true => Err(Error::undecided(lack_of_pipeline(file))),
             false => Ok(runs.clone()),
         }
     }
 
-    fn prepare(&self, world: &IrWorld, pipeline: &str, plugins: &[String]) -> Result {
-        self.flags.triple.iter().try_for_each(|triple| world.set_triple(triple))?;
+    fn triple_of<'r>(&'r self, run: &'r Run) -> Option<&'r str> {
+        self.flags.triple.as_deref().or(run.triple.as_deref())
+    }
+
+    fn prepare(&self, world: &IrWorld, pipeline: &str, run: &Run) -> Result {
+        self.triple_of(run).into_iter().try_for_each(|triple| world.set_triple(triple))?;
         self.flags.pass_flags.apply_to(world)?;
-        plugins.iter().try_for_each(|plugin| world.load_plugin(plugin))?;
+        run.plugins.iter().try_for_each(|plugin| world.load_plugin(plugin))?;
         self.flags.hook_flags.register_transform(world, pipeline);
         Ok(())
     }
 
-    fn check_run(&self, world: &IrWorld, pipeline: &str, plugins: &[String]) -> Result {
-        let checked = self.prepare(world, pipeline, plugins).and_then(|()| match &self.check {
+    fn check_run(&self, world: &IrWorld, pipeline: &str, run: &Run) -> Result {
+        let checked = self.prepare(world, pipeline, run).and_then(|()| match &self.check {
             Some(check) => check.check(world, pipeline).map(drop),
             None => world.run(pipeline).map(drop),
         });
@@ -204,10 +210,18 @@ impl<'a> Trial<'a> {
     }
 }
 
+fn lack_of_pipeline(file: &Path) -> String {
+    format!("{} has no `RUN: opt` line; name a pipeline with --passes", file.display())
+}
+
 fn runs_in(file: &Path) -> Rc<[Run]> {
     let calls = OptCall::all_in(file).unwrap_or_default();
     calls
         .iter()
-        .map(|call| Run { pipeline: call.pipeline().name(), plugins: call.plugins() })
+        .map(|call| Run {
+            pipeline: call.pipeline().name(),
+            plugins: call.plugins(),
+            triple: call.triple(),
+        })
         .collect()
 }

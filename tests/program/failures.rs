@@ -88,6 +88,7 @@ fn a_test_that_passes_leaves_nothing_to_reduce() {
 
 #[rstest]
 #[case("default<O2>")]
+#[case("cgscc(devirt<4>(function<no-rerun>(instcombine<no-verify-fixpoint>)))")]
 #[case("globalopt,function(dce,sroa,loop(indvars),instcombine<no-verify-fixpoint>,adce),inline")]
 fn a_pipeline_is_cut_to_the_passes_that_matter(#[case] pipeline: &str) -> Result {
     let test = |world: &IrWorld, pipeline: &str| {

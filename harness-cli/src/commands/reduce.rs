@@ -21,7 +21,7 @@ pub struct Args {
 
 pub fn run(mut args: Args) -> Result {
     if args.trial.passes.is_none() {
-        args.trial.follow(&args.file);
+        args.trial.follow(&args.file)?;
     }
     let (program, settings) = (Program::load(&args.file)?, args.trial.pass_flags.settings());
     let trial = Trial::new(&args.trial, &settings)?;

@@ -50,11 +50,7 @@ fn calls_of_named_hooks_may_be_added() -> Result {
 }
 
 #[rstest]
-#[case::tsan(
-    "--passes tsan --entry __tsan_func_entry --exit __tsan_func_exit --no-execution",
-    1,
-    "landingpad"
-)]
+#[case::tsan("--passes tsan --entry __tsan_func_entry --exit __tsan_func_exit", 1, "landingpad")]
 #[case::changed_behaviour(&format!("--passes {LOWER_INVOKE}"), 1, "changed what `@")]
 #[case::added_call("--passes tsan", 1, "@__tsan_")]
 #[case::bad_pipeline("--passes dse2", 2, "invalid pipeline `dse2`")]

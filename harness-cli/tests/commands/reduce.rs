@@ -42,6 +42,20 @@ fn it_leaves_a_regression_test_with_the_guilty_pass_alone() -> Result {
     Ok(())
 }
 
+#[test]
+fn with_no_pipeline_it_follows_the_run_line() -> Result {
+    let folder = tempfile::tempdir()?;
+    let input = folder.path().join("large.ll");
+    let flags = format!("-inline-threshold=5 -mtriple=i686-linux-gnu -passes={LOWER_INVOKE}");
+    fs::write(&input, format!("; RUN: opt {flags},dce -S %s{CATCHES}"))?;
+    let test = stdout_of(ir_harness("reduce").arg(&input).args(["-o", "-"]));
+    assert_contains(test, &format!("; RUN: opt {flags} -S %s"));
+
+    fs::write(&input, CATCHES)?;
+    assert_contains(failure_of(ir_harness("reduce").arg(&input).args(["-o", "-"]), 2), "--passes");
+    Ok(())
+}
+
 /// Another pass in the guilty one's place stands for its mending.
 #[rstest]
 #[case::a_miscompile(LOWER_INVOKE, &[])]

@@ -35,6 +35,11 @@ pub(crate) fn cut_pipeline(text: &str, is_interesting: &mut dyn FnMut(&str) -> b
             break;
         }
     }
+    // A step on the way may not parse, as `function<no-rerun>(..)` does not outside `cgscc(..)`.
+    let bare = passes_in(&best);
+    if best.iter().any(|element| element.inner.is_some()) && is_better(&bare) {
+        return spell(&bare);
+    }
     while let [Element { inner: Some(inner), .. }] = &best[..]
         && is_better(inner)
     {
@@ -90,9 +95,15 @@ fn with_standard_passes(element: Element) -> Vec<Element> {
     }
 }
 
-/// Of the passes, without their adaptors.
+/// Without their adaptors.
+fn passes_in(elements: &[Element]) -> Vec<Element> {
+    let each =
+        |element: &Element| element.inner.as_deref().map_or(vec![element.clone()], passes_in);
+    elements.iter().flat_map(each).collect()
+}
+
 fn count(elements: &[Element]) -> usize {
-    elements.iter().map(|element| element.inner.as_deref().map_or(1, count)).sum()
+    passes_in(elements).len()
 }
 
 /// Passes are numbered from `next` on. An adaptor goes with its last pass.
