@@ -9,12 +9,13 @@ use super::property::{Plan, Property};
 use super::saved::Origin;
 use super::symptom::Symptom;
 use super::trial::Failure;
+use crate::error::remedy;
 use crate::process::message_of_fields;
 use crate::tally::Tally;
 use crate::{Error, Result};
 
 /// After a lesser fault, a run that does not keep going looks this far for a graver one.
-const CASES_AFTER_LESSER_FAULT: u64 = 256;
+const CASES_AFTER_LESSER_FAULT: u64 = 1000;
 
 /// How many reductions may lead to a known cause: at first, and then once in so many cases.
 const SPARE_FOR_FAMILIAR: (u64, u64) = (4, 1000);
@@ -123,6 +124,10 @@ impl Findings {
         };
         Some(Error::fault(match (&causes[..], tally) {
             ([], _) => return None,
+            ([only], None) if only.symptoms[0].is_lesser => {
+                let advice = remedy("", "\nto look further for a miscompile, use `--keep-going`");
+                format!("{}{advice}", only.report)
+            }
             ([only], None) => only.report.clone(),
             (_, tally) => {
                 let each = (1..).zip(&causes).map(headed);
