@@ -134,10 +134,11 @@
 //! Under `#[ir_test]` such damage stays in the process of one test. In a plain `#[test]` it can reach
 //! the other tests. Neither is a sandbox for hostile code.
 //!
-//! Two items are `unsafe`, and say what they require: [`exec::Plain`] and [`analysis::RawExpr::new`].
+//! Three items are `unsafe`, and say what they require: [`exec::Plain`],
+//! [`exec::UncheckedFunction::new`] and [`analysis::RawExpr::new`].
 
 #![deny(unsafe_code)]
-#![warn(missing_docs)]
+#![warn(missing_docs, unnameable_types)]
 
 #[macro_use]
 mod error;
@@ -171,6 +172,7 @@ pub mod world;
 
 pub use {inkwell, insta, proptest};
 
+pub use crate::emit::script::{Built, LabelledLoop};
 pub use crate::error::{Error, ErrorKind, Outcome, Result};
 pub use crate::files::{ir_files_under, write_file};
 pub use crate::llvm::{LLVM_MAJOR, llvm_bin_dir};

@@ -12,6 +12,15 @@ pub struct JitBuilder<'a> {
 
 impl IrWorld {
     /// Starts to set up the execution of the module on this machine.
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// ir!(world, fn input() -> i32; fn f(x: i32) -> i32 { x * @input() });
+    /// let jit = world.jit().define("input", || 6).compile()?;
+    /// assert_eq!(jit.call::<i32>("f", (7,))?, 42);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn jit(&self) -> JitBuilder<'_> {
         JitBuilder { world: self, setup: Setup::new(100_000_000) }
     }

@@ -16,6 +16,7 @@ use crate::{IrWorld, Result};
 
 /// A Rust value, in the terms of IR.
 #[derive(Clone, Copy)]
+#[expect(unnameable_types, reason = "only hidden methods use it")]
 pub enum Spliced {
     /// A number and its width in Rust, which is its type where the context gives none.
     Int(i128, u32),
