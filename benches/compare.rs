@@ -25,6 +25,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("eh", peers::eh_cleanup::compare),
     ("lit", peers::compare_lit),
     ("properties", peers::fuzzing::time_properties),
+    ("passes", peers::passes::compare),
     ("growth", peers::growth::time_all),
     ("edit", peers::user_crate::compare_edits),
     ("build", peers::user_crate::time_clean_build),

@@ -6,6 +6,7 @@ pub mod fuzzing;
 pub mod growth;
 pub mod interpreter;
 mod lit;
+pub mod passes;
 pub mod programs;
 pub mod refinement;
 pub mod unit_test;
