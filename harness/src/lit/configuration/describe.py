@@ -8,33 +8,75 @@ import sys
 
 del sys.path[0]  # The current folder, whose files must not stand in for modules.
 
+import gc
 import os
 import re
 import struct
+import types
+
+gc.disable()
 
 given = {}
 for key, value in zip(sys.argv[1::2], sys.argv[2::2]):
     given.setdefault(key, []).append(value)
 sys.path[:0] = given.get("lit", [])
 
+# These are half of lit's start, and serve only its reports, its workers and its own tests.
+unused = {"multiprocessing", "unittest", "xml.sax.saxutils"} - sys.modules.keys()
+for name in unused:
+    sys.modules[name] = types.ModuleType(name)
+    sys.modules[name].__getattr__ = lambda _: object
 try:
     import lit.discovery, lit.formats, lit.main, lit.Test, lit.TestingConfig, lit.TestRunner, lit.util
 except ImportError:
     sys.exit("LLVM's lit is not installed: get it with LLVM's tools, or with `pip install lit`")
+for name in unused:
+    del sys.modules[name]
 
 RUNS, SKIPPED, BROKEN, REFUSED = range(4)
+MIN_TESTS_PER_PROCESS = 50
 
 
 def encode(value):
-    if isinstance(value, bool):
-        return struct.pack("?", value)
-    if isinstance(value, int):
-        return struct.pack("<I", value)
     if isinstance(value, str):
         value = value.encode(errors="replace")
-        return encode(len(value)) + value
+        return struct.pack("<I", len(value)) + value
+    if isinstance(value, int):
+        return struct.pack("?" if isinstance(value, bool) else "<I", value)
     items = b"".join(map(encode, value))
     return items if isinstance(value, tuple) else encode(len(value)) + items
+
+
+def encode_in_parallel(describe, items):
+    """The list of what `describe` makes of each item. Each core does a share."""
+    count = max(1, min(lit.util.usable_core_count(), len(items) // MIN_TESTS_PER_PROCESS))
+
+    def share(number):
+        own = items[number * len(items) // count : (number + 1) * len(items) // count]
+        return encode(tuple(map(describe, own)))
+
+    def start(number):
+        reader, writer = os.pipe()
+        child = os.fork()
+        if child == 0:
+            os.close(reader)
+            try:
+                with open(writer, "wb") as pipe:
+                    pipe.write(share(number))
+                os._exit(0)
+            finally:
+                os._exit(1)
+        os.close(writer)
+        return child, reader
+
+    children = [start(number) for number in range(1, count)]
+    encoded = encode(len(items)) + share(0)
+    for child, reader in children:
+        with open(reader, "rb") as pipe:
+            encoded += pipe.read()
+        if os.waitpid(child, 0)[1] != 0:
+            sys.exit("a process that read the tests has failed")
+    return encoded
 
 
 def stand_in(folder, lit_config):
@@ -103,26 +145,35 @@ def describe(lit_config, inputs):
     suite, path_in_suite = lit.discovery.getTestSuite(path, lit_config, suites)
     root = os.path.normpath(suite.getSourcePath(path_in_suite))
 
-    environments, described = {}, {}
+    folder = root if os.path.isdir(root) else os.path.dirname(root)
+    environments, environment_of, named = {}, {}, {}
     for test in tests:
-        config, source = test.config, os.path.normpath(test.getSourcePath())
-        name = os.path.relpath(source, root if os.path.isdir(root) else os.path.dirname(root))
-        if name not in given.get("only", [name]):
-            continue
-        environment = tuple(sorted((name, str(it)) for name, it in config.environment.items()))
-        described[name] = (
+        source = os.path.normpath(test.getSourcePath())
+        is_inside = source.startswith(folder + os.sep)
+        name = source[len(folder) + 1 :] if is_inside else os.path.relpath(source, folder)
+        if name in given.get("only", [name]):
+            named[name] = (source, test)
+    for config in dict.fromkeys(test.config for _, test in named.values()):
+        variables = tuple(sorted((name, str(it)) for name, it in config.environment.items()))
+        environment_of[config] = environments.setdefault(variables, len(environments))
+
+    def describe_one(name):
+        source, test = named[name]
+        return (
             name,
             source,
             "" if test.suite is substitute else os.path.dirname(test.getExecPath()),
-            environments.setdefault(environment, len(environments)),
-            bool(getattr(config.test_format, "execute_external", False)),
-            bool(config.pipefail),
+            environment_of[test.config],
+            bool(getattr(test.config.test_format, "execute_external", False)),
+            bool(test.config.pipefail),
             plan_of(test),
         )
-    tests = [described[name] for name in sorted(described)]
+
+    variables = [list(environment) for environment in environments]
+    encoded = encode((root, lit_config.maxIndividualTestTime, variables))
+    encoded += encode_in_parallel(describe_one, sorted(named))
     with open(given["answer"][0], "wb") as answer:
-        variables = [list(environment) for environment in environments]
-        answer.write(encode((root, lit_config.maxIndividualTestTime, variables, tests)))
+        answer.write(encoded)
     sys.exit(0)
 
 
