@@ -7,10 +7,16 @@ use std::ops::Range;
 pub struct References<'a> {
     line: &'a [u8],
     at: usize,
+    takes_all: bool,
 }
 
 pub fn references(line: &str) -> References<'_> {
-    References { line: line.as_bytes(), at: 0 }
+    References { line: line.as_bytes(), at: 0, takes_all: false }
+}
+
+/// The references of some text, and also each comdat `$c` and each `!name` of metadata.
+pub fn names(text: &str) -> impl Iterator<Item = &str> {
+    References { takes_all: true, ..references(text) }.map(|name| &text[name])
 }
 
 impl Iterator for References<'_> {
@@ -21,26 +27,32 @@ impl Iterator for References<'_> {
             let start = self.at;
             self.at += 1;
             match &self.line[start..] {
-                [b'"', ..] => self.finish_string(),
-                [b'%' | b'@', b'"', ..] => {
-                    self.at += 1;
+                [b'%' | b'@', ..] | [b'!' | b'#', b'0'..=b'9', ..] => {}
+                [b'$' | b'!', ..] if self.takes_all => {}
+                [b'"', ..] => {
                     self.finish_string();
-                    return Some(start..self.at);
+                    continue;
                 }
-                [b'%' | b'@', ..] | [b'!' | b'#', b'0'..=b'9', ..] => {
-                    while self.at < self.line.len() && is_name_byte(self.line[self.at]) {
-                        self.at += 1;
-                    }
-                    return Some(start..self.at);
-                }
-                _ => {}
+                _ => continue,
             }
+            self.finish_name();
+            return Some(start..self.at);
         }
         None
     }
 }
 
 impl References<'_> {
+    fn finish_name(&mut self) {
+        if let [b'"', ..] = self.line[self.at..] {
+            self.at += 1;
+            return self.finish_string();
+        }
+        while self.at < self.line.len() && is_name_byte(self.line[self.at]) {
+            self.at += 1;
+        }
+    }
+
     fn finish_string(&mut self) {
         while self.at < self.line.len() {
             self.at += 1;
@@ -88,6 +100,24 @@ pub fn find_outside_strings(line: &str, wanted: &str) -> Option<usize> {
     outside_strings(line).find_map(|(offset, piece)| Some(offset + piece.find(wanted)?))
 }
 
+/// The inside of the string that follows `field`, such as ` producer: `.
+pub fn string_after(line: &str, field: &str) -> Option<Range<usize>> {
+    let quote = find_outside_strings(line, field)? + field.len();
+    let length = line[quote..].strip_prefix('"')?.find('"')?;
+    Some(quote + 1..quote + 1 + length)
+}
+
+/// Where the first pair of parentheses has ended.
+pub fn end_of_parentheses(text: &str) -> Option<usize> {
+    let mut depth = 0;
+    let mut bytes = outside_strings(text).flat_map(|(offset, piece)| (offset..).zip(piece.bytes()));
+    let (last, _) = bytes.find(|&(_, byte)| {
+        depth += i32::from(byte == b'(') - i32::from(byte == b')');
+        byte == b')' && depth == 0
+    })?;
+    Some(last + 1)
+}
+
 /// The line up to `marker`, or all of it.
 pub fn before<'a>(line: &'a str, marker: &str) -> &'a str {
     let at = if line.contains(marker) { find_outside_strings(line, marker) } else { None };
@@ -121,11 +151,15 @@ pub fn label_of(line: &str) -> Option<&str> {
     line.strip_suffix(':').filter(|_| !line.starts_with(' '))
 }
 
-/// The first `@x` of a line. In the normal form a name may go on with `#`.
+/// The unquoted name that a text starts with. In the normal form a name may go on with `#`.
+pub fn name_at(text: &str) -> &str {
+    &text[..text.bytes().take_while(|byte| is_name_byte(*byte) || *byte == b'#').count()]
+}
+
+/// The first `@x` of a line.
 pub fn first_global(line: &str) -> Option<&str> {
     let name = references(line).find(|name| line.as_bytes()[name.start] == b'@')?;
-    let tag = line[name.end..].bytes().take_while(|byte| is_name_byte(*byte) || *byte == b'#');
-    Some(&line[name.start..name.end + tag.count()])
+    Some(&line[name.start..name.end + name_at(&line[name.end..]).len()])
 }
 
 /// The `@f` of a printed line that starts the body of `@f`.

@@ -6,6 +6,7 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use crate::ir_text::code_of;
 use crate::llvm::{Func, Inst, Mod, Opcode, Val};
 use crate::process::message_of_fields;
 
@@ -226,7 +227,7 @@ fn signed(lost: Words, gained: Words) -> Words {
 /// if the story names any of them, only those count.
 fn changed_attributes(before: &str, after: &str, story: &str) -> Words {
     fn keywords(text: &str) -> impl Iterator<Item = &str> {
-        let code = text.lines().filter_map(|line| line.split(';').next());
+        let code = text.lines().map(code_of);
         let words = code.flat_map(|line| line.split([' ', '(', ')', ',', ':', '`']));
         words.filter(|word| word.len() > 2 && word.bytes().all(|it| it.is_ascii_lowercase()))
     }

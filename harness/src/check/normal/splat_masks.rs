@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use rustc_hash::FxHashMap;
 
 use super::spelling::{mask_start, use_splats};
-use crate::ir_text::is_name_byte;
+use crate::ir_text::name_at;
 
 /// Whether `stored` is `text` in that older spelling.
 pub fn is_with_splat_masks(stored: &str, text: &str) -> bool {
@@ -35,8 +35,4 @@ fn comparable(text: &str) -> String {
         None => piece.to_owned(),
     });
     renamed.collect::<Vec<_>>().join("%")
-}
-
-fn name_at(text: &str) -> &str {
-    &text[..text.bytes().take_while(|byte| is_name_byte(*byte) || *byte == b'#').count()]
 }

@@ -2,7 +2,7 @@
 
 use super::module::{Entity, Kind};
 use super::options::Options;
-use crate::ir_text::{code_of, is_name_byte, label_of, references};
+use crate::ir_text::{code_of, is_name_byte, label_of, references, string_after};
 
 /// One check.
 #[derive(Clone)]
@@ -67,7 +67,7 @@ impl<'a> Pattern<'a> {
         let mut pieces = pieces(line, &|_| None);
         // Where and by what the file was compiled is no part of the test.
         if let Some((start, _)) = line.split_once("!DIFile(filename: \"")
-            && let Some(path) = line.split('"').nth(1)
+            && let Some(path) = string_after(line, "(filename: ").map(|path| &line[path])
         {
             pieces = self::pieces(start, &|_| None);
             pieces.push(Piece::Text("!DIFile(filename: \""));

@@ -6,6 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::selection::Selection;
+use crate::ir_text::{end_of_parentheses, first_global, is_numbered, names, references};
 use crate::program::Program;
 
 /// The linkages that only a definition can have.
@@ -90,8 +91,7 @@ impl<'a> Outline<'a> {
 
     fn add(&mut self, item: &'a str) {
         let is_function = is_definition(item) || item.starts_with("declare ");
-        let name = names_in(item).find(|name| !is_function || name.starts_with('@'));
-        let is_numbered = |name: &str| name[1..].starts_with(|first: char| first.is_ascii_digit());
+        let name = if is_function { first_global(item) } else { names(item).next() };
         // Some versions of LLVM allow no gap in the numbers of globals.
         let is_root = name.is_none_or(|name| match name.starts_with('@') {
             true => is_numbered(name),
@@ -134,9 +134,9 @@ impl<'a> Outline<'a> {
                 || text.starts_with('@') && (text.contains(" alias ") || text.contains(" ifunc "));
             let fate = if needs_bodies { Fate::Whole } else { of_referred };
             // A comdat that has the name of its global is not spelt out.
-            let own = names_in(text).find(|name| name.starts_with('@'));
-            let comdat = own.filter(|_| !is_declared).map(|name| name.replacen('@', "$", 1));
-            let referred = names_in(text).chain(comdat.as_deref());
+            let comdat =
+                first_global(text).filter(|_| !is_declared).map(|name| name.replacen('@', "$", 1));
+            let referred = names(text).chain(comdat.as_deref());
             let referred = referred.filter_map(|name| self.by_name.get(name));
             pending.extend(referred.map(|position| (*position, fate)));
         }
@@ -170,47 +170,12 @@ fn declaration(header: &str) -> String {
     let header = header.trim_start_matches("define ");
     let header =
         header.split_once(' ').filter(|it| LINKAGES.contains(&it.0)).map_or(header, |it| it.1);
-    let (mut depth, mut is_named, mut is_quoted) = (0, false, false);
-    let is_after_parameters = |letter: char| {
-        is_quoted ^= letter == '"';
-        is_named |= letter == '@' && !is_quoted;
-        let counts = is_named && !is_quoted;
-        depth += i32::from(counts && letter == '(') - i32::from(counts && letter == ')');
-        counts && letter == ')' && depth == 0
-    };
-    let (signature, rest) = header.split_once(is_after_parameters).unwrap_or((header, ""));
+    let name = references(header).find(|name| header[name.start..].starts_with('@'));
+    let end = name.and_then(|name| Some(name.end + end_of_parentheses(&header[name.end..])?));
+    let (signature, rest) = header.split_at(end.unwrap_or(header.len()));
     let is_allowed = |word: &&str| {
         word.ends_with("unnamed_addr") || word.starts_with("addrspace(") || word.starts_with('#')
     };
     let rest: Vec<&str> = rest.split_whitespace().take_while(is_allowed).collect();
-    format!("declare {signature}) {}\n", rest.join(" "))
-}
-
-/// Each word that starts with a sigil, outside strings.
-fn names_in(text: &str) -> impl Iterator<Item = &str> {
-    let (bytes, mut at) = (text.as_bytes(), 0);
-    let after_string =
-        |start: usize| text[start + 1..].find('"').map_or(text.len(), |end| start + end + 2);
-    std::iter::from_fn(move || {
-        loop {
-            let start = at;
-            at += 1;
-            match bytes.get(start)? {
-                b'"' => at = after_string(start),
-                b'@' | b'%' | b'$' | b'!' | b'#' => {
-                    if bytes.get(at) == Some(&b'"') {
-                        at = after_string(at);
-                    }
-                    while let Some(
-                        b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'.' | b'-' | b'$',
-                    ) = bytes.get(at)
-                    {
-                        at += 1;
-                    }
-                    return Some(&text[start..at]);
-                }
-                _ => {}
-            }
-        }
-    })
+    format!("declare {signature} {}\n", rest.join(" "))
 }
