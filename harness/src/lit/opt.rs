@@ -1,5 +1,6 @@
 use std::fs;
 use std::io::{self, Write};
+use std::rc::Rc;
 
 use inkwell::attributes::AttributeLoc;
 
@@ -143,7 +144,7 @@ impl<'a> Opt<'a> {
         let mut finish = || written = world.verify().and_then(|()| self.write(world));
         match self.pipeline() {
             Some(pipeline) => {
-                pipeline.apply_as_opt(world, machine.as_deref().copied(), &mut finish)?;
+                pipeline.apply_as_opt(world, machine.as_ref().map(|it| ***it), &mut finish)?;
             }
             None => finish(),
         }
@@ -167,7 +168,7 @@ impl<'a> Opt<'a> {
     }
 
     /// Applies `-mcpu` and `-mattr`. Without them the machine is the one that the triple implies.
-    fn choose_machine(&self, world: &IrWorld) -> Result<Option<Owned<Machine>>> {
+    fn choose_machine(&self, world: &IrWorld) -> Result<Option<Rc<Owned<Machine>>>> {
         let (triple, features) = (world.ir().triple(), self.features.join(",").to_lowercase());
         let has_target = !["", "unknown"].contains(&triple.split('-').next().unwrap_or_default());
         if !has_target {

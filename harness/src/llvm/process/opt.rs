@@ -4,8 +4,7 @@ use std::env;
 use std::ffi::{OsStr, c_void};
 
 use crate::llvm::ffi::FromC;
-use crate::llvm::sys::target_machine::LLVMRelocMode;
-use crate::llvm::{Ctx, Machine, Mod, Owned};
+use crate::llvm::{Ctx, Mod};
 
 unsafe extern "C" {
     safe fn irh_built_targets() -> *mut c_void;
@@ -20,13 +19,6 @@ shim! { Ctx:
 shim! { Mod:
     /// To LLVM's standard output, after what waits for standard error.
     pub fn print_to_output(self);
-}
-
-impl Machine {
-    /// For `-mcpu` and `-mattr`.
-    pub fn with_cpu(triple: &str, cpu: &str, features: &str) -> Result<Owned<Machine>, String> {
-        Machine::new(triple, cpu, features, LLVMRelocMode::LLVMRelocDefault)
-    }
 }
 
 /// Sets or removes a variable of the environment, in a forked process that has started no thread.

@@ -36,15 +36,24 @@ pub fn initialize_targets() {
 impl Machine {
     /// The machine that `opt` makes for a triple. Each thread keeps its own, as they are slow to make.
     pub fn shared(triple: &str) -> Result<Rc<Owned<Machine>>, String> {
+        Machine::with_cpu(triple, "", "")
+    }
+
+    /// The same, under `-mcpu` and `-mattr`.
+    pub fn with_cpu(triple: &str, cpu: &str, features: &str) -> Result<Rc<Owned<Machine>>, String> {
+        type Entry = ([String; 3], Rc<Owned<Machine>>);
         thread_local! {
-            static MACHINES: RefCell<Vec<(String, Rc<Owned<Machine>>)>> = const { RefCell::new(Vec::new()) };
+            static MACHINES: RefCell<Vec<Entry>> = const { RefCell::new(Vec::new()) };
         }
-        let known = MACHINES.with_borrow(|all| all.iter().find(|(key, _)| key == triple).cloned());
-        if let Some((_, machine)) = known {
+        let key = [triple, cpu, features];
+        let known =
+            MACHINES.with_borrow(|all| all.iter().find(|it| it.0 == key).map(|it| it.1.clone()));
+        if let Some(machine) = known {
             return Ok(machine);
         }
-        let machine = Rc::new(Machine::new(triple, "", "", LLVMRelocMode::LLVMRelocDefault)?);
-        MACHINES.with_borrow_mut(|all| all.push((triple.to_owned(), machine.clone())));
+        let machine =
+            Rc::new(Machine::new(triple, cpu, features, LLVMRelocMode::LLVMRelocDefault)?);
+        MACHINES.with_borrow_mut(|all| all.push((key.map(str::to_owned), machine.clone())));
         Ok(machine)
     }
 
