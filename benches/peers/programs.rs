@@ -1,9 +1,9 @@
-use std::fs;
 use std::num::NonZero;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 use std::time::Duration;
+use std::{env, fs};
 
 use ir_harness::prelude::*;
 
@@ -63,8 +63,8 @@ pub fn compare_mutants() -> Result {
 }
 
 pub fn compare_reduction() -> Result {
-    let [input, plugin, script, output] =
-        ["large.ll", "crashing.so", "crashes.sh", "small.ll"].map(scratch);
+    let [input, plugin, script, our_output, peer_output] =
+        ["large.ll", "crashing.so", "crashes.sh", "ours.ll", "peer.ll"].map(scratch);
     let clang = ["-S", "-emit-llvm", "-O1", "-Xclang", "-disable-llvm-passes", "-o"];
     stdout_of(llvm_tool("clang++").args(clang).args([&input, &source("large_module.cpp")]));
     stdout_of(
@@ -86,31 +86,29 @@ pub fn compare_reduction() -> Result {
     )?;
     fs::set_permissions(&script, fs::Permissions::from_mode(0o755))?;
 
-    let mut reduced = String::new();
-    let mut ours = || {
+    let profile = env::current_exe()?.ancestors().nth(2).expect("it is in `deps`").to_owned();
+    let mut ours = Command::new(profile.join("ir-harness"));
+    ours.args(["reduce", "--passes=crashing", "--load-pass-plugin"]).args([&plugin, &input]);
+    ours.arg("-o").arg(&our_output);
+    let mut llvm_reduce = llvm_tool("llvm-reduce");
+    llvm_reduce.arg("--test").arg(&script).arg("-o").args([&peer_output, &input]);
+    let run = |command: &mut Command| {
         time(1, || {
-            let test = |world: &IrWorld| {
-                world.load_plugin(&plugin).and_then(|()| world.run("crashing")).map(drop)
-            };
-            reduced = Program::load(&input)?.reduce(test)?.program().to_string();
+            stdout_of(command);
             Ok(())
         })
     };
-    let mut llvm_reduce = llvm_tool("llvm-reduce");
-    llvm_reduce.arg("--test").arg(&script).arg("-o").args([&output, &input]);
     let work = format!("reducing a crash in {} lines", fs::read_to_string(&input)?.lines().count());
-    side_by_side(&work, 1, &mut ours, "llvm-reduce", &mut || {
-        time(1, || {
-            stdout_of(&mut llvm_reduce);
-            Ok(())
-        })
-    })?;
-    let lines = |text: &str| text.lines().filter(|line| !line.is_empty()).count();
+    side_by_side(&work, 1, &mut || run(&mut ours), "llvm-reduce", &mut || run(&mut llvm_reduce))?;
+    let lines = |file: &Path| -> Result<usize> {
+        let is_code = |line: &&str| !line.is_empty() && !line.starts_with(';');
+        Ok(Program::load(file)?.text().lines().filter(is_code).count())
+    };
     println!(
         "{:<44} {:>9} {:>9}",
         "lines that are left",
-        lines(&reduced),
-        lines(Program::load(&output)?.text())
+        lines(&our_output)?,
+        lines(&peer_output)?
     );
     Ok(())
 }
