@@ -45,8 +45,14 @@ fn transform(file: &Path, repetitions: u32) -> Result<Duration> {
     for repetition in 0..=repetitions {
         let world = IrWorld::new();
         world.load(file)?;
+        settle_heap();
         total += time(1, || EhCleanup::new("enter", "leave").apply(&world).map(drop))?
             * repetition.min(1);
     }
     Ok(total / repetitions)
+}
+
+/// glibc merges freed chunks at the next large request, so the transform would pay for the parser's.
+fn settle_heap() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(4096)));
 }

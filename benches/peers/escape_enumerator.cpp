@@ -37,6 +37,9 @@ int main(int, char **Arguments) {
     SMDiagnostic Error;
     std::unique_ptr<Module> M = parseIRFile(Arguments[2], Error, Context);
     require(M && !verifyModule(*M), "reading the module");
+    // As `settle_heap` on our side.
+    void *volatile Large = std::malloc(4096);
+    std::free(Large);
     Clock::time_point Start = Clock::now();
     addHooks(*M);
     Total += Done < 0 ? Clock::duration{} : Clock::now() - Start;

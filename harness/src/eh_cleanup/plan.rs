@@ -1,7 +1,7 @@
 use super::funclets::{Funclets, switch_unwinding_locally};
 use super::pads::{Bypass, bypass};
 use super::unwinding::Unwinding;
-use crate::llvm::eh::{CallSite, Intrinsic, LandingPad, Personality, ScopePad};
+use crate::llvm::eh::{CallSite, Intrinsic, LandingPad, Personality, ScopePad, Site};
 use crate::llvm::{Block, Func, Inst, Opcode, Ty};
 
 /// Every place at which an exception can leave a function, and what stands in the way of a hook.
@@ -9,6 +9,8 @@ pub struct Plan {
     pub function: Func,
     /// Its own, or the one that it gets if it needs a pad.
     pub personality: Personality,
+    /// What the exit hook goes before: each `ret` and `resume`, or the call that takes its place.
+    pub exits: Vec<Inst>,
     /// Calls that may throw to the caller, in the function's order.
     pub throwing_calls: Vec<CallSite>,
     /// Those of them that must unwind as this `catchswitch` does, because they are in its handler.
@@ -33,6 +35,7 @@ impl Plan {
         let mut plan = Plan {
             function,
             personality,
+            exits: Vec::new(),
             throwing_calls: Vec::new(),
             calls_in_handlers: Vec::new(),
             open_edges: Vec::new(),
@@ -45,8 +48,11 @@ impl Plan {
         };
         // LLVM would delete the pads of a function that no exception may leave.
         let may_unwind = unwinding.may_leave(function) || unwinding.sees_faults(personality);
-        for block in function.blocks() {
-            plan.read_block(block, may_unwind.then_some(unwinding));
+        let mut first_cut = None;
+        let mut next = function.first_site();
+        while let Some(inst) = next {
+            plan.read_site(inst, may_unwind.then_some(unwinding), &mut first_cut);
+            next = inst.next_site();
         }
         plan
     }
@@ -56,42 +62,33 @@ impl Plan {
         !self.throwing_calls.is_empty() || !self.open_edges.is_empty()
     }
 
-    /// Whether the function needs only the hooks at its entry and its `ret`s and `resume`s.
-    pub fn is_empty(&self) -> bool {
-        !self.needs_pad() && self.bypassed_pads.is_empty() && self.limited_calls.is_empty()
-    }
-
-    /// Without `unwinding`, the function is left by no exception.
-    fn read_block(&mut self, block: Block, unwinding: Option<&Unwinding>) {
-        assert!(block.terminator().is_some(), "the module verifies");
-        let mut first_cut = None;
-        let mut next = block.first();
-        while let Some(inst) = next {
-            let inst = inst.skip_computation();
-            next = inst.next();
-            let opcode = inst.opcode();
-            if matches!(opcode, Opcode::LLVMCall | Opcode::LLVMInvoke)
-                && CallSite::of(inst).limits_effects()
-            {
+    /// Without `unwinding`, the function is left by no exception. `first_cut` is the first call to
+    /// become an `invoke` in the latest block that has one.
+    fn read_site(
+        &mut self,
+        inst: Inst,
+        unwinding: Option<&Unwinding>,
+        first_cut: &mut Option<CallSite>,
+    ) {
+        let site = inst.site();
+        match site {
+            Site::Call | Site::Invoke if CallSite::of(inst).limits_effects() => {
                 self.limited_calls.push(CallSite::of(inst));
             }
-            let Some(unwinding) = unwinding else { continue };
-            match opcode {
-                Opcode::LLVMCall => self.read_call(CallSite::of(inst), unwinding, &mut first_cut),
-                Opcode::LLVMAlloca => {
-                    if let Some(cut) = first_cut
-                        && inst.is_static_alloca()
-                    {
-                        self.pinned.push((inst, cut));
-                    }
-                }
-                Opcode::LLVMLandingPad => self.read_landing_pad(LandingPad::of(inst)),
-                Opcode::LLVMResume => self.exception_type = Some(inst.operand(0).ty()),
-                Opcode::LLVMCleanupPad => _ = self.funclets(),
-                Opcode::LLVMCleanupRet => self.read_edge(inst, ScopePad::ended_by(inst)),
-                Opcode::LLVMCatchSwitch => self.read_edge(inst, ScopePad::of(inst)),
-                _ => {}
-            }
+            Site::Return => self.exits.push(departing_call(self.function, inst).unwrap_or(inst)),
+            Site::Resume => self.exits.push(inst),
+            _ => {}
+        }
+        let Some(unwinding) = unwinding else { return };
+        match site {
+            Site::Call => self.read_call(CallSite::of(inst), unwinding, first_cut),
+            Site::StaticAlloca => self.pin(inst, *first_cut),
+            Site::LandingPad => self.read_landing_pad(LandingPad::of(inst)),
+            Site::Resume => self.exception_type = Some(inst.operand(0).ty()),
+            Site::CleanupPad => _ = self.funclets(),
+            Site::CleanupReturn => self.read_edge(inst, ScopePad::ended_by(inst)),
+            Site::CatchSwitch => self.read_edge(inst, ScopePad::of(inst)),
+            Site::Invoke | Site::Return | Site::Other => {}
         }
     }
 
@@ -104,10 +101,7 @@ impl Plan {
     ) {
         match call.intrinsic() {
             None | Some(Intrinsic::Throwing) => {}
-            Some(Intrinsic::Pinned) => {
-                self.pinned.extend(first_cut.map(|cut| (call.inst(), cut)));
-                return;
-            }
+            Some(Intrinsic::Pinned) => return self.pin(call.inst(), *first_cut),
             Some(_) => return,
         }
         let may_throw = unwinding.may_throw(call) || unwinding.sees_faults(self.personality);
@@ -115,7 +109,8 @@ impl Plan {
             return;
         }
         // The exit hook comes before a call that takes the function's place.
-        if call.inst().block().and_then(|it| exit_point(self.function, it)) == Some(call.inst()) {
+        let end = call.inst().block().and_then(Block::last).expect("the module verifies");
+        if end.site() == Site::Return && departing_call(self.function, end) == Some(call.inst()) {
             return;
         }
         if let funclet @ Some(_) = call.funclet() {
@@ -126,7 +121,14 @@ impl Plan {
             }
         }
         self.throwing_calls.push(call);
-        first_cut.get_or_insert(call);
+        if first_cut.is_none_or(|cut| cut.inst().block() != call.inst().block()) {
+            *first_cut = Some(call);
+        }
+    }
+
+    fn pin(&mut self, inst: Inst, first_cut: Option<CallSite>) {
+        let cut = first_cut.filter(|cut| cut.inst().block() == inst.block());
+        self.pinned.extend(cut.map(|cut| (inst, cut)));
     }
 
     fn read_edge(&mut self, end: Inst, exited: ScopePad) {
@@ -143,16 +145,6 @@ impl Plan {
 
     fn funclets(&mut self) -> &mut Funclets {
         self.funclets.get_or_insert_with(|| Funclets::of(self.function))
-    }
-}
-
-/// What the exit hook goes before, if the block ends by leaving the function.
-pub fn exit_point(function: Func, block: Block) -> Option<Inst> {
-    let end = block.last().expect("the module verifies");
-    match end.opcode() {
-        Opcode::LLVMResume => Some(end),
-        Opcode::LLVMRet => Some(departing_call(function, end).unwrap_or(end)),
-        _ => None,
     }
 }
 

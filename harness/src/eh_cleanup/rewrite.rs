@@ -4,7 +4,7 @@ use super::hooks::Hooks;
 use super::inserter::Inserter;
 use super::pads::Bypass;
 use super::personality::Personalities;
-use super::plan::{Plan, exit_point};
+use super::plan::Plan;
 use super::split::Splitter;
 use crate::llvm::eh::{Clause, LandingPad, PhiNode, ScopePad, SourceLocation};
 use crate::llvm::emit::{Flags, Predicate};
@@ -25,18 +25,18 @@ enum Loose {
 }
 
 impl Rewriter<'_> {
-    /// Hooks the entry, and each `ret` and `resume`.
-    pub fn add_hooks(&self, function: Func) {
-        self.hook_entry(function);
-        for exit in function.blocks().filter_map(|block| exit_point(function, block)) {
+    pub fn carry_out(&self, plan: &Plan) {
+        plan.pinned.iter().for_each(|&(inst, cut)| hoist(inst, cut.inst()));
+        self.hook_entry(plan.function);
+        for &exit in &plan.exits {
             Inserter::before(exit, location_for(exit)).call(self.hooks.exit, &[], None);
+        }
+        if plan.needs_pad() || !plan.bypassed_pads.is_empty() {
+            self.hook_unwinding(plan);
         }
     }
 
-    /// Adds those hooks too.
-    pub fn carry_out(&self, plan: &Plan) {
-        plan.pinned.iter().for_each(|&(inst, cut)| hoist(inst, cut.inst()));
-        self.add_hooks(plan.function);
+    fn hook_unwinding(&self, plan: &Plan) {
         let (mut splitter, mut loose) = (Splitter::default(), Vec::new());
         if plan.needs_pad() {
             let pad = self.add_exit_pad(plan);

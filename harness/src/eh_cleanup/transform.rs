@@ -74,7 +74,7 @@ impl Pass for EhCleanup {
             hooks: &existing,
             personalities: &personalities,
         };
-        let mut plans = Vec::new();
+        let mut plans = Vec::with_capacity(functions.chosen.len());
         for function in prefetched(module, &functions.chosen) {
             let plan = Plan::new(function, personalities.of(function), &unwinding);
             if let Some(reason) = refusals.reason(&plan) {
@@ -83,7 +83,7 @@ impl Pass for EhCleanup {
                     label(*function)
                 )));
             }
-            plans.extend((!plan.is_empty()).then_some(plan));
+            plans.push(plan);
         }
         world.editing(|| {
             let hooks = self.hooks.declare(module);
@@ -120,7 +120,6 @@ impl Functions {
         (sorted, reasons)
     }
 
-    /// `plans` are those of the chosen functions that are not empty, in order.
     fn rewrite(&self, rewriter: &Rewriter, plans: Vec<Plan>) {
         if self.chosen.is_empty() {
             return;
@@ -131,16 +130,10 @@ impl Functions {
             effects.correct_function(function);
             calls_in(function).for_each(|call| effects.correct_call(call));
         }
-        let mut plans = plans.into_iter().peekable();
-        for function in prefetched(module, &self.chosen) {
-            effects.correct_function(function);
-            match plans.next_if(|plan| plan.function == function) {
-                Some(plan) => {
-                    plan.limited_calls.iter().for_each(|&call| effects.correct_call(call));
-                    rewriter.carry_out(&plan);
-                }
-                None => rewriter.add_hooks(function),
-            }
+        for plan in plans {
+            effects.correct_function(plan.function);
+            plan.limited_calls.iter().for_each(|&call| effects.correct_call(call));
+            rewriter.carry_out(&plan);
         }
     }
 }

@@ -163,15 +163,49 @@ SHIM BasicBlock *irh_Inst_cut_block_after(Instruction *I) {
   return Tail;
 }
 
-SHIM Instruction *irh_Inst_skip_computation(Instruction *I) {
-  while (!I->isTerminator() && !I->isEHPad() && !isa<CallInst, AllocaInst>(I))
-    I = &*std::next(I->getIterator());
-  return I;
+SHIM rust::Site irh_Inst_site(Instruction *I) {
+  using Site = rust::Site;
+  switch (I->getOpcode()) {
+  case Instruction::Call:
+    return Site::Call;
+  case Instruction::Invoke:
+    return Site::Invoke;
+  case Instruction::Alloca:
+    return cast<AllocaInst>(I)->isStaticAlloca() ? Site::StaticAlloca : Site::Other;
+  case Instruction::Ret:
+    return Site::Return;
+  case Instruction::Resume:
+    return Site::Resume;
+  case Instruction::LandingPad:
+    return Site::LandingPad;
+  case Instruction::CleanupPad:
+    return Site::CleanupPad;
+  case Instruction::CleanupRet:
+    return Site::CleanupReturn;
+  case Instruction::CatchSwitch:
+    return Site::CatchSwitch;
+  default:
+    return Site::Other;
+  }
 }
 
-SHIM bool irh_Inst_is_static_alloca(Instruction *I) {
-  auto *Alloca = dyn_cast<AllocaInst>(I);
-  return Alloca && Alloca->isStaticAlloca();
+static Instruction *siteFrom(BasicBlock *Block, BasicBlock::iterator At) {
+  while (true) {
+    for (; At != Block->end(); ++At)
+      if (irh_Inst_site(&*At) != rust::Site::Other)
+        return &*At;
+    if (!(Block = Block->getNextNode()))
+      return nullptr;
+    At = Block->begin();
+  }
+}
+
+SHIM Instruction *irh_Func_first_site(Function *F) {
+  return siteFrom(&F->front(), F->front().begin());
+}
+
+SHIM Instruction *irh_Inst_next_site(Instruction *I) {
+  return siteFrom(I->getParent(), std::next(I->getIterator()));
 }
 
 SHIM Value *irh_Inst_case_leading_to(Instruction *I, uint32_t Successor) {

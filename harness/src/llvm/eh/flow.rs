@@ -28,9 +28,6 @@ shim! { Inst:
     ///
     /// Takes time in what it moves, so it leaves the phis of the successors to the caller.
     pub fn cut_block_after(self) -> Block;
-    /// This or the first after it that is a call, an `alloca`, a pad or its block's terminator.
-    pub fn skip_computation(self) -> Inst;
-    pub fn is_static_alloca(self) -> bool;
     /// Whether it may read or write.
     pub fn touches_memory(self) -> bool;
     /// Puts this instruction in the place of `old`, under its name and with its metadata.

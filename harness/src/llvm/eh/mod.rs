@@ -11,6 +11,7 @@ mod jump;
 mod pad;
 mod personality;
 mod platform;
+mod site;
 
 pub use self::call_site::CallSite;
 pub use self::flow::{Comparison, PhiNode};
@@ -19,3 +20,4 @@ pub use self::intrinsic::Intrinsic;
 pub use self::pad::{Clause, LandingPad, ScopePad};
 pub use self::personality::Personality;
 pub use self::platform::Platform;
+pub use self::site::Site;

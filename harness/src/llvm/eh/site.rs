@@ -1,0 +1,30 @@
+//! A walk over only those instructions that matter to how a function is left.
+
+use crate::llvm::{Func, Inst};
+
+shim_enum! {
+    pub enum Site {
+        /// The walk skips it.
+        Other,
+        Call,
+        Invoke,
+        StaticAlloca,
+        Return,
+        Resume,
+        LandingPad,
+        CleanupPad,
+        CleanupReturn,
+        CatchSwitch,
+    }
+}
+
+shim! { Func:
+    /// Of a function with a body.
+    pub fn first_site(self) -> Option<Inst>;
+}
+
+shim! { Inst:
+    pub fn site(self) -> Site;
+    /// In the order of the function's text.
+    pub fn next_site(self) -> Option<Inst>;
+}
