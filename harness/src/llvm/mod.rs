@@ -22,20 +22,11 @@ pub mod process;
 pub mod read;
 mod rewrite;
 mod runtime;
+pub mod version;
 
 use inkwell::llvm_sys as sys;
 
 pub use self::ffi::Owned;
 pub use self::ir::*;
 pub use self::runtime::*;
-
-/// The major version of the LLVM in use.
-pub const LLVM_MAJOR: u32 = match u32::from_str_radix(env!("IR_HARNESS_LLVM_MAJOR"), 10) {
-    Ok(major) => major,
-    Err(_) => panic!("the build script sets a number"),
-};
-
-/// The folder with the tools of the LLVM in use, such as `opt` and `llvm-config`.
-pub fn llvm_bin_dir() -> &'static std::path::Path {
-    env!("IR_HARNESS_LLVM_BIN_DIR").as_ref()
-}
+pub use self::version::{LLVM_MAJOR, llvm_bin_dir};

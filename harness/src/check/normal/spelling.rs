@@ -3,21 +3,21 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::LLVM_MAJOR;
 use crate::ir_text::{before, find_outside_strings};
+use crate::llvm::version::{HAS_CAPTURES, HAS_DEBUG_RECORDS, PRINTS_SPLATS};
 
 pub fn respell(line: &str) -> Cow<'_, str> {
     let mut line = Cow::Borrowed(line);
     if line.starts_with('!') {
         remove_build_machine(&mut line);
     }
-    if LLVM_MAJOR < 19 {
+    if !HAS_DEBUG_RECORDS {
         use_debug_record(&mut line);
     }
-    if LLVM_MAJOR < 20 {
+    if !PRINTS_SPLATS {
         use_splats(&mut line);
     }
-    if LLVM_MAJOR < 21 {
+    if !HAS_CAPTURES {
         use_captures(&mut line);
     }
     line

@@ -1,5 +1,6 @@
 use super::metadata::by_contents;
 use super::{RUNS_TO_CONFIRM, first_different_function};
+use crate::llvm::version::HAS_DEBUG_RECORDS;
 use crate::oracle::Promise;
 use crate::oracle::blame::diff;
 use crate::oracle::examination::{Examination, Fault};
@@ -59,8 +60,8 @@ impl Examination<'_> {
         };
         let (pass, function) =
             (self.guilty_pass(differ_after), first_different_function(&one, &other));
-        // Before LLVM 19 debug information is instructions, which LLVM's passes often trip over.
-        if crate::LLVM_MAJOR < 19 && !self.log.is_users(pass.as_deref()) {
+        // LLVM's passes often trip over debug information that is instructions.
+        if !HAS_DEBUG_RECORDS && !self.log.is_users(pass.as_deref()) {
             self.note("makes other code with debug information than without");
             return Ok(());
         }
