@@ -178,3 +178,15 @@ fn a_pad_may_be_entered_for_an_exception_that_it_does_not_name() {
     );
     fails(declarations, &function("catch ptr @A", "%matches"), &cleanup, "calls @handle()");
 }
+
+#[rstest]
+#[case("writeonly")]
+#[case("initializes((0, 8))")]
+#[cfg(feature = "llvm22-1")]
+fn both_sides_may_read_back_what_a_callee_may_have_written(#[case] promise: &str) {
+    let function = |promise| {
+        format!("i64 @(ptr {promise} %p) {{ call void @g()  %v = load i64, ptr %p  ret i64 %v }}")
+    };
+    refines("declare void @g()", &function(promise), &function(promise));
+    fails("declare void @g()", &function(""), &function(promise), "poison");
+}

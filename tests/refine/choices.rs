@@ -86,3 +86,16 @@ fn an_access_that_is_aligned_by_luck_is_undefined() {
     };
     refines("", &function(4), &function(8));
 }
+
+#[test]
+fn an_operation_with_nsz_may_be_repeated() {
+    let function = |flag, second| {
+        format!(
+            "<2 x float> @(i1 %x) {{ %a = uitofp i1 %x to float  %b = fadd {flag} float %a, %a
+            %c = fadd {flag} float %a, %a  %v = insertelement <2 x float> poison, float %b, i32 0
+            %r = insertelement <2 x float> %v, float {second}, i32 1  ret <2 x float> %r }}"
+        )
+    };
+    refines("", &function("nsz", "%b"), &function("nsz", "%c"));
+    fails("", &function("", "%b"), &function("nsz", "%b"), "0.0");
+}

@@ -153,3 +153,16 @@ fn a_masked_load_may_become_a_plain_one_of_its_alignment() {
     assert!(!matches!(verdict("", &masked, &plain(4)), Verdict::Fails(_)));
     fails("", &masked, &plain(8), "misaligned");
 }
+
+#[test]
+fn noalias_holds_for_null_too_where_that_is_valid() {
+    let function = |promise, result| {
+        format!(
+            "i8 @(ptr {promise} %p, ptr %q) null_pointer_is_valid {{
+            store i8 1, ptr %p  store i8 2, ptr %q  %v = load i8, ptr %p  ret i8 {result} }}"
+        )
+    };
+    let verdict = verdict("", &function("noalias", "%v"), &function("noalias", "1"));
+    assert!(!matches!(verdict, Verdict::Fails(_)), "{verdict}");
+    fails("", &function("", "%v"), &function("", "1"), "returns 1");
+}

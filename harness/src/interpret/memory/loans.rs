@@ -198,7 +198,9 @@ impl Loans {
         is_write: bool,
     ) -> Verdict {
         if pointer.provenance.0 == Provenance::ANY.0 {
-            self.note_write(object.provenance, is_write);
+            if is_write {
+                self.note_write(object.provenance);
+            }
             return Verdict::Allowed;
         }
         let (mut through, remaining) = self.nearest_open(pointer.provenance.loan());
@@ -276,14 +278,12 @@ impl Loans {
     }
 
     /// What a call has written it may read back, however it wrote it.
-    fn note_write(&mut self, object: Provenance, is_write: bool) {
-        if is_write {
-            for loan in self.open.iter_mut().filter(|loan| loan.object == object) {
-                loan.is_written = true;
-                loan.initializes.clear();
-            }
-            self.calls.iter_mut().for_each(|call| _ = call.written.insert(object));
+    pub(super) fn note_write(&mut self, object: Provenance) {
+        for loan in self.open.iter_mut().filter(|loan| loan.object == object) {
+            loan.is_written = true;
+            loan.initializes.clear();
         }
+        self.calls.iter_mut().for_each(|call| _ = call.written.insert(object));
     }
 
     /// Whether no `nofree` forbids freeing an object through this pointer.

@@ -83,6 +83,11 @@ impl Memory {
         self.loans.grant(&self.objects[provenance.slot()], provenance, wanted)
     }
 
+    /// Lets the open calls read an object that they promised to write first.
+    pub fn count_as_written(&mut self, provenance: Provenance) {
+        self.loans.note_write(provenance.object());
+    }
+
     /// What may be done through a pointer once all open calls have ended.
     pub fn lasting_access(&self, provenance: Provenance) -> Access {
         self.loans.lasting_access(provenance)

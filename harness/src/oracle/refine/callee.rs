@@ -322,6 +322,10 @@ impl Outside<'_> {
             return Err(Stop::new(Reason::Halted));
         }
         for ((reach, start), nth) in recorded.reach.iter().zip(starts).zip(0u32..) {
+            // The earlier run has counted all that the callee may write as written, and so may read it.
+            if let Some(start) = start.filter(|_| reach.access.write && self.side == AFTER) {
+                machine.memory.count_as_written(start.provenance);
+            }
             if !reach.access.write
                 || scene.writes(number) >> (nth % 32) & 1 == 0 && !reach.must_write
             {

@@ -58,6 +58,11 @@ pub fn replay(answers: Vec<Answer>) -> Steering {
 /// Answers at random, and alike on both sides as long as they ask alike.
 pub fn steer(seed: u64) -> Option<Steering> {
     let answer = move |index: usize, choice: &Choice| {
+        let index = match (choice.kind, &choice.domain) {
+            // Equal zeros get equal answers, since a pass may repeat an `nsz` operation.
+            (ChoiceKind::ZeroSign, Domain::OneOf(options)) => usize::from(options[0].is_zero()),
+            _ => index,
+        };
         let mut random = Random(seed.wrapping_add(index as u64));
         match &choice.domain {
             // A machine makes these alike each time, so a pass that repeats an operation is harmless.

@@ -22,6 +22,16 @@ const INERT_BUNDLES: [&str; 4] = ["funclet", "deopt", "kcfi", "convergencectrl"]
 pub const LABEL_BITS: &str = "the bits of a `blockaddress` are seen";
 
 impl Pair<'_> {
+    /// Where null is valid it leads to memory, but no access through it is held against `noalias` and its kin.
+    pub fn lends_null(&self, subject: &Subject, arguments: &[Value]) -> bool {
+        let attributes = &self.programs[BEFORE].functions[subject.functions[BEFORE]].attributes;
+        let mut parameters = arguments.iter().zip(&attributes.parameters);
+        attributes.function.null_is_valid
+            && parameters.any(|(argument, set)| {
+                set.constrains_memory && matches!(argument, Value::Pointer(it) if it.is_null())
+            })
+    }
+
     pub fn has_seen_label_bits(&self, mismatch: &Mismatch) -> bool {
         let functions = &self.programs[BEFORE].functions;
         self.machines[BEFORE].memory.objects().any(|object| {

@@ -69,6 +69,9 @@ impl Pair<'_> {
             mismatch.doubt =
                 Some("a poison lane is stored in one byte with other lanes".to_owned());
         }
+        if self.lends_null(subject, &before.arguments) {
+            mismatch.doubt = Some("the attributes of a null pointer are not checked".to_owned());
+        }
         if self.has_seen_label_bits(&mismatch) {
             mismatch.doubt = Some(LABEL_BITS.to_owned());
         }
