@@ -83,6 +83,23 @@ fn a_struct_of_parsed_text_is_used_and_given_names(world: &IrWorld) -> Result {
 }
 
 #[ir_test]
+fn later_text_uses_a_struct_without_defining_it(world: &IrWorld) -> Result {
+    ir!(world, struct Outer { key: i8, inner: [1 x Inner] } struct Inner { value: i16 });
+    let invalid = "define void @broken(%Outer %s) {\n  %x = add i8 %x, 1\n  ret void\n}";
+    assert_contains(world.parse(invalid).unwrap_err().to_string(), "does not verify");
+    assert_contains(
+        world.parse("@g = external global %Other").unwrap_err().to_string(),
+        "<text>:1:22",
+    );
+    world.parse(
+        "define i16 @value(%Outer %s) {\n  %v = extractvalue %Outer %s, 1, 0, 0\n  ret i16 %v\n}",
+    )?;
+    let f = ir!(world, fn f() -> i16 { @value(%Outer { key: 1, inner: [%Inner { value: 5 }] }) });
+    assert_eq!(world.interpret(f).call(())?.result::<i16>()?, 5);
+    Ok(())
+}
+
+#[ir_test]
 fn a_struct_by_value_in_memory(world: &IrWorld) {
     let f = ir!(world, struct Big { cells: [9 x i8] } fn f(#[byval(Big)] p: *Big););
     assert_contains(f.to_string(), "(ptr byval(%Big))");

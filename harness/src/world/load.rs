@@ -128,7 +128,11 @@ impl IrWorld {
         module.globals().into_iter().for_each(|global| trial.ir().add_stand_in(global));
         trial.ir().add_comdats_of(module);
         trial.ir().set_data_layout(&layout);
-        let parsed = trial.parsing(source, || source.parse_into(trial.ir(), target));
+        let borrowed = source.types_borrowed(self.ctx());
+        let parsed = trial.parsing(source, || {
+            trial.ctx().copy_structs(&borrowed)?;
+            source.add_to(trial.ir(), target)
+        });
         parsed.map_err(|error| error.map_message(explain_redefinition))?;
         // IR that was built for one target would mean something else under another.
         let mut target = target.clone();
@@ -140,7 +144,7 @@ impl IrWorld {
         }
 
         let marks = Marks::of(module);
-        let added = self.parsing(source, || source.parse_into(module, &target)).and_then(|()| {
+        let added = self.parsing(source, || source.add_to(module, &target)).and_then(|()| {
             if keeps_triple {
                 marks.restore_triple()
             } else {
@@ -156,7 +160,7 @@ impl IrWorld {
         });
         if self.check_usable().is_ok() {
             if added.is_err() {
-                marks.roll_back();
+                marks.roll_back(borrowed);
             }
             self.share_layout_with_sequence(module);
         }

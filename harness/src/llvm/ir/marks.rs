@@ -59,8 +59,8 @@ impl Marks {
         self.module.set_exact_triple(&self.triple);
     }
 
-    /// Nothing that was there before uses what was added.
-    pub fn roll_back(self) {
+    /// Nothing that was there before uses what was added. The structs in `kept` keep their names.
+    pub fn roll_back(self, mut kept: FxHashSet<Ty>) {
         let (module, added) = (self.module, self.added_globals());
         let structs = module.named_structs();
         added.iter().for_each(|global| global.drop_contents());
@@ -72,7 +72,7 @@ impl Marks {
             }
         }
         // The context keeps every struct, and would rename the next one of the same name.
-        let kept: FxHashSet<Ty> = module.named_structs().into_iter().collect();
+        kept.extend(module.named_structs());
         structs.iter().filter(|ty| !kept.contains(ty)).for_each(|ty| ty.set_struct_name(""));
         module.erase_unused_comdats();
         module.set_assembly(&self.assembly);

@@ -2,6 +2,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/AsmParser/LLParser.h"
+#include "llvm/AsmParser/SlotMapping.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/AutoUpgrade.h"
 #include "llvm/IR/DebugInfo.h"
@@ -33,28 +34,42 @@ static auto layoutCallback(rust::LayoutChooser Chooser) {
 
 // Leaves out the debug-info upgrade, which is fatal on IR that does not verify.
 SHIM rust::String irh_Mod_parse_text(Module *M, rust::str Name, rust::Slice<uint8_t> Text,
-                                     rust::LayoutChooser Chooser) {
+                                     rust::Slice<Type *> Structs, rust::LayoutChooser Chooser) {
+  // The parser takes names from outside only to read a lone type, and the token after it.
+  StringRef Preamble = "i1 = ";
+  std::string Buffer = (Preamble + toStringRef(Text.ref())).str();
   SourceMgr Sources;
-  Sources.AddNewSourceBuffer(MemoryBuffer::getMemBufferCopy(toStringRef(Text.ref()), Name.ref()),
-                             {});
+  Sources.AddNewSourceBuffer(
+      MemoryBuffer::getMemBuffer(StringRef(Buffer).drop_front(Preamble.size()), Name.ref()), {});
   SMDiagnostic Error;
-  LLParser Parser(Sources.getMemoryBuffer(1)->getBuffer(), Sources, Error, M, nullptr,
-                  M->getContext());
+  LLParser Parser(Buffer, Sources, Error, M, nullptr, M->getContext());
+  SlotMapping Known;
+  for (Type *Struct : Structs.ref())
+    Known.NamedTypes[Struct->getStructName()] = Struct;
+  Type *Lone;
+  unsigned Read;
+  Parser.parseTypeAtBeginning(Lone, Read, &Known);
   if (!Parser.Run(/*UpgradeDebugInfo=*/false, layoutCallback(Chooser)))
     return nullptr;
   return printed([&](raw_ostream &Out) { Error.print(nullptr, Out, /*ShowColors=*/false); });
 }
 
-SHIM rust::Vec<Type *> irh_Ctx_structs_named_in(LLVMContext *Context, rust::Slice<uint8_t> Text) {
+SHIM rust::Vec<Type *> irh_Ctx_structs_named_in(LLVMContext *Context, rust::Slice<uint8_t> Text,
+                                               bool OnlyDefined) {
   SourceMgr Sources;
   Sources.AddNewSourceBuffer(MemoryBuffer::getMemBufferCopy(toStringRef(Text.ref())), {});
   SMDiagnostic Error;
   LLLexer Lexer(Sources.getMemoryBuffer(1)->getBuffer(), Sources, Error, *Context);
   SmallVector<Type *> Structs;
-  while (Lexer.Lex() != lltok::Eof)
+  Type *Latest = nullptr;
+  while (Lexer.Lex() != lltok::Eof) {
     if (Lexer.getKind() == lltok::LocalVar)
-      if (Type *Struct = StructType::getTypeByName(*Context, Lexer.getStrVal()))
-        Structs.push_back(Struct);
+      Latest = StructType::getTypeByName(*Context, Lexer.getStrVal());
+    if (Latest && Lexer.getKind() == (OnlyDefined ? lltok::kw_type : lltok::LocalVar))
+      Structs.push_back(Latest);
+    if (Lexer.getKind() != lltok::LocalVar && Lexer.getKind() != lltok::equal)
+      Latest = nullptr;
+  }
   return list<Type *>(Structs);
 }
 

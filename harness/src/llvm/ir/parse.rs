@@ -1,5 +1,7 @@
 use std::ptr::NonNull;
 
+use rustc_hash::FxHashSet;
+
 use super::{Ctx, Mod, Ty};
 use crate::llvm::ffi::{ErrorSlot, FromC, RawSlice, fallible};
 use crate::llvm::{Machine, Owned};
@@ -25,19 +27,30 @@ pointer_types! {
 }
 
 shim! { Mod:
-    fn parse_text(self, name: &str, text: &[u8], chooser: LayoutChooser) -> Option<String>;
+    fn parse_text(self, name: &str, text: &[u8], structs: &[Ty], chooser: LayoutChooser) -> Option<String>;
     /// Strips debug info that is of an old format. Fatal on a module that does not verify.
     pub fn upgrade_debug_info(self);
     pub fn has_current_debug_info(self) -> bool;
 }
 
 shim! { Ctx:
-    fn structs_named_in(self, text: &[u8]) -> Vec<Ty>;
+    fn structs_named_in(self, text: &[u8], only_defined: bool) -> Vec<Ty>;
     fn parse_bitcode(self, name: &str, bytes: &[u8], chooser: LayoutChooser, error: ErrorSlot) -> Option<Owned<Mod>>;
 }
 
 shim! { LayoutChoice:
     fn set(self, layout: &str);
+}
+
+impl Ctx {
+    /// Defines the structs among `types`, which are of another context and include all their parts.
+    pub fn copy_structs(self, types: &FxHashSet<Ty>) -> Result<(), String> {
+        // A struct that is not literal prints as its definition.
+        let lines = types.iter().map(|ty| format!("{ty}\n"));
+        let definitions: String = lines.filter(|line| line.starts_with('%')).collect();
+        let source = Source { name: "<structs>", bytes: definitions.as_bytes() };
+        source.parse(self, &TargetOverride::default()).map(drop)
+    }
 }
 
 impl Source<'_> {
@@ -47,7 +60,27 @@ impl Source<'_> {
 
     /// The context's structs whose names the text mentions. None for bitcode.
     pub fn structs_named(&self, context: Ctx) -> Vec<Ty> {
-        if self.is_bitcode() { Vec::new() } else { context.structs_named_in(self.bytes) }
+        if self.is_bitcode() { Vec::new() } else { context.structs_named_in(self.bytes, false) }
+    }
+
+    /// Those of them that the text does not define itself.
+    fn structs_borrowed(&self, context: Ctx) -> Vec<Ty> {
+        let mut named: FxHashSet<Ty> = self.structs_named(context).into_iter().collect();
+        if !named.is_empty() {
+            context.structs_named_in(self.bytes, true).iter().for_each(|ty| _ = named.remove(ty));
+        }
+        named.into_iter().collect()
+    }
+
+    /// The structs that the text borrows, and all the types inside them.
+    pub fn types_borrowed(&self, context: Ctx) -> FxHashSet<Ty> {
+        let (mut pending, mut types) = (self.structs_borrowed(context), FxHashSet::default());
+        while let Some(ty) = pending.pop() {
+            if types.insert(ty) {
+                pending.extend(ty.contained_types());
+            }
+        }
+        types
     }
 
     /// The module is not verified. Fails with LLVM's message.
@@ -64,7 +97,21 @@ impl Source<'_> {
 
     /// Adds text to a module, which keeps a part of it if this fails.
     pub fn parse_into(&self, module: Mod, target: &TargetOverride) -> Result<(), String> {
-        module.parse_text(self.name, self.bytes, target.chooser()).map_or(Ok(()), Err)
+        self.parse_with(&[], module, target)
+    }
+
+    /// The same, for text that may use the named structs of the module's context.
+    pub fn add_to(&self, module: Mod, target: &TargetOverride) -> Result<(), String> {
+        self.parse_with(&self.structs_borrowed(module.context()), module, target)
+    }
+
+    fn parse_with(
+        &self,
+        structs: &[Ty],
+        module: Mod,
+        target: &TargetOverride,
+    ) -> Result<(), String> {
+        module.parse_text(self.name, self.bytes, structs, target.chooser()).map_or(Ok(()), Err)
     }
 }
 
