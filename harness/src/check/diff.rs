@@ -86,6 +86,9 @@ fn marked_lines<'a>(old: &[&'a str], new: &[&'a str]) -> Vec<(char, &'a str)> {
 
 /// Pairs of positions, and last the pair of ends. Myers's search is quadratic in the differences,
 /// so it only fills the gaps between anchors.
+///
+/// `similar`'s own patience diff would not do: it pairs other lines in a quarter of real diffs,
+/// which would change users' snapshots, and it is quadratic too.
 fn common_lines(old: &[&str], new: &[&str]) -> Vec<(usize, usize)> {
     let (mut pairs, mut done) = (Vec::new(), (0, 0));
     for anchor in anchors(old, new).into_iter().chain([(old.len(), new.len())]) {
