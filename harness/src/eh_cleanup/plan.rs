@@ -9,6 +9,8 @@ pub struct Plan {
     pub function: Func,
     /// Its own, or the one that it gets if it needs a pad.
     pub personality: Personality,
+    /// What the entry hook goes before: the first instruction that is no `alloca`.
+    pub start: Inst,
     /// What the exit hook goes before: each `ret` and `resume`, or the call that takes its place.
     pub exits: Vec<Inst>,
     /// Calls that may throw to the caller, in the function's order.
@@ -35,6 +37,7 @@ impl Plan {
         let mut plan = Plan {
             function,
             personality,
+            start: function.after_allocas(),
             exits: Vec::new(),
             throwing_calls: Vec::new(),
             calls_in_handlers: Vec::new(),
@@ -60,6 +63,12 @@ impl Plan {
     /// Whether some exceptions need a new pad to land on.
     pub fn needs_pad(&self) -> bool {
         !self.throwing_calls.is_empty() || !self.open_edges.is_empty()
+    }
+
+    /// Carrying a plan out is mostly waiting for memory, as its instructions were read long ago.
+    pub fn prefetch(&self) {
+        let calls = self.throwing_calls.iter().take(8).map(|call| call.inst());
+        calls.chain(self.exits.last().copied()).chain([self.start]).for_each(Inst::prefetch);
     }
 
     /// Without `unwinding`, the function is left by no exception. `first_cut` is the first call to

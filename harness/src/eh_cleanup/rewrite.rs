@@ -27,7 +27,7 @@ enum Loose {
 impl Rewriter<'_> {
     pub fn carry_out(&self, plan: &Plan) {
         plan.pinned.iter().for_each(|&(inst, cut)| hoist(inst, cut.inst()));
-        self.hook_entry(plan.function);
+        self.hook_entry(plan);
         for &exit in &plan.exits {
             Inserter::before(exit, location_for(exit)).call(self.hooks.exit, &[], None);
         }
@@ -51,11 +51,10 @@ impl Rewriter<'_> {
         loose.into_iter().for_each(|(invoke, lack)| tie_up(invoke, lack, &mut phi_inputs));
     }
 
-    fn hook_entry(&self, function: Func) {
-        let mut entry = function.entry().expect("the function has a body").instructions();
-        let first = entry.find(|inst| !matches!(inst.opcode(), Opcode::LLVMAlloca));
-        let here =
-            Inserter::before(first.expect("the module verifies"), function.opening_location());
+    fn hook_entry(&self, plan: &Plan) {
+        // What was hoisted may have come before the planned start.
+        let start = if plan.pinned.is_empty() { plan.start } else { plan.function.after_allocas() };
+        let here = Inserter::before(start, plan.function.opening_location());
         let address = self.hooks.passes_return_address.then(|| {
             let this_frame = self.module.context().int_type(32).zero();
             here.call(self.module.declare_return_address(), &[this_frame], None)

@@ -88,7 +88,7 @@ impl Pass for EhCleanup {
         world.editing(|| {
             let hooks = self.hooks.declare(module);
             unwinding.correct_labels();
-            functions.rewrite(&Rewriter { module, hooks, personalities: &personalities }, plans);
+            functions.rewrite(&Rewriter { module, hooks, personalities: &personalities }, &plans);
         });
         let jumps = NonLocalJump::all_in(module, &functions.declared);
         Ok(EhReport { instrumented: functions.chosen.len(), left_alone, jumps })
@@ -120,7 +120,7 @@ impl Functions {
         (sorted, reasons)
     }
 
-    fn rewrite(&self, rewriter: &Rewriter, plans: Vec<Plan>) {
+    fn rewrite(&self, rewriter: &Rewriter, plans: &[Plan]) {
         if self.chosen.is_empty() {
             return;
         }
@@ -130,10 +130,11 @@ impl Functions {
             effects.correct_function(function);
             calls_in(function).for_each(|call| effects.correct_call(call));
         }
-        for plan in plans {
+        for (at, plan) in plans.iter().enumerate() {
+            plans.get(at + 2).inspect(|later| later.prefetch());
             effects.correct_function(plan.function);
             plan.limited_calls.iter().for_each(|&call| effects.correct_call(call));
-            rewriter.carry_out(&plan);
+            rewriter.carry_out(plan);
         }
     }
 }

@@ -163,7 +163,7 @@ SHIM BasicBlock *irh_Inst_cut_block_after(Instruction *I) {
   return Tail;
 }
 
-SHIM rust::Site irh_Inst_site(Instruction *I) {
+static rust::Site siteOf(Instruction *I) {
   using Site = rust::Site;
   switch (I->getOpcode()) {
   case Instruction::Call:
@@ -189,10 +189,12 @@ SHIM rust::Site irh_Inst_site(Instruction *I) {
   }
 }
 
+SHIM rust::Site irh_Inst_site(Instruction *I) { return siteOf(I); }
+
 static Instruction *siteFrom(BasicBlock *Block, BasicBlock::iterator At) {
   while (true) {
     for (; At != Block->end(); ++At)
-      if (irh_Inst_site(&*At) != rust::Site::Other)
+      if (siteOf(&*At) != rust::Site::Other)
         return &*At;
     if (!(Block = Block->getNextNode()))
       return nullptr;
@@ -202,6 +204,10 @@ static Instruction *siteFrom(BasicBlock *Block, BasicBlock::iterator At) {
 
 SHIM Instruction *irh_Func_first_site(Function *F) {
   return siteFrom(&F->front(), F->front().begin());
+}
+
+SHIM Instruction *irh_Func_after_allocas(Function *F) {
+  return &*find_if_not(F->front(), [](Instruction &I) { return isa<AllocaInst>(I); });
 }
 
 SHIM Instruction *irh_Inst_next_site(Instruction *I) {

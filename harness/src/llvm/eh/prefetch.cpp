@@ -3,14 +3,20 @@
 #include "llvm/IR/Function.h"
 #include "llvm/IR/Instructions.h"
 
+// An instruction's last operands lie before it.
+static void prefetchAround(const void *Node) {
+  for (int Offset : {-32, 24, 72})
+    __builtin_prefetch(static_cast<const char *>(Node) + Offset);
+}
+
+SHIM void irh_Inst_prefetch(llvm::Instruction *I) { prefetchAround(I); }
+
 // Walks many linked lists in turns, so that their cache misses overlap.
 template <class Node, class Visitor>
 static void walkInTurns(llvm::SmallVectorImpl<Node *> &Queue, size_t Limit, Visitor NextOf) {
   for (size_t At = 0; At != Queue.size() && At != Limit; ++At)
     if (Node *Next = NextOf(Queue[At])) {
-      // An instruction's last operands lie before it.
-      for (int Offset : {-32, 24, 72})
-        __builtin_prefetch(reinterpret_cast<const char *>(Next) + Offset);
+      prefetchAround(Next);
       Queue.push_back(Next);
     }
 }

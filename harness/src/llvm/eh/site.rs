@@ -21,10 +21,14 @@ shim_enum! {
 shim! { Func:
     /// Of a function with a body.
     pub fn first_site(self) -> Option<Inst>;
+    /// Of a function with a body: its first instruction that is no `alloca`.
+    pub fn after_allocas(self) -> Inst;
 }
 
 shim! { Inst:
     pub fn site(self) -> Site;
+    /// Starts to bring it into the processor's cache.
+    pub fn prefetch(self);
     /// In the order of the function's text.
     pub fn next_site(self) -> Option<Inst>;
 }
