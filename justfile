@@ -11,15 +11,17 @@ demo:
     cargo run --quiet --example demo
 
 # All that CI runs
-test: lint suite leaks (version "19") packaging cmake-example
+test: lint suite leaks cmake-example packaging (version "19")
 
 # Formatting, clippy and the API documentation, which must build without LLVM
 lint:
     cargo fmt --all --check
     cargo check --workspace
-    cargo clippy -p ir-harness -- -D warnings
     cargo clippy --workspace --all-targets --test many -- -D warnings
-    DOCS_RS=1 LLVM_SYS_221_PREFIX=/nonexistent RUSTDOCFLAGS="-D warnings" cargo doc --target-dir target/without-llvm --no-deps -p ir-harness --features lit,inkwell/llvm22-1-no-llvm-linking
+    export DOCS_RS=1 LLVM_SYS_221_PREFIX=/nonexistent RUSTDOCFLAGS="-D warnings"; \
+    library=(--target-dir target/without-llvm -p ir-harness --features inkwell/llvm22-1-no-llvm-linking); \
+    cargo clippy "${library[@]}" -- -D warnings; \
+    cargo doc "${library[@]}" --features lit --no-deps
 
 # The test suite, on LLVM 22
 suite *arguments:
@@ -37,13 +39,13 @@ version major *arguments:
 # The suite on every supported LLVM
 versions: (version "18") (version "19") (version "20") (version "21") suite
 
-# A crate outside the checkout runs the design's examples, from git and from the packages
+# Install from git and from the packages, and run the tutorials and the design's examples
 packaging:
     scripts/check-packaging
 
 # Build the CMake project in examples/, and run its lit suite, check and fuzz under ctest
 cmake-example:
-    cargo build --quiet -p ir-harness-cli
+    cargo build --quiet --workspace --bin ir-harness
     target=$(realpath "${CARGO_TARGET_DIR:-target}"); \
     cmake -S examples/cmake_plugin -B "$target/cmake_plugin" -DIR_HARNESS="$target/debug/ir-harness" \
         -DLLVM_DIR="${LLVM_SYS_221_PREFIX:-/usr/lib/llvm-22}/lib/cmake/llvm"; \
