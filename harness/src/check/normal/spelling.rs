@@ -1,9 +1,8 @@
 //! Rewrites a line as LLVM 22 would print it, and takes the build machine out of debug info.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
-use crate::ir_text::{before, find_outside_strings};
+use crate::ir_text::{before, end_of_parentheses, find_outside_strings, string_after};
 use crate::llvm::version::{HAS_CAPTURES, HAS_DEBUG_RECORDS, PRINTS_SPLATS};
 
 pub fn respell(line: &str) -> Cow<'_, str> {
@@ -37,12 +36,6 @@ fn remove_build_machine(line: &mut Cow<str>) {
             line.to_mut().replace_range(value.start..value.start + folders, "");
         }
     }
-}
-
-fn string_after(line: &str, field: &str) -> Option<Range<usize>> {
-    let quote = find_outside_strings(line, field)? + field.len();
-    let length = line[quote..].strip_prefix('"')?.find('"')?;
-    Some(quote + 1..quote + 1 + length)
 }
 
 fn use_debug_record(line: &mut Cow<str>) {
@@ -106,16 +99,6 @@ fn attribute_between(text: &str) -> Option<usize> {
     let name = text.strip_prefix(' ')?.split([' ', '(', ')', ',']).next()?;
     BETWEEN.split(' ').find(|known| *known == name)?;
     let skipped = if name == "align" { " align ".len() } else { 1 };
-    let (mut depth, mut in_string) = (0, false);
-    let length = text[skipped..].find(|next| {
-        let ends = !in_string && depth == 0 && matches!(next, ' ' | ',' | ')');
-        match next {
-            '"' => in_string = !in_string,
-            '(' if !in_string => depth += 1,
-            ')' if !in_string => depth -= 1,
-            _ => {}
-        }
-        ends
-    });
-    Some(skipped + length?)
+    let end = skipped + text[skipped..].find([' ', '(', ')', ','])?;
+    if text[end..].starts_with('(') { end_of_parentheses(text) } else { Some(end) }
 }
