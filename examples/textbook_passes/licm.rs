@@ -28,6 +28,7 @@ fn hoist_from<'w>(f: FunctionHandle<'w>, each: Loop<'w>, mistake: Option<Mistake
     let (world, aliases) = (f.world(), f.world().aliases(f));
     let body: Vec<_> = each.blocks().iter().flat_map(BlockHandle::instructions).collect();
     let writers: Vec<_> = body.iter().filter(|it| may_write(it)).collect();
+    #[expect(clippy::mutable_key_type, reason = "the hash of a handle never changes")]
     let mut written = HashMap::new();
     let mut is_written = |pointer| {
         let ask = || writers.iter().any(|writer| aliases.mod_ref(*writer, pointer).writes);

@@ -98,7 +98,9 @@ fn each_kind_of_source_links(world: &IrWorld) -> Result {
     let file = folder.path().join("é.ll");
     std::fs::write(&file, "\u{feff}define i32 @f5() {\r\n ret i32 5\r\n}")?;
     world.link(returning(&context, "f0", 0))?;
-    world.link(&returning(&context, "f1", 1))?;
+    let borrowed = returning(&context, "f1", 1);
+    world.link(&borrowed)?;
+    assert!(borrowed.get_function("f1").is_some());
     world.link(returning(&context, "f2", 2).write_bitcode_to_memory().as_slice())?;
     world.link(returning(&context, "f3", 3).to_string() + "\0")?;
     world.link(returning(world.context(), "f4", 4))?;

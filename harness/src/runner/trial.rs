@@ -63,13 +63,13 @@ message_of_fields!(Evidence: message, symptom, ir, picture, lacks_option, lesson
 
 /// How a case failed.
 pub(super) enum Failure {
-    Reported(Evidence),
+    Reported(Box<Evidence>),
     Died(Box<Death>),
 }
 
 impl Outcome {
     pub fn or_failure(mut self) -> Result<Outcome, Failure> {
-        self.evidence.take().map_or(Ok(self), |evidence| Err(Failure::Reported(evidence)))
+        self.evidence.take().map_or(Ok(self), |evidence| Err(Failure::Reported(Box::new(evidence))))
     }
 }
 

@@ -134,7 +134,8 @@ unsafe extern "C" fn keep(stream: *const Stream, bytes: *const u8, size: usize) 
         // SAFETY: the code's pointer is trusted as the code is. It is read before the list is
         // borrowed, since a crash would not give that back.
         unsafe {
-            (bytes.read_volatile(), bytes.add(size - 1).read_volatile());
+            bytes.read_volatile();
+            bytes.add(size - 1).read_volatile();
             stream.bytes.borrow_mut().extend_from_slice(slice::from_raw_parts(bytes, size));
         }
     }
