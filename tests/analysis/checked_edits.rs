@@ -190,13 +190,18 @@ fn an_older_inkwell_value_is_distrusted_again_after_a_plain_pass(world: &IrWorld
 }
 
 #[ir_test]
-fn a_struct_gets_its_body_long_after_the_context_was_lent(world: &IrWorld) -> Result {
-    let context = world.context();
+#[rstest]
+fn a_struct_gets_its_body_whenever_the_context_was_lent(
+    world: &IrWorld,
+    #[values(true, false)] is_lent_first: bool,
+) -> Result {
+    let early = is_lent_first.then(|| world.context());
     let f = function_f(
         world,
         "%T = type opaque\n@e = external global %T\ndefine ptr @f() { ret ptr @e }",
     );
     let old = world.scev(f).of(world.global("e")?);
+    let context = early.unwrap_or_else(|| world.context());
     context.get_struct_type("T").unwrap().set_body(&[context.i64_type().into()], false);
     assert!(!old.is_current() && world.scev(f).of(world.global("e")?).is_current());
     Ok(())

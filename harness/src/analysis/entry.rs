@@ -82,6 +82,14 @@ impl Part for Entries {
         }
     }
 
+    fn context_was_lent(&self, world: &IrWorld) {
+        for entry in self.all.borrow().iter() {
+            let session = entry.session.borrow();
+            let current = session.iter().filter(|it| world.is_at(it.checked_at.get()));
+            current.for_each(|session| entry.trust(world, session));
+        }
+    }
+
     fn before_local_edit(&self, world: &IrWorld, function: Func, edit: LocalEdit) {
         let Some(entry) = self.find(function) else { return };
         entry.flow.borrow().iter().for_each(|flow| flow.order.borrow_mut().follow(world, edit));

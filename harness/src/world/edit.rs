@@ -101,6 +101,7 @@ impl IrWorld {
     /// # use ir_harness::prelude::*;
     /// # let world = &IrWorld::new();
     /// let f = ir!(world, fn f(n: i64) { for i in 0..n { let square = n * n; keep(square + i); } });
+    /// world.run("loop-simplify")?;
     /// let each = world.loops(f).all()[0];
     /// world.move_before(f.square, each.preheader().unwrap().terminator().unwrap())?;
     /// assert!(!each.contains(f.square));
@@ -113,10 +114,7 @@ impl IrWorld {
         let block = check_movable(inst, next).at_caller()?;
         if inst != next && inst.next() != Some(next) {
             self.editing_locally(block.parent(), LocalEdit::Move(inst), || {
-                self.keeping_builder_seated(|| {
-                    inst.detach();
-                    inst.insert(block, Some(next));
-                });
+                self.keeping_builder_seated(|| inst.move_before(next));
             });
         }
         Ok(())

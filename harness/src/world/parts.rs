@@ -10,6 +10,9 @@ pub(crate) trait Part: Any {
     /// The world is about to leave its [`Revision`](super::Revision).
     fn before_change(&self, _: &IrWorld) {}
 
+    /// From now on, an opaque struct may get a body unseen.
+    fn context_was_lent(&self, _: &IrWorld) {}
+
     fn before_local_edit(&self, _: &IrWorld, _: Func, _: LocalEdit) {}
 
     fn after_local_edit(&self, _: &IrWorld, _: Func, _: LocalEdit) {}

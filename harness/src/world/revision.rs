@@ -75,8 +75,7 @@ impl IrWorld {
     /// its own, but all that it can do to the module is to give an opaque struct a body.
     pub(crate) fn lend_context(&self) {
         if !self.revisions.has_lent_context.replace(true) {
-            // Analyses look for opaque structs when they next check their function.
-            self.editing(|| ());
+            self.state().parts.each(|part| part.context_was_lent(self));
         }
     }
 

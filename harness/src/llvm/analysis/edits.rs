@@ -35,6 +35,8 @@ shim! { Inst:
     /// Whether LLVM proves that the program has undefined behaviour if this gives poison.
     pub fn must_not_be_poison(self) -> bool;
     pub fn is_volatile_access(self) -> bool;
+    /// Both are in blocks, and they differ.
+    pub fn move_before(self, next: Inst);
     fn change_ordering(self, number: u32);
 }
 
