@@ -23,7 +23,8 @@ pub fn run(mut args: Args) -> Result {
     if args.trial.passes.is_none() {
         args.trial.follow(&args.file)?;
     }
-    let (program, settings) = (Program::load(&args.file)?, args.trial.pass_flags.settings());
+    let (program, settings) =
+        (Program::load_unchecked(&args.file)?, args.trial.pass_flags.settings());
     let trial = Trial::new(&args.trial, &settings)?;
     let reduce = |effort| -> Result<_> {
         let trial = trial.with_effort(effort);

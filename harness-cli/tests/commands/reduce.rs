@@ -84,7 +84,12 @@ fn the_test_fails_until_the_pass_is_mended(#[case] passes: &str, #[case] flags: 
 #[rstest]
 #[case::no_failure(CATCHES, "dce", "there is no failure to reduce")]
 #[case::bad_pipeline(CATCHES, "dse2", "invalid pipeline `dse2`")]
-#[case::no_ir("not IR", "dce", "expected top-level entity")]
+#[case::no_ir("not IR", "dce", "large.ll:1:1")]
+#[case::invalid_ir(
+    "define void @f() {\n  %x = add i8 %x, 1\n  ret void\n}",
+    "dce",
+    "does not verify"
+)]
 fn bad_input_touches_no_file(
     #[case] text: &str,
     #[case] pipeline: &str,

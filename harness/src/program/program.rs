@@ -1,11 +1,11 @@
 use std::ffi::OsStr;
-use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::io::{self, Read, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::str::FromStr;
 use std::sync::Arc;
+use std::{fmt, fs};
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
@@ -36,6 +36,27 @@ impl Program {
         let world = IrWorld::new();
         world.load(&path)?;
         Ok(Program::of_module(world.ir()).with_file(Some(path.as_ref().into())))
+    }
+
+    /// Like [`load`](Program::load), but text is kept as it is written, and an error in it shows only
+    /// in [`build`](Program::build) or [`reduce`](Program::reduce). That spares a large module one
+    /// parse and one print, which are a third of the time that it takes to reduce it.
+    #[track_caller]
+    pub fn load_unchecked(path: impl AsRef<Path>) -> Result<Program> {
+        let path = path.as_ref();
+        // A pipe can be read only once, and may hold bitcode.
+        match path.is_file().then(|| fs::read_to_string(path)) {
+            Some(Ok(text)) => Ok(Program { text: text.into(), file: Some(path.into()) }),
+            _ => Program::load(path),
+        }
+    }
+
+    /// As LLVM prints it, if it verifies.
+    pub(crate) fn checked(&self) -> Result<Program> {
+        let (world, name) = (IrWorld::new(), self.file().map(Path::to_string_lossy));
+        let source = self.source();
+        world.read(Source { name: name.as_deref().unwrap_or(source.name), ..source })?;
+        Ok(Program::of_module(world.ir()).with_file(self.file.clone()))
     }
 
     /// Makes the program the world's module, or adds it to the one that is there.

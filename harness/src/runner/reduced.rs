@@ -57,7 +57,8 @@ impl Program {
         test: impl Fn(&IrWorld) -> R,
     ) -> Result<Reduced> {
         reduce(self, settings, &mut |world, mut arguments| {
-            arguments.take::<Program>().build(world)?;
+            let built = arguments.take::<Program>().build(world);
+            built.map_err(|error| Error::undecided(error.to_string()))?;
             tally::unwatched(|| test(world)).into_result()
         })
     }
@@ -89,7 +90,7 @@ impl Property<'_> {
         let first = match attempt(&mut pool, &None::<Program>)? {
             Err(failure) => failure,
             Ok(outcome) => match outcome.undecided {
-                Some(reason) => return Err(Error::undecided(reason)),
+                Some(reason) => return program.checked().and(Err(Error::undecided(reason))),
                 None => bail!("nothing fails on this program, so there is no failure to reduce"),
             },
         };
@@ -102,7 +103,7 @@ impl Property<'_> {
             let failure = failure.filter(|it| it.symptom().stems_from(&symptom));
             failure.map(|failure| last = Some(failure)).is_some()
         });
-        Ok(part.zip(last).unwrap_or_else(|| (program.clone(), first)))
+        part.zip(last).map_or_else(|| Ok((program.checked()?, first)), Ok)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Cuts functions out of a program's text, which spares parsing a large module for each try.
 //!
-//! The text is LLVM's own print: a function runs from `define` to a lone `}`, and all else that
-//! stands at the top level is one line.
+//! In LLVM's own print, a function runs from `define` to a lone `}`, and all else that stands at the
+//! top level is one line. The parts of other text may not parse, and are then not interesting.
 
 use rustc_hash::FxHashMap;
 
@@ -40,7 +40,8 @@ impl Program {
         suspect: Option<&str>,
         is_interesting: &mut dyn FnMut(&Program) -> bool,
     ) -> Option<Program> {
-        let outline = Outline::of(self.text());
+        let text = self.text().replace("\r\n", "\n");
+        let outline = Outline::of(&text);
         let mut part_with = |functions: &[usize]| {
             Some(self.with_unchecked_text(outline.text_with(functions)))
                 .filter(|it| is_interesting(it))
