@@ -104,3 +104,24 @@ fn one_fault_in_two_functions_is_one_cause() {
     }));
     assert_contains(report, "=== cause 1 of 1, in 3 cases");
 }
+
+/// The first file's result is unused, so there the fault shows only in a source variable.
+#[test]
+fn a_wrong_variable_is_no_cause_beside_its_miscompile() -> Result {
+    let [files, out] = [tempfile::tempdir()?, tempfile::tempdir()?];
+    for (name, result) in [("0.ll", "0"), ("1.ll", "%r")] {
+        let text = format!("define i8 @f(i8 %x) {{\n%r = xor i8 %x, 5\nret i8 {result}\n}}");
+        std::fs::write(files.path().join(name), text)?;
+    }
+    let saved = out.path().join("cases.txt");
+    let fuzz = Fuzz::new(corpus(files.path())).cases(3).keep_going().saved_in(&saved);
+    let report = error_of(fuzz.run(|world, program| {
+        program.build(world)?;
+        world.check_pass(function_pass(|f| drop_each(f, "xor", |it| it.is_some()))).map(drop)
+    }));
+    assert!(report.contains("=== cause 1 of 1") && !report.contains("in 1 case "), "{report}");
+    assert_contains(report, "changed what `@f` does");
+    assert_eq!(ir_harness::ir_files_under(out.path())?.len(), 1);
+    assert_eq!(std::fs::read_to_string(saved)?.matches("\nprogram ").count(), 1);
+    Ok(())
+}

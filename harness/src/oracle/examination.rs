@@ -211,7 +211,7 @@ impl Examination<'_> {
             });
             let function = self.reference_to(function);
             let story = own_story.as_ref().unwrap_or(story);
-            if index == 0 && tally::is_in_case() {
+            if index == 0 {
                 self.note_rewrite(&guilty, story);
             }
             let complaint = format!("changed what `{function}` does\n{story}");
@@ -222,9 +222,10 @@ impl Examination<'_> {
         Ok(())
     }
 
-    fn note_rewrite(&self, guilty: &Guilty, story: &str) {
-        if let [Ok(before), Ok(after)] =
-            [&guilty.before, &guilty.after].map(|text| self.subject.parse(text))
+    pub fn note_rewrite(&self, guilty: &Guilty, story: &str) {
+        if tally::is_in_case()
+            && let [Ok(before), Ok(after)] =
+                [&guilty.before, &guilty.after].map(|text| self.subject.parse(text))
         {
             Rewrite::between(before.ir(), after.ir(), story).note();
         }

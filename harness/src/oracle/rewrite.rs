@@ -25,11 +25,13 @@ pub(crate) struct Rewrite {
     subjects: Words,
     /// What went and came, such as `-srem` and `+and`.
     summary: Words,
+    /// Likewise, of each operation that was replaced, dead ones too.
+    pub exchanged: Words,
     /// Whether the fault is poison, or another value or effect. Undefined behaviour may come of either.
     is_poison: Option<bool>,
 }
 
-message_of_fields!(Rewrite: touched, subjects, summary, is_poison);
+message_of_fields!(Rewrite: touched, subjects, summary, exchanged, is_poison);
 
 /// How an instruction can change, the deepest first.
 #[derive(Clone, Copy, PartialEq)]
@@ -70,6 +72,11 @@ impl Rewrite {
         let verb = ["replaced", "moved", "rewired"][change as usize];
         let name = |it: &&Described| format!("{verb} {}", operation(it.inst));
         self.touched.extend(lost.iter().map(name));
+        let operations =
+            |all: &[&Described]| -> Words { all.iter().map(|it| operation(it.inst)).collect() };
+        if change == Change::Replaced {
+            self.exchanged = signed(operations(&lost), operations(&gained));
+        }
         if !self.summary.is_empty() {
             return;
         }
@@ -78,8 +85,6 @@ impl Rewrite {
         let lost: Vec<&Described> =
             lost.into_iter().filter(|it| it.is_live || !is_any_live).collect();
         self.subjects = lost.iter().map(name).collect();
-        let operations =
-            |all: &[&Described]| -> Words { all.iter().map(|it| operation(it.inst)).collect() };
         // Which operation is moved, or merged with its twin, is seldom what a pass looks at.
         self.summary = match change {
             Change::Moved => lost.iter().map(|it| format!("moved {}", class(it.inst))).collect(),
@@ -212,10 +217,19 @@ fn class(inst: Inst) -> String {
 /// Only the start of the function is searched, which is all of a reduced one.
 fn has_twin(inst: Inst) -> bool {
     const REACH: usize = 64;
-    let is_twin = |other: Inst| {
-        other != inst && other.opcode() == inst.opcode() && other.operands().eq(inst.operands())
-    };
+    const DEPTH: u32 = 3;
+    let is_twin = |other: Inst| other != inst && are_alike(*inst, *other, DEPTH);
     inst.function().is_some_and(|function| function.instructions().take(REACH).any(is_twin))
+}
+
+/// Whether they are one value, or the same operation on such values.
+fn are_alike(one: Val, other: Val, depth: u32) -> bool {
+    let pair = one.as_inst().zip(other.as_inst()).filter(|_| depth > 0);
+    one == other
+        || pair.is_some_and(|(one, other)| {
+            (one.opcode(), one.operand_count()) == (other.opcode(), other.operand_count())
+                && one.operands().zip(other.operands()).all(|it| are_alike(it.0, it.1, depth - 1))
+        })
 }
 
 fn signed(lost: Words, gained: Words) -> Words {

@@ -67,6 +67,17 @@ impl SavedCases {
         Ok(files::write_file(&self.file, format!("{text}\n{lines}"))?)
     }
 
+    /// Deletes the case that has this program, and the program's file.
+    pub fn remove(&self, program: &Program) -> Result {
+        const START_OF_CASE: &str = "\nseed ";
+        let _turn = files::lock(&self.file)?;
+        let (text, file) = (self.text()?, self.file_of(program));
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        let kept = text.split(START_OF_CASE).filter(|case| !case.contains(&*name));
+        files::write_file(&self.file, Vec::from_iter(kept).join(START_OF_CASE))?;
+        Ok(fs::remove_file(&file)?)
+    }
+
     fn lines(&self, case: &Origin) -> String {
         let line = |(name, value): &(String, Rc<dyn Case>)| {
             let file = as_program(&**value).map(|program| self.file_of(program));

@@ -11,7 +11,7 @@ pub(super) struct Symptom {
     /// The first line of the message without its names and numbers, and the place of the crash or
     /// else of the check that failed. It stays the same while a case shrinks, and its pipeline is cut.
     text: String,
-    /// Of a miscompile.
+    /// Of a miscompile, or of a wrong value of a source variable.
     rewrite: Option<Rewrite>,
     /// Whether the pass has broken a promise, and its output is right as far as is known.
     pub is_lesser: bool,
@@ -31,7 +31,7 @@ impl Symptom {
     }
 
     pub fn is_miscompile(&self) -> bool {
-        self.rewrite.is_some()
+        self.rewrite.is_some() && !self.is_lesser
     }
 
     /// Whether `opt -verify-each` fails too.
@@ -48,6 +48,22 @@ impl Symptom {
     /// Of two reduced cases.
     pub fn has_cause_of(&self, other: &Symptom) -> bool {
         self.agrees_with(other, Rewrite::resembles)
+    }
+
+    /// Of two reduced cases. A wrong result that nothing uses shows only in its source variable.
+    pub fn follows_from(&self, miscompile: &Symptom) -> bool {
+        let [own_pass, pass] = [self, miscompile].map(|it| it.text.split("` ").next());
+        let rewrites = self.rewrite.as_ref().zip(miscompile.rewrite.as_ref());
+        self.is_lesser
+            && miscompile.is_miscompile()
+            && own_pass == pass
+            && rewrites.is_some_and(|(own, other)| own.resembles(other))
+    }
+
+    /// A hash of each operation that the pass removed or added, with the kind of failure.
+    pub fn traits(&self) -> impl Iterator<Item = u32> {
+        let words = self.rewrite.iter().flat_map(|rewrite| &rewrite.exchanged);
+        words.map(|word| fnv::extend(fnv::extend(fnv::EMPTY, &self.text), word))
     }
 
     /// Whether all that the pass did to this case, it did to a larger one.

@@ -48,6 +48,7 @@ impl Examination<'_> {
             self.note(COMPLAINT);
             return Ok(());
         }
+        self.note_rewrite(&guilty, &wrong.story);
         let function = self.reference_to(&wrong.function);
         let complaint = format!(
             "gave a source variable of `{function}` a wrong value\n{}\n{}",
