@@ -126,7 +126,9 @@
 //! These are trusted, although using them takes no `unsafe`:
 //!
 //! - **LLVM and inkwell.** A plain inkwell value, such as `*handle`, follows inkwell's rules, and
-//!   dangles once a pass has deleted it.
+//!   dangles once a pass has deleted it. The analyses notice edits that are made with inkwell, except
+//!   one that reaches a function through the uses of a constant, or that is undone inside
+//!   [`IrWorld::bulk_query`].
 //! - **Your C++.** A plugin, or a function behind [`include_cpp!`], can do whatever C++ can.
 //! - **Code on the JIT.** The types of a call are checked, but the code is native, and a stray store
 //!   in it corrupts the process.

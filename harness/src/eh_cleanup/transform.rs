@@ -17,6 +17,17 @@ use crate::{Error, IrWorld, Result};
 ///
 /// Hooks that the module lacks are declared. They must not throw. If a function cannot be done
 /// correctly, the pass fails with its name and the reason, and changes nothing.
+///
+/// ```
+/// # use ir_harness::prelude::*;
+/// # let world = &IrWorld::new();
+/// let f = ir!(world, fn may_throw(); fn f() { @may_throw(); });
+/// let report = world.run(EhCleanup::new("enter", "leave"))?.output;
+/// assert_eq!(report.instrumented, 1);
+/// world.filecheck("CHECK: invoke void @may_throw()")?;
+/// world.check_balance(f, "enter", "leave")?;
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct EhCleanup {
     hooks: HookNames,

@@ -16,12 +16,32 @@ impl IrWorld {
     /// Parses and verifies text IR. It becomes the module, or is added to the one that is there.
     ///
     /// Text that is added must be for the module's target. After an error the world is as it was.
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// world.parse("define i32 @twice(i32 %x) { %y = add i32 %x, %x  ret i32 %y }")?;
+    /// world.parse("define i32 @six() { %y = call i32 @twice(i32 3)  ret i32 %y }")?;
+    /// assert_eq!(world.interpret("six").call(())?.result::<i32>()?, 6);
+    /// # Ok::<(), Error>(())
+    /// ```
     #[track_caller]
     pub fn parse(&self, text: impl AsRef<str>) -> Result {
         self.read(Source { name: "<text>", bytes: text.as_ref().as_bytes() }).at_caller()
     }
 
     /// Like [`parse`](IrWorld::parse), for a file of text IR or bitcode.
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("input.ll");
+    /// std::fs::write(&path, "define void @f() { ret void }")?;
+    /// world.load(&path)?;
+    /// assert_eq!(world.functions().len(), 1);
+    /// # Ok::<(), Error>(())
+    /// ```
     #[track_caller]
     pub fn load(&self, path: impl AsRef<Path>) -> Result {
         Input::File(path.as_ref()).serialized(|source| self.read(source)).at_caller()
