@@ -33,8 +33,7 @@ pub fn eliminate_loads_with(f: FunctionHandle, mistake: Option<Mistake>) -> Resu
                         world.replace_uses(inst, value)?;
                         world.erase(inst)?;
                     }
-                    // Metadata such as `!range` can make this load poison where a later one is not.
-                    None if inst.has_metadata() => {}
+                    None if may_be_made_poison(&inst) => {}
                     None => known.push((pointer, inst.cast()?)),
                 }
             } else if opcode == "store" && is_plain(&inst) {
@@ -50,4 +49,10 @@ pub fn eliminate_loads_with(f: FunctionHandle, mistake: Option<Mistake>) -> Resu
         }
     }
     Ok(())
+}
+
+/// Such a load cannot stand for a later one, which may make no such promise.
+fn may_be_made_poison(load: &InstructionHandle) -> bool {
+    let has = |kind| load.get_metadata(load.world().context().get_kind_id(kind)).is_some();
+    load.has_metadata() && ["range", "nonnull", "align", "nofpclass"].into_iter().any(has)
 }
