@@ -53,6 +53,6 @@ pub fn eliminate_loads_with(f: FunctionHandle, mistake: Option<Mistake>) -> Resu
 
 /// Such a load cannot stand for a later one, which may make no such promise.
 fn may_be_made_poison(load: &InstructionHandle) -> bool {
-    let has = |kind| load.get_metadata(load.world().context().get_kind_id(kind)).is_some();
+    let has = |kind| load.has_metadata_of_kind(kind);
     load.has_metadata() && ["range", "nonnull", "align", "nofpclass"].into_iter().any(has)
 }

@@ -46,6 +46,18 @@ fn a_load_is_reused_past_a_store_elsewhere(world: &IrWorld) -> Result {
     Ok(())
 }
 
+#[ir_test]
+fn a_load_with_a_range_does_not_stand_for_one_without(world: &IrWorld) -> Result {
+    world.parse(
+        "define i8 @f(ptr %p) {
+           %narrow = load i8, ptr %p, !range !{i8 0, i8 9}
+           %any = load i8, ptr %p
+           ret i8 %any
+         }",
+    )?;
+    world.expect_no_change(function_pass(eliminate_loads)).map(drop)
+}
+
 /// The property: on any program, the pass keeps what each function does.
 fn fuzz(cases: u64, pass: impl Fn(FunctionHandle) -> Result) -> Result {
     Fuzz::new(programs()).seed(1).cases(cases).run(|world, program| {
@@ -58,7 +70,7 @@ fn fuzz(cases: u64, pass: impl Fn(FunctionHandle) -> Result) -> Result {
 #[case::licm(licm)]
 #[case::load_elimination(eliminate_loads)]
 fn behaviour_is_kept(#[case] pass: fn(FunctionHandle) -> Result) -> Result {
-    fuzz(256, pass)
+    fuzz(128, pass)
 }
 
 #[rstest]

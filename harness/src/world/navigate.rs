@@ -46,6 +46,21 @@ impl<'w, T> Handle<'w, T> {
         Some(self.world().watch(*self.inst().block()?))
     }
 
+    /// Whether an instruction has metadata of a kind, such as `"range"` for `!range`.
+    ///
+    /// ```
+    /// # use ir_harness::prelude::*;
+    /// # let world = &IrWorld::new();
+    /// world.parse("define i8 @f(ptr %p) { %x = load i8, ptr %p, !noundef !{} ret i8 %x }")?;
+    /// let load = world.function("f")?.instruction("x")?;
+    /// assert!(load.has_metadata_of_kind("noundef") && !load.has_metadata_of_kind("range"));
+    /// # Ok::<(), Error>(())
+    /// ```
+    #[track_caller]
+    pub fn has_metadata_of_kind(&self, kind: &str) -> bool {
+        self.inst().metadata_of_kind(kind).is_some()
+    }
+
     /// The value of an integer constant that fits 64 bits, read as signed.
     #[track_caller]
     pub fn as_constant(&self) -> Option<i64> {
