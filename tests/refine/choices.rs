@@ -77,6 +77,15 @@ fn memcmp_may_give_any_number_of_the_right_sign() {
 }
 
 #[test]
+fn bcmp_may_give_any_number_but_zero() {
+    let common = "declare i32 @bcmp(ptr, ptr, i64)  @a = constant i8 1  @b = constant i8 9";
+    let before = "i32 @() { %r = call i32 @bcmp(ptr @a, ptr @b, i64 1)  ret i32 %r }";
+    refines(common, before, "i32 @() { ret i32 1 }");
+    undecided(common, before, "i32 @() { ret i32 0 }", "loosely specified");
+    fails(common, &before.replace("@b,", "@a,"), "i32 @() { ret i32 1 }", "returns 0");
+}
+
+#[test]
 fn an_access_that_is_aligned_by_luck_is_undefined() {
     let function = |alignment| {
         format!(

@@ -256,6 +256,7 @@ fn compare_memory(machine: &mut Machine, call: &Call) -> Step<Reply> {
         };
         match (bits(a), bits(b)) {
             (Ok(a), Ok(b)) if a == b => {}
+            (Ok(a), Ok(b)) if call.name() == "bcmp" => return not_zero(machine, call, a, b),
             (Ok(a), Ok(b)) => return order(machine, call, a, b),
             (Err(origin), _) | (_, Err(origin)) => {
                 return Ok(Reply::Return(Value::poison(call.result_type(), origin)));
@@ -273,6 +274,13 @@ fn order(machine: &mut Machine, call: &Call, a: u8, b: u8) -> Step<Reply> {
         return Ok(Reply::Return(Value::partly_undef(sign, Int::signed_max(32))));
     }
     let options = [difference, difference.signum()].map(|number| Int::signed(32, number));
+    machine.note(ChoiceKind::Unspecified);
+    call.returns(machine.choose_among(ChoiceKind::Unspecified, options).low_signed())
+}
+
+/// Any number but zero will do. The default is the difference, as in glibc.
+fn not_zero(machine: &mut Machine, call: &Call, a: u8, b: u8) -> Step<Reply> {
+    let options = [i128::from(a) - i128::from(b), 1, -1].map(|number| Int::signed(32, number));
     machine.note(ChoiceKind::Unspecified);
     call.returns(machine.choose_among(ChoiceKind::Unspecified, options).low_signed())
 }
