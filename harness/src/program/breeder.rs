@@ -60,8 +60,8 @@ impl Breeder {
     pub fn make(&self, recipe: &Recipe, seed: u64) -> Result<Program> {
         let mut random = Random(seed);
         match (self, recipe) {
-            (Breeder::Generated(_), Recipe::Mutant(Parent { program, focus })) => {
-                Ok(program.mutant_near(focus, None, random))
+            (Breeder::Generated(programs), Recipe::Mutant(Parent { program, focus })) => {
+                Ok(programs.mutant(program, focus, random))
             }
             (Breeder::Corpus(corpus), Recipe::Mutant(Parent { program, focus })) => {
                 Ok(program.mutant_near(focus, corpus.donor(&mut random), random))

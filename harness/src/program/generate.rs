@@ -15,6 +15,7 @@ target triple = \"x86_64-unknown-linux-gnu\"";
 const X86_WINDOWS: &str = "\
 target datalayout = \"e-m:w-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128\"
 target triple = \"x86_64-pc-windows-msvc\"";
+const BIG_ENDIAN: &str = "target datalayout = \"E-i64:64-n32:64\"";
 
 /// A proptest strategy of generated [`Program`]s, and all the limits of its generator.
 #[derive(Clone, Copy, Debug)]
@@ -76,12 +77,25 @@ impl Programs {
             .expect("it is endless")
     }
 
+    /// A mutant of one of these programs, now and then for another target.
+    pub(super) fn mutant(&self, parent: &Program, focus: &[u32], mut random: Random) -> Program {
+        if self.has_targets && !self.uses_funclets && random.one_in(16) {
+            let target = [X86_LINUX, BIG_ENDIAN][random.below(2)];
+            let code = parent.text().lines().filter(|line| !line.starts_with("target "));
+            let text = [target].into_iter().chain(code).collect::<Vec<_>>().join("\n");
+            if let Some(moved) = parent.respelt(&text, |_| Some(())).filter(|it| it != parent) {
+                return moved;
+            }
+        }
+        parent.mutant_near(focus, None, random)
+    }
+
     fn attempt(&self, random: &mut Random) -> Option<Program> {
         let target = match random.below(20) {
             _ if self.uses_funclets => X86_WINDOWS,
             _ if !self.has_targets => "",
             0..9 => X86_LINUX,
-            9 => "target datalayout = \"E-i64:64-n32:64\"",
+            9 => BIG_ENDIAN,
             _ => "",
         };
         let statements =

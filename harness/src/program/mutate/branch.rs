@@ -237,11 +237,10 @@ impl Mutator {
             return false;
         }
         let ty = self.site.function().signature().return_type();
-        let new_end = match self.percent(20) {
+        let new_end = match self.percent(30) {
             true => {
-                if self.percent(50) {
-                    self.inside(end, Mutator::call);
-                }
+                let last = self.pick::<fn(&mut Mutator)>(&[Mutator::call, Mutator::fail, |_| {}]);
+                self.inside(end, last);
                 self.ctx.new_unreachable()
             }
             false if ty.is_void() => self.ctx.new_ret(None),

@@ -60,6 +60,15 @@ impl Mutator {
         }
     }
 
+    /// Calls a function that never returns, as a failed assertion does.
+    pub(super) fn fail(&mut self) {
+        let signature = self.ctx.void_type().returned_by(&[], false);
+        let callee = self.module.add_function("fail", signature);
+        let promises = self.pick(&["noreturn", "noreturn nounwind", "cold noreturn nounwind"]);
+        callee.add_spelt_attributes(AttributeSite::Function, promises);
+        self.put(callee.new_call(signature, &[], self.site.funclet));
+    }
+
     fn argument(&mut self, ty: Ty) -> Val {
         match ty.is_ptr() {
             true => self.other_pointer(ty.zero()).unwrap_or(ty.zero()),

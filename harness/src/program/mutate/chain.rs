@@ -16,6 +16,7 @@ const NUMBER_LINKS: &Table<Link> = &[
     (22, Mutator::compare),
     (11, Mutator::resize),
     (6, Mutator::select_it),
+    (4, Mutator::at_another_width),
     (2, Mutator::freeze),
     (2, Mutator::reinterpret),
     (1, Mutator::wrap),

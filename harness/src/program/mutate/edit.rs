@@ -34,7 +34,7 @@ const EDITS: &Table<Edit> = &[
     (3, Mutator::make_invoke),
     (3, Mutator::split_here),
     (2, |_, inst| inst.function().map(shorten_edges)),
-    (5, Mutator::change_guard),
+    (24, Mutator::change_guard),
     (8, |this, _| {
         this.site = Site::at(this.site.block().terminator().filter(|end| is_site(*end))?);
         this.change_edge()
@@ -51,7 +51,9 @@ impl Mutator {
         let anchor = focused.or_else(|| self.pick_any(&code))?;
         let function = anchor.function()?;
         let is_focused = focused.is_some();
-        if is_focused && self.percent(50) && self.isolate(anchor).is_some() {
+        // Where there are branches, the rewrite may depend on them.
+        let isolation_chance = if function.entry() == function.last_block() { 50 } else { 25 };
+        if is_focused && self.percent(isolation_chance) && self.isolate(anchor).is_some() {
             return Some(());
         }
         let watched = anchor.watch();

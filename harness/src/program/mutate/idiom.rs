@@ -121,7 +121,9 @@ impl Mutator {
         let is_used = |position: &u32| function.parameter(*position).users().next().is_some();
         let kept: Vec<u32> = (0..types.len() as u32).filter(is_used).collect();
         let function = change_signature(function, self.ctx.void_type(), &kept, &[]);
-        while self.percent(self.style.attribute_chance) {
+        // Attributes are all that can be known of a pointer here.
+        let has_pointers = function.arguments().iter().any(|argument| argument.ty().is_ptr());
+        while self.percent(if has_pointers { 70 } else { self.style.attribute_chance }) {
             self.add_attribute(*function);
         }
         Some(())

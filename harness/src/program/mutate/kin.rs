@@ -3,9 +3,12 @@
 
 use super::Mutator;
 use super::constant::Role;
+use super::float::FLOAT_PAIRS;
+use super::integer::{EXTREMES, SATURATING};
 use super::operand::computation;
 use crate::llvm::Opcode::{self, *};
 use crate::llvm::Val;
+use crate::llvm::emit::Predicate;
 
 /// The binary operators that share a law with this one.
 pub(super) fn kin_of(opcode: Opcode) -> &'static [Opcode] {
@@ -22,6 +25,20 @@ pub(super) fn kin_of(opcode: Opcode) -> &'static [Opcode] {
     }
 }
 
+/// The predicates that are easily taken for this one: they differ in their signs, in their answer
+/// for a NaN, or in their answer for equal operands.
+pub(super) fn lookalikes_of(predicate: Predicate) -> &'static [Predicate] {
+    use Predicate::*;
+    const FAMILIES: [[Predicate; 4]; 5] = [
+        [Slt, Sle, Ult, Ule],
+        [Sgt, Sge, Ugt, Uge],
+        [FOlt, FOle, FUlt, FUle],
+        [FOgt, FOge, FUgt, FUge],
+        [FOeq, FOne, FUeq, FUne],
+    ];
+    FAMILIES.iter().find(|family| family.contains(&predicate)).map_or(&[], |family| family)
+}
+
 impl Mutator {
     /// The operation that made the value once more, or one that takes it back.
     pub(super) fn undo(&mut self, value: Val) -> Option<Val> {
@@ -30,6 +47,14 @@ impl Mutator {
             LLVMTrunc | LLVMZExt | LLVMSExt | LLVMFPTrunc | LLVMFPExt | LLVMBitCast
             | LLVMSIToFP | LLVMUIToFP | LLVMFPToSI | LLVMFPToUI => {
                 return Some(self.convert(value, inst.operand(0).ty()));
+            }
+            LLVMCall if self.percent(50) => {
+                let stem = inst.callee()?.as_func()?.intrinsic_stem()?;
+                let families: [&[&str]; 3] = [&EXTREMES, &SATURATING, &FLOAT_PAIRS];
+                return match families.into_iter().find(|family| family.contains(&&*stem)) {
+                    Some(family) => Some(self.of_two(value, family)),
+                    None => self.repeat(value),
+                };
             }
             LLVMFNeg | LLVMFreeze | LLVMCall | LLVMSelect | LLVMShuffleVector => {
                 return self.repeat(value);

@@ -14,7 +14,7 @@ const ACCESSES: &Table<fn(&mut Mutator)> = &[
     (4, Mutator::set_bytes),
     (6, Mutator::copy_bytes),
     (7, Mutator::call),
-    (2, Mutator::atomic),
+    (3, Mutator::atomic),
     (2, Mutator::look_up),
     (4, Mutator::neighbouring_accesses),
 ];
@@ -251,10 +251,13 @@ impl Mutator {
         }
         let ordering = self.pick(&[LLVMAtomicOrderingMonotonic, strongest]);
         let value = self.variable(place.ty);
-        let operand = self.partner(value, Role::Any);
-        let inst = match self.random.below(6) {
+        let operand = match self.percent(40) {
+            true => place.ty.const_integer(self.pick(&[0, 0, 1, -1])),
+            false => self.partner(value, Role::Any),
+        };
+        let inst = match self.random.below(7) {
             0 => place.address.new_cmpxchg(value, operand, bytes, ordering, ordering),
-            1 | 2 => {
+            1 | 2 | 6 => {
                 let name = self.pick(&UPDATES);
                 let operation = self.ctx.rmw_operation(name).expect("every LLVM has it");
                 place.address.new_rmw(operation, operand, bytes, ordering)

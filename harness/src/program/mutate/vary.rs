@@ -4,7 +4,7 @@ use super::Mutator;
 use super::constant::Role;
 use super::float::{FLOAT_OPERATORS, FLOAT_PAIRS};
 use super::integer::{EXTREMES, INT_OPERATORS, SATURATING};
-use super::kin::kin_of;
+use super::kin::{kin_of, lookalikes_of};
 use super::library::TAKES_A_LENGTH;
 use super::mutator::Table;
 use super::operand::computation;
@@ -18,7 +18,7 @@ type Variation = fn(&mut Mutator, Inst) -> Option<Inst>;
 const VARIATIONS: &Table<Variation> = &[
     (14, Mutator::change_variable),
     (9, Mutator::change_constant),
-    (7, Mutator::change_predicate),
+    (16, Mutator::change_predicate),
     (8, Mutator::change_opcode),
     (3, Mutator::swap_operands),
     (4, Mutator::change_flag),
@@ -101,7 +101,10 @@ impl Mutator {
             return None;
         }
         let ty = inst.operand(0).ty();
-        let predicate = self.predicate_for(ty);
+        let predicate = match self.pick_any(lookalikes_of(inst.tested_predicate())) {
+            Some(lookalike) if self.percent(60) => lookalike,
+            _ => self.predicate_for(ty),
+        };
         let is_new = predicate != inst.tested_predicate() && !ty.lane_type().is_ptr();
         is_new.then(|| inst.test_predicate(predicate)).map(|()| inst)
     }

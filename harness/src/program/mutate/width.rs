@@ -3,7 +3,7 @@
 use super::Mutator;
 use super::operand::computation;
 use super::style::int_type;
-use crate::llvm::{Inst, Opcode};
+use crate::llvm::{Inst, Opcode, Val};
 use crate::shape::Random;
 
 const INTEGERS: [&str; 10] = ["i8", "i16", "i32", "i64", "i4", "i7", "i33", "i128", "i2", "i65"];
@@ -30,6 +30,15 @@ pub(in crate::program) fn with_another_type(text: &str, random: &mut Random) -> 
 }
 
 impl Mutator {
+    /// Arithmetic between a cast and its inverse, as C's promotions give.
+    pub(super) fn at_another_width(&mut self, value: Val) -> Val {
+        let mut resized = self.resize(value);
+        for _ in 0..self.weighted(&[(3, 1), (1, 2)]) {
+            resized = self.rework(resized);
+        }
+        self.convert(resized, value.ty())
+    }
+
     /// Does an integer operator or comparison at another width, between casts.
     pub(super) fn change_width(&mut self, inst: Inst) -> Option<()> {
         computation(*inst).filter(|_| inst.operand_count() == 2 && !inst.is_call_site())?;
