@@ -54,7 +54,7 @@ pub(crate) fn is_in_case() -> bool {
     NOTES.with_borrow(|notes| notes.is_case)
 }
 
-/// Runs a case. In a cursory one, a check leaves out what takes further runs of the pass.
+/// Runs a case. In a cursory one, a check tries fewer inputs, and does not run the pass again.
 pub(crate) fn cursory_if<T>(is_cursory: bool, run: impl FnOnce() -> T) -> T {
     IS_CURSORY.set(is_cursory);
     let result = run();

@@ -100,7 +100,8 @@ impl Property<'_> {
     }
 
     /// The promises that take further runs cost more than all else, and a pass that breaks one does
-    /// so on most of what it rewrites. So a long search holds only some programs to those.
+    /// so on most of what it rewrites. So a long search holds only some programs to those, and runs
+    /// the others on fewer inputs.
     fn is_cursory(&self, index: u64, origin: &Origin) -> bool {
         let is_given = matches!(origin.recipe, Recipe::File(_)) || !origin.stored.is_empty();
         self.breeder().is_some()

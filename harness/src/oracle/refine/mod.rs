@@ -164,6 +164,7 @@ impl Refinement {
     fn effort(&self) -> Effort {
         match self.is_thorough {
             true => Effort::THOROUGH,
+            false if tally::is_cursory() => Effort::CURSORY,
             false if tally::is_in_case() => Effort::BRIEF,
             false => Effort::USUAL,
         }

@@ -35,6 +35,9 @@ impl Effort {
     /// For one case of many, where more programs find more than more inputs do.
     pub const BRIEF: Effort =
         Effort { inputs: 48, domain: 300, work: 30_000, longest_run: 1 << 17 };
+    /// For most cases of a long search, which meets each rewrite many times. Its inputs are the
+    /// first of a brief search's, so that one finds its faults again.
+    pub const CURSORY: Effort = Effort { inputs: 16, ..Effort::BRIEF };
     pub const USUAL: Effort =
         Effort { inputs: 160, domain: 600, work: 120_000, longest_run: 1 << 20 };
     pub const THOROUGH: Effort =
