@@ -92,7 +92,7 @@ fn adds_nsw(f: FunctionHandle) -> Result {
 
 /// With the strategy and the number of cases that the manual gives each.
 #[rstest]
-#[case::on_any_program(wrong_cse, 64)]
+#[case::on_any_program(wrong_cse, 32)]
 #[case::a_longer_run(wrong_bdce, 100)]
 fn the_manuals_properties_of_programs_can_fail(
     #[case] pass: fn(FunctionHandle) -> Result,

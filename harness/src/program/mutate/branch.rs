@@ -163,7 +163,7 @@ impl Mutator {
     /// A phi of addresses that is accessed, or one of answers that decides the next branch.
     fn merge_more(&mut self, head: Block, join: Block, arms: &[(Inst, Val)]) {
         let (ty, merges_addresses) = (self.memory_type(), self.percent(35));
-        let mut choose = |this: &mut Mutator| match this.random.below(3) {
+        let choose = |this: &mut Mutator| match this.random.below(3) {
             _ if merges_addresses => this.object(ty, 1),
             0 => this.condition(),
             answer => this.ctx.int_type(1).const_integer(answer as i128),
@@ -175,9 +175,9 @@ impl Mutator {
             next: self.site.next,
             ..Site::at(head.terminator().expect("the branch was made"))
         };
-        let skipped = self.inside(head.terminator().expect("the branch was made"), &mut choose);
+        let skipped = self.inside(head.terminator().expect("the branch was made"), choose);
         let outcomes: Vec<_> =
-            arms.iter().map(|(end, _)| (*end, self.inside(*end, &mut choose))).collect();
+            arms.iter().map(|(end, _)| (*end, self.inside(*end, choose))).collect();
         (self.site.results, self.site.accesses) = known;
         if outcomes.iter().any(|(_, outcome)| outcome.ty() != skipped.ty()) {
             return;

@@ -5,7 +5,8 @@ use super::constant::Role;
 use super::mutator::Table;
 use super::object::Place;
 use crate::llvm::emit::{Flags, Ordering};
-use crate::llvm::{Inst, LLVM_MAJOR, Opcode, Ty, Val};
+use crate::llvm::version::LIFETIMES_TAKE_A_SIZE;
+use crate::llvm::{Inst, Opcode, Ty, Val};
 
 const ACCESSES: &Table<fn(&mut Mutator)> = &[
     (30, |this| _ = this.load()),
@@ -278,7 +279,7 @@ impl Mutator {
     /// Calls `llvm.lifetime.start` or `llvm.lifetime.end`.
     pub(super) fn mark_lifetime(&mut self, marker: &str, slot: Inst) {
         let size = self.ctx.int_type(64).const_integer(slot.reserved_bytes().into());
-        let operands = if LLVM_MAJOR >= 22 { &[*slot][..] } else { &[size, *slot] };
+        let operands = if LIFETIMES_TAKE_A_SIZE { &[size, *slot][..] } else { &[*slot] };
         self.intrinsic(marker, &[slot.ty()], operands);
     }
 }

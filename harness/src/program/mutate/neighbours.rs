@@ -5,7 +5,8 @@ use super::constant::Role;
 use super::mutator::Table;
 use super::object::Place;
 use crate::llvm::emit::{Flags, Predicate};
-use crate::llvm::{LLVM_MAJOR, Opcode, Ty, Val};
+use crate::llvm::version::MASKED_ACCESSES_TAKE_AN_ALIGNMENT;
+use crate::llvm::{Opcode, Ty, Val};
 
 const ACCESSES: &Table<fn(&mut Mutator)> = &[
     (6, Mutator::update_each),
@@ -149,7 +150,7 @@ impl Mutator {
                     continue;
                 }
             };
-            if LLVM_MAJOR < 22 {
+            if MASKED_ACCESSES_TAKE_AN_ALIGNMENT {
                 arguments.insert(alignment_at, self.ctx.int_type(32).const_integer(1));
             }
             self.intrinsic(name, &[ty, address.ty()], &arguments);
