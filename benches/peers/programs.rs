@@ -19,7 +19,7 @@ fn checked(world: &IrWorld, program: Program, pipeline: &str) -> Result {
 
 /// The peer is given each mutant for nothing, and runs it on no input.
 pub fn compare_mutants() -> Result {
-    const CASES: u32 = 1000;
+    const CASES: u32 = 4000;
     let [folder, before, after] = ["corpus", "before.ll", "after.bc"].map(scratch);
     fs::create_dir_all(&folder)?;
     for seed in 0..100 {
