@@ -13,12 +13,11 @@ use walkdir::WalkDir;
 const ROUNDS: usize = 3;
 const GENERATED_FILES: usize = 300;
 
-/// Our time, lit's time and the number of files: those of the folder that use only `opt` and
-/// `FileCheck`, or else generated ones. Panics if the two disagree on which pass.
+/// Our time, lit's time and the number of tests: those of the folder, or else generated ones.
+/// Panics if the two disagree on which pass.
 pub fn compare(folder: Option<&Path>) -> (Duration, Duration, usize) {
     let scratch = tempfile::tempdir().unwrap();
     let files = folder.map_or_else(generated_files, files_of);
-    assert!(!files.is_empty(), "no file uses only opt and FileCheck");
     let suite = scratch.path().join("suite");
     for (name, text) in &files {
         fs::create_dir_all(suite.join(name).parent().unwrap()).unwrap();
@@ -48,7 +47,8 @@ pub fn compare(folder: Option<&Path>) -> (Duration, Duration, usize) {
         assert!(!we_pass.is_empty(), "no file passes");
         assert_eq!(we_pass, lit_passes, "the verdicts differ");
     }
-    (our_time, lit_time, files.len())
+    let is_test = |name: &str| name.ends_with(".ll") && !name.contains("Inputs/");
+    (our_time, lit_time, files.iter().filter(|(name, _)| is_test(name)).count())
 }
 
 /// lit's own shell is its quicker one.
@@ -57,6 +57,7 @@ import lit.formats, os, subprocess
 tools = lit_config.params["tools"]
 config.name = "suite"
 config.suffixes = [".ll"]
+config.excludes = ["Inputs"]
 config.test_format = lit.formats.ShTest(execute_external=False)
 config.environment["PATH"] = tools + os.pathsep + config.environment["PATH"]
 for target in subprocess.check_output([tools + "/llvm-config", "--targets-built"], text=True).split():
@@ -76,31 +77,19 @@ fn passing(
     report.lines().filter_map(passed_file).map(|name| name.trim().to_owned()).collect()
 }
 
-fn files_of(folder: &Path) -> Vec<(String, String)> {
-    let paths = WalkDir::new(folder).into_iter().map(|entry| entry.unwrap().into_path());
-    let tests = paths.filter(|path| path.extension().is_some_and(|extension| extension == "ll"));
-    let files = tests.filter_map(|path| {
-        Some((
-            path.strip_prefix(folder).ok()?.to_str()?.to_owned(),
-            fs::read_to_string(&path).ok()?,
-        ))
+/// Without their configurations, which may need a build of LLVM.
+fn files_of(folder: &Path) -> Vec<(String, Vec<u8>)> {
+    let entries = WalkDir::new(folder).into_iter().map(Result::unwrap);
+    let wanted = entries.filter(|it| !it.file_name().as_encoded_bytes().starts_with(b"lit."));
+    let files = wanted.filter_map(|entry| {
+        let name = entry.path().strip_prefix(folder).ok()?.to_str()?;
+        Some((name.to_owned(), fs::read(entry.path()).ok()?))
     });
-    files.filter(|(_, text)| uses_only_opt_and_filecheck(text)).collect()
-}
-
-/// A file that reads others is left out too, as it is copied alone.
-fn uses_only_opt_and_filecheck(text: &str) -> bool {
-    let lines: Vec<&str> =
-        text.lines().filter_map(|line| Some(line.split_once("RUN:")?.1.trim())).collect();
-    let script = lines.join("\n").replace("\\\n", " ");
-    let mut programs = script.split(['\n', '|']).map(|command| command.split_whitespace().next());
-    programs.all(|program| matches!(program, Some("opt" | "FileCheck")))
-        && !script.contains("%S")
-        && !script.contains("%p")
+    files.collect()
 }
 
 /// As among LLVM's own tests, a third set an option and a third read a printer's standard error.
-fn generated_files() -> Vec<(String, String)> {
+fn generated_files() -> Vec<(String, Vec<u8>)> {
     let file = |number: usize| {
         let flags = [
             "-passes=instcombine -S".to_owned(),
@@ -133,7 +122,7 @@ exit:
 "
             );
         }
-        (format!("{number:03}.ll"), text)
+        (format!("{number:03}.ll"), text.into_bytes())
     };
     (0..GENERATED_FILES).map(file).collect()
 }
