@@ -155,6 +155,25 @@ fn answers_follow_code_at_a_position(world: &IrWorld) -> Result {
 }
 
 #[ir_test]
+fn a_sequential_minimum_returns_when_its_operand_may_be_poison_again(world: &IrWorld) -> Result {
+    let f = function_f(
+        world,
+        "define i1 @f(i1 %a, i64 %n, i64 %m) {
+           %b = icmp sgt i64 %n, 0
+           %both = select i1 %a, i1 %b, i1 false
+           %odd = or i64 %n, 1
+           %quotient = udiv i64 %m, %odd
+           ret i1 %both
+         }",
+    );
+    let both = f.value("both")?;
+    assert_eq!(world.scev(f).of(both).kind(), ExprKind::UMin);
+    world.set_operand(f.value("odd")?, 0, f.value("m")?)?;
+    assert_eq!(world.scev(f).of(both).to_string(), "(%a umin_seq %b)");
+    Ok(())
+}
+
+#[ir_test]
 fn a_raw_edit_is_seen_after_checked_ones(world: &IrWorld) -> Result {
     let f = function_f(world, TRAPS);
     answers(f)?;

@@ -8,12 +8,14 @@
 //! - No instruction that changes *lends* its flags to its expression. One does if its poison would
 //!   be undefined behaviour, or if it is a phi's increment.
 //! - No other instruction starts or stops lending them.
+//! - No proof that a value is not poison comes or goes, where one may turn `umin_seq` into `umin`.
 //! - Nothing that may throw, hang or have an effect on a loop's termination comes, goes or moves.
 //!
 //! Otherwise it starts afresh, which costs nothing until the next question.
 
 use rustc_hash::FxHashSet;
 
+use super::natural_loop::exit_edges;
 use crate::llvm::analysis::{Evolution, LoopForest};
 use crate::llvm::{Inst, Opcode, Val};
 use crate::world::LocalEdit;
@@ -31,6 +33,8 @@ pub(super) struct Dependence {
     tested: FxHashSet<Inst>,
     /// Instructions with flags that the running edit may affect, and whether each lent them before.
     lenders: Vec<(Inst, bool)>,
+    /// Whether LLVM may model some of the function as a `umin_seq`, once that has been looked up.
+    short_circuits: Option<bool>,
 }
 
 impl Dependence {
@@ -71,6 +75,9 @@ impl Dependence {
             LocalEdit::Move(inst) | LocalEdit::Erase(inst) => (vec![inst], operands(&[inst])),
             LocalEdit::Insert(new) => (new.to_vec(), operands(new)),
         };
+        if let (LocalEdit::Insert(new), Some(known)) = (edit, &mut self.short_circuits) {
+            *known |= new.iter().any(|inst| is_choice(*inst, loops));
+        }
         let is_quiet = edited.iter().all(|inst| match edit {
             LocalEdit::SetOperand { .. } | LocalEdit::ReplaceUses { .. } => inst
                 .callee()
@@ -92,6 +99,11 @@ impl Dependence {
         let (Some(evolution), Some(changed), true) = (evolution, changed, is_quiet) else {
             return false;
         };
+        if let Some(inst) = edited.iter().find(|inst| may_rule_out_poison(**inst))
+            && *self.short_circuits.get_or_insert_with(|| short_circuits(*inst, loops))
+        {
+            return false;
+        }
         let Some(sources) = self.poison_sources(&edited, used, loops) else { return false };
         if sources.iter().any(|inst| is_increment(*inst)) {
             return false;
@@ -216,6 +228,26 @@ fn is_test(inst: Inst, loops: LoopForest) -> bool {
                 && matches!(&*callee.name(), "llvm.assume" | "llvm.experimental.guard")
         }),
     }
+}
+
+/// Whether a poison operand may make it, or what follows from it, undefined behaviour.
+fn may_rule_out_poison(inst: Inst) -> bool {
+    use Opcode::*;
+    matches!(inst.opcode(), LLVMLoad | LLVMStore | LLVMAtomicRMW | LLVMAtomicCmpXchg | LLVMRet)
+        || inst.is_call_site()
+        || inst.must_not_be_poison()
+}
+
+/// Whether the function around `inst` has a choice between values, or a loop with several exits.
+fn short_circuits(inst: Inst, loops: LoopForest) -> bool {
+    let function = inst.function().expect("a local edit is in a function");
+    let headed = |block| loops.innermost(block).filter(|it| it.header() == block);
+    function.instructions().any(|inst| is_choice(inst, loops))
+        || function.blocks().filter_map(headed).any(|it| exit_edges(it).nth(1).is_some())
+}
+
+fn is_choice(inst: Inst, loops: LoopForest) -> bool {
+    inst.opcode() == Opcode::LLVMSelect || inst.opcode() == Opcode::LLVMPHI && is_test(inst, loops)
 }
 
 /// Whether its presence says nothing of other values, but that they are not poison.
