@@ -1,5 +1,10 @@
 //! Runs the `RUN:` lines of test files, as LLVM's `lit` does, with each file a test of its own.
 //!
+//! Start from [`Suite`]. `opt` and `FileCheck` run inside the harness, so a pipeline can also name
+//! your Rust passes. [`OptCall`] reads a file's pipelines without running its lines.
+//!
+//! # How it works
+//!
 //! There are five kinds of process. The program itself only reports, on libtest's threads. Each
 //! thread has a *worker*, which reads a file, splits its lines into commands and keeps the time.
 //! A worker runs no pass, so it cannot crash, and each *tool host* that it forks starts clean.
