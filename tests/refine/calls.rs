@@ -190,3 +190,14 @@ fn both_sides_may_read_back_what_a_callee_may_have_written(#[case] promise: &str
     refines("declare void @g()", &function(promise), &function(promise));
     fails("declare void @g()", &function(""), &function(promise), "poison");
 }
+
+#[test]
+fn a_call_that_refines_two_earlier_ones_may_stand_for_either() {
+    let pure = "declare i8 @g(i8) memory(none) nounwind willreturn";
+    let function = |first, second| {
+        format!("i8 @() {{ %a = call i8 @g(i8 {first})  %b = call i8 @g(i8 {second})  ret i8 %b }}")
+    };
+    let verdict = verdict(pure, &function("0", "poison"), &function("0", "0"));
+    assert!(!matches!(verdict, Verdict::Fails(_)), "{verdict}");
+    fails(pure, &function("0", "1"), &function("0", "0"), "returns");
+}

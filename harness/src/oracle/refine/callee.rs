@@ -20,13 +20,13 @@ const CALL_COST: u64 = 12;
 const EXCEPTION_BITS: u32 = 8 * 64;
 
 /// A recorded call that the running one matches, and where that one has each reached object.
-struct Match {
+pub(super) struct Match {
     recorded: Rc<OutsideCall>,
     starts: Vec<Option<Pointer>>,
     bindings: Bindings,
 }
 
-type Refusal = (Discord, Box<Mismatch>);
+pub(super) type Refusal = (Discord, Box<Mismatch>);
 
 impl Outside<'_> {
     pub fn answer(&mut self, machine: &mut Machine, call: &Call) -> Step<Reply> {
@@ -53,7 +53,7 @@ impl Outside<'_> {
         self.act(machine, call, found)
     }
 
-    fn compare(
+    pub(super) fn compare(
         &self,
         machine: &mut Machine,
         recorded: &Rc<OutsideCall>,
@@ -74,32 +74,6 @@ impl Outside<'_> {
         let starts =
             recorded.reach.iter().map(|reach| recorded.locate(reach, &matcher, call)).collect();
         Ok(Match { recorded: recorded.clone(), starts, bindings: matcher.bindings })
-    }
-
-    /// The first query that the call matches. Both sides take the first, so they get one answer.
-    fn find_query(
-        &self,
-        machine: &mut Machine,
-        callee: &Callee,
-        call: &Call,
-    ) -> Result<Match, Option<(Rc<OutsideCall>, Refusal)>> {
-        let mut nearest: Option<(_, Refusal)> = None;
-        for query in &self.record.queries {
-            if query.callee == *callee && query.is_current(self.progress.versions) {
-                match self.compare(machine, query, callee, call) {
-                    Ok(found) => return Ok(found),
-                    Err(refusal)
-                        if nearest
-                            .as_ref()
-                            .is_none_or(|(_, best)| refusal.1.misses < best.1.misses) =>
-                    {
-                        nearest = Some((query.clone(), refusal));
-                    }
-                    Err(_) => {}
-                }
-            }
-        }
-        Err(nearest)
     }
 
     /// A call that reads nothing that it may write, and repeats the one before it, adds nothing to that one.
@@ -243,6 +217,11 @@ impl Outside<'_> {
                 Ok(()) => {
                     if is_next {
                         self.advance(&found);
+                    } else if !found.recorded.is_ordered
+                        && self.matches_another_query(machine, &found.recorded, call)
+                    {
+                        self.progress.doubt =
+                            Some("a call may stand for several earlier ones".to_owned());
                     }
                     return Ok(Some(found));
                 }

@@ -22,6 +22,7 @@ mod narrate;
 mod outside;
 mod pair;
 mod palette;
+mod query;
 mod reach;
 mod record;
 mod scene;
