@@ -2,12 +2,14 @@
 
 mod signatures;
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, exit};
 use std::{env, fs};
 
 const SUPPORTED_VERSIONS: [u32; 5] = [18, 19, 20, 21, 22];
 const BOUNDARY: &str = "src/llvm";
+const USE_PASS_HEADERS: [&str; 3] = ["analysis", "audit", "pass"];
 
 fn main() {
     if let Err(message) = build() {
@@ -74,32 +76,29 @@ fn compile_shim(llvm_config: &str) -> Result<(), String> {
     })
 }
 
-/// One unit for each folder with C++ in it, because parsing LLVM's headers is most of the work.
-///
-/// A unit ends with the prototypes that the folder's Rust files declare, so the C++ compiler
+/// Two units, of about equal cost. Parsing LLVM's headers is most of the work, so more units would
+/// repeat it, and one would leave a core idle while the library waits.
+fn translation_units() -> [PathBuf; 2] {
+    let folders = entries(Path::new(BOUNDARY)).into_iter().filter(|path| path.is_dir());
+    let (with_passes, others): (Vec<_>, Vec<_>) =
+        folders.partition(|folder| USE_PASS_HEADERS.iter().any(|name| folder.ends_with(name)));
+    [translation_unit("passes.cpp", &with_passes), translation_unit("ir.cpp", &others)]
+}
+
+/// A unit ends with the prototypes that its folders' Rust files declare, so the C++ compiler
 /// rejects a function on which the two sides disagree.
-fn translation_units() -> Vec<PathBuf> {
-    let out_dir = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
-    let mut units = Vec::new();
-    for folder in entries(Path::new(BOUNDARY)).iter().filter(|path| path.is_dir()) {
-        let files = entries(folder);
-        let ending_in =
-            |extension| files.iter().filter(move |file| file.extension() == Some(extension));
-        let mut text: String = ending_in("cpp".as_ref())
-            .map(|source| format!("#include \"{}\"\n", source.display()))
-            .collect();
-        if text.is_empty() {
-            continue;
+fn translation_unit(name: &str, folders: &[PathBuf]) -> PathBuf {
+    let (mut includes, mut shared) = (String::new(), signatures::Translation::default());
+    for file in folders.iter().flat_map(|folder| entries(folder)) {
+        match file.extension().and_then(OsStr::to_str) {
+            Some("cpp") => includes += &format!("#include \"{}\"\n", file.display()),
+            Some("rs") => shared.add(&file),
+            _ => {}
         }
-        let mut shared = signatures::Translation::default();
-        ending_in("rs".as_ref()).for_each(|file| shared.add(file));
-        text = shared.enums + &text + &shared.checks;
-        let unit =
-            out_dir.join(folder.file_name().expect("an entry has a name")).with_extension("cpp");
-        fs::write(&unit, text).expect("OUT_DIR is writable");
-        units.push(unit);
     }
-    units
+    let unit = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR")).join(name);
+    fs::write(&unit, shared.enums + &includes + &shared.checks).expect("OUT_DIR is writable");
+    unit
 }
 
 fn entries(folder: &Path) -> Vec<PathBuf> {

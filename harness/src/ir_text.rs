@@ -174,6 +174,7 @@ pub struct Body<'a> {
     /// From `define` to the closing brace.
     pub lines: Range<usize>,
     /// The line with the brace that opens the body.
+    #[cfg_attr(not(feature = "lit"), expect(dead_code))]
     pub opening: usize,
 }
 

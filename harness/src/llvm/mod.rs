@@ -5,7 +5,8 @@
 //! inkwell, a wrapper is good only until its object is deleted. That is why none is public: users
 //! get checked handles, and the layers above keep no wrapper across a user's code unwatched.
 //!
-//! Each folder is one C++ translation unit. What differs between LLVM versions stays in here.
+//! Folders share C++ translation units, so their static names must differ. What differs between
+//! LLVM versions stays in here.
 
 #[macro_use]
 mod ffi;
