@@ -1,6 +1,7 @@
-use std::fs;
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::rc::Rc;
+use std::{env, fs};
 
 use inkwell::attributes::AttributeLoc;
 
@@ -125,7 +126,7 @@ impl<'a> Opt<'a> {
         }
         let world = IrWorld::new();
         suite.plugins.iter().try_for_each(|plugin| world.load_plugin(plugin))?;
-        self.plugins.iter().try_for_each(|plugin| world.load_plugin(plugin))?;
+        self.plugins.iter().try_for_each(|plugin| world.load_plugin(find_plugin(plugin)?))?;
         if self.names_rust_pass(suite) {
             suite.passes.iter().for_each(|(name, register)| register(&world, name));
         }
@@ -215,6 +216,18 @@ impl<'a> Opt<'a> {
         }
         Ok(())
     }
+}
+
+/// As `dlopen` does for `opt`: a bare name is not looked for in the current folder.
+fn find_plugin(name: &str) -> Result<PathBuf> {
+    if name.contains('/') {
+        return Ok(name.into());
+    }
+    let folders = env::var_os("LD_LIBRARY_PATH").filter(|folders| !folders.is_empty());
+    let mut paths = folders.iter().flat_map(env::split_paths).map(|folder| folder.join(name));
+    paths.find(|path| path.is_file()).ok_or_else(|| {
+        Error::new(format!("the plugin {name} is not on `LD_LIBRARY_PATH`: give its path"))
+    })
 }
 
 /// Of a pipeline that may still have the shell's quotes.
