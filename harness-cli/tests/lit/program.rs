@@ -25,8 +25,10 @@ fn flags_add_substitutions_and_features() {
     Some("`%shlibdir`, and its start was read as `%s`")
 )]
 #[case("%clang %s", Some("nothing defines the substitution `%clang`\n"))]
+#[case("false \"%plugindir/P.so\"", Some("`%plugindir`"))]
+#[case("false %testlib", Some("`%testlib`, and its start was read as `%t`"))]
 #[case("%{flags} %s", Some("`%{flags}`"))]
-#[case("grep '%value' %tmp %t1.ll %%other %/s %{s:real}", None)]
+#[case("grep '%value' '%t/a' %tmp %t1.ll %%other %/s %{s:real}", None)]
 fn an_unknown_substitution_gets_a_hint(#[case] line: &str, #[case] hint: Option<&str>) {
     let report = report(&mut Folder::with_script(&format!("RUN: {line}")).lit(), 1);
     match hint {

@@ -4,9 +4,10 @@ use super::paths::Paths;
 /// The paths are not in `command` yet, since `%s` would take the start of `%shlibdir`.
 pub fn unknown_substitution(command: &str, is_configured: bool) -> Option<String> {
     let (paths, command) = (Paths::default(), command.replace("%%", ""));
-    // In quotes, it is more likely a value's name or a format.
-    let unquoted = command.split(['"', '\'']).step_by(2);
-    let (name, known) = unquoted.flat_map(|text| text.split('%').skip(1)).find_map(|piece| {
+    let texts = command.split(['"', '\'']).zip([false, true].into_iter().cycle());
+    let mut pieces =
+        texts.flat_map(|(text, is_quoted)| text.split('%').skip(1).map(move |it| (it, is_quoted)));
+    let (name, known) = pieces.find_map(|(piece, is_quoted)| {
         let length = match piece.starts_with('{') {
             true => piece.find('}')? + 1,
             false => {
@@ -14,9 +15,14 @@ pub fn unknown_substitution(command: &str, is_configured: bool) -> Option<String
             }
         };
         let name = &piece[..length];
+        // In quotes, what starts no path is more likely a value's name or a format.
+        if is_quoted && !piece[length..].starts_with('/') {
+            return None;
+        }
         let known = paths.lookup(name).map(|(_, rest)| &name[..name.len() - rest.len()]);
         // Any word may follow `%t`, as the rest of a file's name.
-        let is_meant = known == Some(name) || known == Some("t") && !name.starts_with("target");
+        let is_word = ["target", "test", "tool"].iter().any(|word| name.starts_with(word));
+        let is_meant = known == Some(name) || known == Some("t") && !is_word;
         (name.len() > 1 && !is_meant && !name.starts_with("{readfile:")).then_some((name, known))
     })?;
     let misread = known.map(|start| format!(", and its start was read as `%{start}`"));
