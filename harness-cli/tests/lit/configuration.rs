@@ -139,6 +139,14 @@ fn a_file_is_named_under_the_build_and_runs_in_a_host() {
     assert_contains(report(&mut run("test/opt.ll"), 2), &advice);
 }
 
+#[test]
+fn what_a_suite_further_down_leaves_out_is_named() {
+    let project = project();
+    let mut lit = lit(project.path().join("build"));
+    let report = report(lit.args(["-Dshell=own", "excluded"]), 3);
+    assert_contains(report, "note: ../test/excluded.ll: has a `RUN:` line, but was not run");
+}
+
 const PLAIN: &str = "import lit.formats\nconfig.suffixes = ['.ll']\nconfig.test_format = lit.formats.ShTest(True)\n";
 
 #[test]

@@ -23,3 +23,15 @@ fn a_failing_c_file_fails_the_run() {
     let folder = Folder::of([("a.ll", "; RUN: true"), ("b.c", "// RUN: false")]);
     assert_fails(&mut folder.lit(), "b.c  ... FAILED");
 }
+
+#[test]
+fn a_second_path_is_not_taken_for_a_filter() {
+    let folder = Folder::of([("loops/basic.ll", "; RUN: true"), ("c/a.ll", "; RUN: false")]);
+    let run = |paths: [&str; 2], status| {
+        report(crate::lit(paths[0]).arg(paths[1]).current_dir(folder.0.path()), status)
+    };
+    assert_contains(run(["loops", "c"], 2), "`c` is a second path");
+    assert_contains(run(["loops/basic.ll", "c/a.ll"], 2), "`c/a.ll` is a second path");
+    assert_contains(run([".", "loops"], 0), "1 passed");
+    assert_contains(run(["loops", "bas"], 0), "1 passed");
+}

@@ -1,6 +1,6 @@
 //! Which files under a folder are tests, and which only look like one.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -39,6 +39,8 @@ impl Test {
 pub struct Found {
     /// The folder of the sources, or the one file.
     pub root: PathBuf,
+    /// Those of the suites below, each with the way to it from `root`.
+    pub other_roots: Vec<(PathBuf, PathBuf)>,
     pub tests: Vec<Test>,
     /// For one file, if the configuration sets it.
     pub timeout: Option<Duration>,
@@ -96,17 +98,25 @@ impl Found {
 
     /// The name of each file that has a `RUN:` line and is no test, with the reason.
     pub fn passed_over(&self) -> Vec<(String, &'static str)> {
+        let mut all = BTreeMap::from_iter(self.passed_over_in(&self.root, Path::new("")));
+        for (root, way) in self.other_roots.iter().filter(|it| !it.0.starts_with(&self.root)) {
+            all.extend(self.passed_over_in(root, way));
+        }
+        all.into_iter().collect()
+    }
+
+    fn passed_over_in(&self, root: &Path, way: &Path) -> Vec<(String, &'static str)> {
         let tests: HashSet<&Path> = self.tests.iter().map(|test| test.path.as_ref()).collect();
         let is_generated = |entry: &DirEntry| {
             entry.depth() > 0
                 && ["Output", ".git", ".svn"].iter().any(|it| entry.file_name() == *it)
         };
-        let entries = walk(&self.root).filter_entry(|entry| !is_generated(entry)).flatten();
+        let entries = walk(root).filter_entry(|entry| !is_generated(entry)).flatten();
         let files = entries.filter(|it| it.file_type().is_file() && !tests.contains(it.path()));
         files
             .filter(|file| !is_configuration(file.file_name()) && has_run_line(file.path()))
             .map(|file| {
-                let name = file.path().strip_prefix(&self.root).unwrap_or(file.path());
+                let name = file.path().strip_prefix(root).unwrap_or(file.path());
                 let name = if name == "" { file.file_name().as_ref() } else { name };
                 let reason = if self.is_configured {
                     "`config.suffixes` or `config.excludes` leaves it out"
@@ -115,7 +125,7 @@ impl Found {
                 } else {
                     "it has no suffix, or that of a document or a backup"
                 };
-                (name.display().to_string(), reason)
+                (way.join(name).display().to_string(), reason)
             })
             .collect()
     }

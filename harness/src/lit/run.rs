@@ -33,6 +33,7 @@ impl Suite {
         let only = arguments.filter.as_deref().filter(|_| arguments.exact);
         self.found = Found::in_suite(&self, only)?;
         let is_selected = |name: &str| !arguments.is_filtered_out(&Trial::test(name, || Ok(())));
+        self.refuse_second_path(arguments)?;
         let selected = self.found.tests.iter().filter(|test| is_selected(&test.name));
         let selected = selected.map(refuse_foreign_format).collect::<Result<Vec<()>>>()?.len();
         let mut passed_over = if only.is_none() { self.found.passed_over() } else { Vec::new() };
@@ -82,6 +83,22 @@ impl Suite {
         if let Some(path) = &arguments.logfile {
             fs::File::create(path)
                 .map_err(|error| Error::new(format!("cannot write {path}: {error}")))?;
+        }
+        Ok(())
+    }
+
+    /// lit takes several paths. As a filter, a second one would leave out tests of both.
+    fn refuse_second_path(&self, arguments: &Arguments) -> Result {
+        let Some(filter) = arguments.filter.as_deref() else { return Ok(()) };
+        let is_part = |test: &Test| format!("/{}/", test.name).contains(&format!("/{filter}/"));
+        // Under a build folder, the path of a test does not exist, but its folder does.
+        let folder = Path::new(filter).parent().filter(|it| !self.folder.join(it).exists());
+        let is_path = Path::new(filter).exists() || folder.is_some_and(Path::exists);
+        if is_path && !self.folder.join(filter).exists() && !self.found.tests.iter().any(is_part) {
+            bail!(
+                "`{filter}` is a second path, but a run takes one, and then a filter of names\n\
+                 name a folder that holds both, or run each by itself"
+            );
         }
         Ok(())
     }

@@ -170,7 +170,11 @@ def describe(lit_config, inputs):
         )
 
     variables = [list(environment) for environment in environments]
-    encoded = encode((root, lit_config.maxIndividualTestTime, variables))
+    # The sources of a suite further down, as in a build folder, may be anywhere.
+    below = (it for place, (it, _) in suites.items() if it and place.startswith(path + os.sep))
+    sources = {os.path.normpath(it.source_root) for it in below if it is not suite}
+    other_roots = [(it, os.path.relpath(it, folder)) for it in sorted(sources)]
+    encoded = encode((root, other_roots, lit_config.maxIndividualTestTime, variables))
     encoded += encode_in_parallel(describe_one, sorted(named))
     with open(given["answer"][0], "wb") as answer:
         answer.write(encoded)

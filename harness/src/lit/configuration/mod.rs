@@ -34,7 +34,7 @@ pub struct Setup {
 
 pub type Variables = Vec<(String, String)>;
 
-type Answer = (String, u32, Vec<Variables>, Vec<AnsweredTest>);
+type Answer = (String, Vec<(String, String)>, u32, Vec<Variables>, Vec<AnsweredTest>);
 type AnsweredTest = (String, String, String, u32, bool, bool, AnsweredPlan);
 type AnsweredPlan = (u32, String, Vec<(u32, String)>, bool, u32);
 
@@ -70,10 +70,14 @@ pub fn evaluate(suite: &Suite, location: &Location, only: Option<&str>) -> Resul
         bail!("lit cannot evaluate {file}\n{}{}", printed.trim_end(), location.advice());
     };
     eprint!("{printed}");
-    let (root, seconds, environments, tests) = answer;
+    let (root, other_roots, seconds, environments, tests) = answer;
     let environments: Vec<_> = environments.into_iter().map(Rc::new).collect();
     Ok(Found {
         root: root.into(),
+        other_roots: other_roots
+            .into_iter()
+            .map(|(path, name)| (path.into(), name.into()))
+            .collect(),
         tests: tests.into_iter().map(|test| test_from(test, &environments)).collect(),
         timeout: (seconds > 0).then(|| Duration::from_secs(seconds.into())),
         is_configured: true,
