@@ -1,6 +1,7 @@
 //! The files that a failure leaves under `target/`.
 
 use std::path::PathBuf;
+use std::sync::OnceLock;
 use std::{env, fs, thread};
 
 use crate::{fnv, write_file};
@@ -43,7 +44,17 @@ pub(crate) fn quoted(word: &str) -> String {
     shlex::try_quote(word).map_or_else(|_| format!("{word:?}"), Into::into)
 }
 
+static KEPT_FOLDER: OnceLock<PathBuf> = OnceLock::new();
+
+/// For a process that is about to change its current folder.
+pub(crate) fn keep_folder() {
+    let _ = KEPT_FOLDER.set(folder());
+}
+
 fn folder() -> PathBuf {
+    if let Some(kept) = KEPT_FOLDER.get() {
+        return kept.clone();
+    }
     let program = env::current_exe().unwrap_or_default();
     // Cargo marks its target folder, wherever the user has put it.
     let target = program.ancestors().find(|folder| folder.join("CACHEDIR.TAG").exists());

@@ -1,16 +1,20 @@
 //! Checks the pipelines that a file's lines have run, each on the input that it got.
 
-use std::env;
 use std::time::Instant;
+use std::{env, fs};
+
+use tempfile::NamedTempFile;
 
 use super::outcome::{Outcome, Verdict};
 use super::script::Script;
+use super::shell::Environment;
 use super::watch::PassRun;
 use super::{OptCall, Suite};
+use crate::artifacts::{self, quoted};
 use crate::llvm::Source;
-use crate::llvm::process::{is_option, set_options};
+use crate::llvm::process::is_option;
 use crate::oracle::{self, PassCheck};
-use crate::process::Server;
+use crate::process::{Server, add_options};
 use crate::{Error, Result};
 
 /// A fault is an error. What could not be decided leaves a note.
@@ -65,13 +69,12 @@ fn check_one(
     script: &Script,
 ) -> Result<Outcome> {
     let opt = call.opt();
-    // A plugin's path starts where the line ran, but a fault's files must outlive that folder.
-    let own_folder = env::current_dir()?;
+    // A pass finds its files where the line ran, but a fault's files must outlive that folder.
+    artifacts::keep_folder();
     env::set_current_dir(&run.folder)?;
     let world = opt.world(suite, &run.environment)?;
-    env::set_current_dir(own_folder)?;
 
-    let (known, of_the_tool): (Vec<_>, Vec<_>) =
+    let (mut known, of_the_tool): (Vec<_>, Vec<_>) =
         opt.options.iter().cloned().partition(|option| is_option(option));
     let Some(pipeline) = opt.pipeline() else {
         return Ok(match of_the_tool.first() {
@@ -79,9 +82,8 @@ fn check_one(
             None => Outcome::default(),
         });
     };
-    if !known.is_empty() {
-        set_options(&known).map_err(Error::new)?;
-    }
+    let copies = bring_back_files(run, &mut known)?;
+    add_options(&known)?;
     let name = if input == script.bytes { &script.path } else { "<the input of `opt`>" };
     opt.read(&world, Source { name, bytes: input })?;
 
@@ -91,7 +93,11 @@ fn check_one(
         oracle::Verdict::Undecided(reason) => Some(format!("`@{name}` is undecided: {reason}")),
         _ => None,
     });
-    let faults: Vec<String> = report.faults.iter().map(Error::to_string).collect();
+    let describe = |fault: &Error| {
+        let text = with_variables(&fault.to_string(), &run.environment);
+        copies.iter().fold(text, |text, (copy, name)| text.replace(&path_of(copy), name))
+    };
+    let faults: Vec<String> = report.faults.iter().map(describe).collect();
     Ok(Outcome {
         verdict: if faults.is_empty() {
             Verdict::Passed
@@ -101,4 +107,36 @@ fn check_one(
         notes: undecided.chain(report.notes.iter().cloned()).collect(),
         functions: [report.passed(), report.failed(), report.undecided()],
     })
+}
+
+/// Points an option at a copy of what its file held, if a later line has changed or removed that.
+/// Gives each copy with the name that it stands for.
+fn bring_back_files<'r>(
+    run: &'r PassRun,
+    options: &mut [String],
+) -> Result<Vec<(NamedTempFile, &'r str)>> {
+    let mut copies = Vec::new();
+    for option in options {
+        let Some((flag, value)) = option.split_once('=') else { continue };
+        let Some((name, bytes)) = run.files.get_key_value(value) else { continue };
+        if !fs::read(name).is_ok_and(|now| now == *bytes) {
+            let copy = NamedTempFile::new()?;
+            fs::write(&copy, bytes)?;
+            *option = format!("{flag}={}", path_of(&copy));
+            copies.push((copy, name.as_str()));
+        }
+    }
+    Ok(copies)
+}
+
+fn path_of(file: &NamedTempFile) -> String {
+    file.path().display().to_string()
+}
+
+/// Gives the command that reproduces a fault the variables that the file has set.
+fn with_variables(fault: &str, environment: &Environment) -> String {
+    let assignments = environment.changes.iter().filter_map(|(name, value)| {
+        Some(format!("{}={} ", name.display(), quoted(value.as_ref()?)))
+    });
+    fault.replace("to reproduce: ", &format!("to reproduce: {}", String::from_iter(assignments)))
 }

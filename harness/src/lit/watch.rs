@@ -1,5 +1,6 @@
 //! What a run of a file keeps of its calls, for the work that follows it.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -22,6 +23,8 @@ pub struct PassRun {
     pub line: usize,
     pub folder: PathBuf,
     pub environment: Environment,
+    /// What the files held that its options name.
+    pub files: HashMap<String, Vec<u8>>,
     /// With its input. Or why it cannot be repeated.
     pub call: Result<(OptCall, Vec<u8>), &'static str>,
 }
@@ -66,7 +69,7 @@ impl Watch {
     pub fn wants_input_of(&self, call: &Call) -> bool {
         match self {
             Watch::Nothing => false,
-            Watch::Passes(_) => tool_name(&call.words[0]) == "opt",
+            Watch::Passes(_) => tool_name(&call.words[0]) == "opt" || starts_opt(call),
             Watch::Outputs(_) => matches!(tool_name(&call.words[0]), "opt" | "FileCheck"),
         }
     }
@@ -93,17 +96,15 @@ impl Watch {
 impl PassRun {
     fn of(line: usize, call: &Call, shell: &Shell, piped: &[u8]) -> Option<PassRun> {
         let Call { words, environment, streams, negation } = call;
-        let is_opt = |word: &str| tool_name(word) == "opt";
         let read = |path: &Path| {
             let bytes = (!is_special_file(path)).then(|| fs::read(path).ok());
             bytes.flatten().ok_or("its input is no ordinary file")
         };
         let call = match words[0].as_str() {
             _ if !negation.is_absent() => return None,
-            "bash" | "sh" if words.iter().any(|it| it.split([' ', '|']).any(is_opt)) => {
-                Err("another shell runs it")
-            }
-            program if !is_opt(program) => return None,
+            "bash" | "sh" if starts_opt(call) => Err("another shell runs it"),
+            _ if starts_opt(call) => Err("another program runs it"),
+            program if tool_name(program) != "opt" => return None,
             _ if !shell.calls_this_llvm(call) => Err("it is that of another LLVM"),
             _ if words.iter().any(|it| it.starts_with('@')) => Err("it has a response file"),
             _ => match OptCall::with_arguments(&words[1..], "") {
@@ -118,8 +119,23 @@ impl PassRun {
                 }
             },
         };
-        Some(PassRun { line, folder: shell.folder.clone(), environment: environment.clone(), call })
+        let options = call.iter().flat_map(|(call, _)| call.opt().options);
+        let files = options.filter_map(|option| {
+            let (_, value) = option.split_once('=')?;
+            Some((value.to_owned(), read(&shell.folder.join(value)).ok()?))
+        });
+        let (files, folder) = (files.collect(), shell.folder.clone());
+        Some(PassRun { line, folder, environment: environment.clone(), files, call })
     }
+}
+
+/// Whether another program, such as `timeout` or a shell, is given `opt` and flags for it.
+fn starts_opt(call: &Call) -> bool {
+    let words = call.words[1..].iter().flat_map(|it| it.split([' ', '|', '(', ';', '`']));
+    let mut from_opt = words.skip_while(|word| tool_name(word) != "opt");
+    // `not --crash` is a program here.
+    !["opt", "not", "FileCheck"].contains(&tool_name(&call.words[0]))
+        && from_opt.any(|word| word.starts_with('-'))
 }
 
 impl Outputs {

@@ -24,6 +24,8 @@ use self::module::Module;
 use self::ownership::{has_checks, is_handwritten, kept_prefixes, prefixes_of};
 use self::rewrite::{SCRIPT, Target, rewrite};
 use self::source::Source;
+use super::outcome::Outcome;
+use super::pass_check::check_runs;
 use super::script::Script;
 use super::watch::{CheckedOutput, Outputs, Watch};
 use super::worker::{File, Worker};
@@ -115,13 +117,24 @@ impl Worker<'_> {
             return Ok(Err(error.to_string()));
         }
         let old = std::mem::replace(&mut file.script.bytes, bytes);
-        let Err(failure) = self.run(file, &mut Watch::Nothing) else { return Ok(Ok(())) };
+        let Err(reason) = self.try_new_checks(file) else { return Ok(Ok(())) };
         write_file(&path, &old)
             .map_err(|error| Error::new(format!("cannot restore {path}: {error}")))?;
         file.script.bytes = old;
-        let failure = failure.to_string();
-        let cause = failure.lines().find(|line| line.contains("error:")).or(failure.lines().next());
-        Ok(Err(format!("the new checks would fail: {}", cause.unwrap_or_default())))
+        Ok(Err(reason))
+    }
+
+    fn try_new_checks(&mut self, file: &File) -> Result<(), String> {
+        let suite = self.suite;
+        let mut watch = suite.check.as_ref().map_or(Watch::Nothing, |_| Watch::Passes(Vec::new()));
+        self.run(file, &mut watch).map_err(|failure| {
+            let failure = failure.to_string();
+            let cause = failure.lines().find(|it| it.contains("error:")).or(failure.lines().next());
+            format!("the new checks would fail: {}", cause.unwrap_or_default())
+        })?;
+        let (Watch::Passes(runs), Some(check)) = (watch, &suite.check) else { return Ok(()) };
+        check_runs(&runs, check, suite, &file.script, &mut Outcome::default())
+            .map_err(|fault| format!("the new checks would record a fault\n{fault}"))
     }
 }
 
