@@ -39,9 +39,10 @@ fn test(tests: String) -> Result<Duration> {
     })
 }
 
-fn rust_tests(edit: usize) -> String {
+/// Each edit makes its line longer, as then rustc checks all the later tests again.
+fn rust_tests(edit: u32) -> String {
     let test = |number: usize| {
-        let factor = 1 + if number == TESTS / 2 { edit } else { number };
+        let factor = if number == TESTS / 2 { 10usize.pow(edit) } else { number + 1 };
         format!(
             "#[ir_test]
              fn stride_{number}(world: &IrWorld) {{
@@ -63,16 +64,19 @@ fn rust_tests(edit: usize) -> String {
 
 pub fn compare_edits() -> Result {
     let [file, program] = ["suite.cpp", "suite"].map(scratch);
-    let test_case = |number| {
+    let test_case = |factor| {
         format!(
-            "TEST(Stride, N{number}) {{ LLVMContext C; EXPECT_EQ(checkedStride(*parseLoop(C)), 24); }}\n"
+            "TEST(Stride, By{factor}) {{
+               LLVMContext C;
+               EXPECT_EQ(checkedStride(*parseLoop(C, \"{factor}\")), 8 * {factor});
+             }}\n"
         )
     };
     fs::write(
         &file,
         format!(
             "#include \"loop_test.h\"\n#include <gtest/gtest.h>\n{}",
-            (0..TESTS).map(test_case).collect::<String>()
+            (1..=TESTS).map(test_case).collect::<String>()
         ),
     )?;
     let mut googletest = compiler(&file, "-O0");
