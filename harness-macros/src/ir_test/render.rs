@@ -13,9 +13,10 @@ const PROPTEST_CHECKS: [&str; 4] =
 pub fn test(test: Test) -> TokenStream {
     let Test { options, attributes, visibility, mut signature, world, strategies, body, .. } = test;
     let support = quote!(::ir_harness::__support);
-    let output = match std::mem::replace(&mut signature.output, ReturnType::Default) {
+    let returns = std::mem::replace(&mut signature.output, ReturnType::Default);
+    let output = match &returns {
         ReturnType::Default => quote!(()),
-        ReturnType::Type(_, ty) => ty.into_token_stream(),
+        ReturnType::Type(_, ty) => ty.to_token_stream(),
     };
     let world = world.map_or(quote!(_: &::ir_harness::IrWorld), ToTokens::into_token_stream);
     let body = with_proptest_checks_wrapped(body, &support);
@@ -26,7 +27,13 @@ pub fn test(test: Test) -> TokenStream {
     };
 
     let name = signature.ident.span();
-    let call = if strategies.is_empty() {
+    let mut function = None;
+    let call = if strategies.is_empty() && !test.uses_rstest {
+        // A function compiles faster than a closure. insta names snapshots after it.
+        let ident = &signature.ident;
+        function = Some(quote!(fn #ident(#world) #returns #body));
+        quote_spanned!(name=> run(#ident))
+    } else if strategies.is_empty() {
         quote_spanned!(name=> once(::std::boxed::Box::new(|#world| { #run })))
     } else {
         let parameters = strategies.iter().map(|(PatType { pat, ty, .. }, strategy)| {
@@ -51,6 +58,7 @@ pub fn test(test: Test) -> TokenStream {
     // Every test has a process that no other has used, which is all that `isolated` asks for.
     let options = options.iter().filter(|option| option.name != "isolated").map(option);
     let body = quote! {
+        #function
         #support::Test {
             crate_folder: ::core::env!("CARGO_MANIFEST_DIR"),
             crate_name: ::core::env!("CARGO_CRATE_NAME"),

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use proptest::test_runner::{Config, RngSeed};
 
-use super::caught::Stop;
+use super::caught::{Stop, TestResult};
 use super::excerpt;
 use super::parameter::{Arguments, Parameter};
 use super::property::{Plan, Property, Refutation};
@@ -117,6 +117,12 @@ impl Test<'_> {
         seed: 0,
         save: true,
     };
+
+    /// Runs a test that takes nothing but the world.
+    #[track_caller]
+    pub fn run<R: TestResult>(&self, body: fn(&IrWorld) -> R) {
+        self.once(Box::new(|world| body(world).into_result()));
+    }
 
     /// Runs a test that has no strategy.
     ///
