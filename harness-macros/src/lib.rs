@@ -26,6 +26,13 @@ pub fn launched_test(options: TokenStream, function: TokenStream) -> TokenStream
     ir_test::expand_launch(options.into(), function.into()).into()
 }
 
+/// For the types that `ir!` hands to the harness.
+#[doc(hidden)]
+#[proc_macro_derive(Decode)]
+pub fn derive_decode(input: TokenStream) -> TokenStream {
+    ir::derive_decode(input.into()).into()
+}
+
 /// Lets a struct cross to and from executed code, as a struct of IR with the same fields.
 ///
 /// One that is `#[repr(C)]` and `Copy`, and holds only numbers, raw pointers and arrays or such

@@ -74,3 +74,10 @@ fn what_the_module_has_is_called_declared_again_and_defined(world: &IrWorld) -> 
     assert_eq!(world.jit().compile()?.call::<i16>("f", ())?, 41);
     Ok(())
 }
+
+#[ir_test]
+fn a_string_may_hold_any_characters(world: &IrWorld) {
+    let f = ir!(world, fn "größe \"3\"], (a::b) {"() { #[!"kind\"1\""("]\\\n")] keep(1); });
+    assert_eq!(f.function().name(), "größe \"3\"], (a::b) {");
+    assert_contains(world.to_string(), r#"!{!"]\\\0A"}"#);
+}

@@ -1,10 +1,11 @@
 //! `ir!`: tokens are parsed to a syntax tree, which is checked and lowered to a script, which is
-//! rendered as a constant for `ir_harness`'s interpreter.
+//! rendered as a string for `ir_harness`'s interpreter.
 
 #[cfg(test)]
 mod any_tokens;
 mod ast;
 mod check;
+mod decode;
 mod error;
 mod opcodes;
 mod parse;
@@ -13,6 +14,8 @@ mod script;
 mod types;
 
 use proc_macro2::TokenStream;
+
+pub use self::decode::derive as derive_decode;
 
 pub fn expand(input: TokenStream) -> TokenStream {
     let mut errors = Vec::new();

@@ -7,26 +7,29 @@ use quote::{quote, quote_spanned};
 
 use super::ast::Rust;
 use super::error::Error;
-use super::script::{Field, FieldKind, Node, Script};
+use super::script::{Field, FieldKind, Node, Script, Text};
 use super::types::{Late, Type};
 
 const SUPPORT: &str = "::ir_harness::__support::script";
 
 /// The user's own Rust stays outside the blocks that import and declare names.
 pub fn expansion(script: &Script, rust: Rust) -> TokenStream {
-    let mut constant = format!("use {SUPPORT}::*; &Script {{ names: &{:?}, items: ", script.names);
-    write_list(&mut constant, &script.items, script);
-    _ = write!(constant, ", needs_verifier: {} }}", script.needs_verifier);
+    let mut text = "Script { names [".to_owned();
+    script.names.iter().for_each(|name| _ = write!(text, "{},", Text(name)));
+    text.push_str("], items ");
+    write_list(&mut text, &script.items, script);
+    _ = write!(text, ", needs_verifier {} }}", script.needs_verifier);
 
     let mut structs = String::new();
     let names = write_struct(&mut structs, "Names", &script.fields);
     let result = format!("use {SUPPORT}::*; {structs} fields.built({names})");
 
     let lex = |code: String| code.parse::<TokenStream>().expect("the renderer writes valid tokens");
-    let (constant, result, world) = (lex(constant), lex(result), rust.world);
+    let (lazy, result, world) = (lex(format!("{SUPPORT}::LazyScript")), lex(result), rust.world);
+    let script = quote!({ static SCRIPT: #lazy = #lazy::new(#text); &SCRIPT });
     let (values, types) = (borrowed(rust.values), borrowed(rust.types));
     quote!({
-        let fields = ::ir_harness::__support::script::build(&(#world), const { #constant }, &[#values], &[#types]);
+        let fields = ::ir_harness::__support::script::build(&(#world), #script, &[#values], &[#types]);
         { #result }
     })
 }
@@ -87,22 +90,18 @@ fn write_node(out: &mut String, node: &Node, script: &Script) {
         Node::Record(name, fields) => {
             _ = write!(out, "{name} {{");
             for (name, value) in fields {
-                _ = write!(out, "{name}:");
+                _ = write!(out, "{name} ");
                 write_node(out, value, script);
                 out.push(',');
             }
             out.push('}');
         }
         Node::List(items) => write_list(out, items, script),
-        Node::Reference(node) => {
-            out.push('&');
-            write_node(out, node, script);
-        }
     }
 }
 
 fn write_list(out: &mut String, items: &[Node], script: &Script) {
-    out.push_str("&[");
+    out.push('[');
     write_all(out, items, script);
     out.push(']');
 }
@@ -124,24 +123,24 @@ fn write_type(out: &mut String, ty: Option<&Type>, script: &Script) {
         Some(Type::Int(bits)) => write!(out, "Type::Int({bits})"),
         Some(Type::Float(bits)) => write!(out, "Type::Float({bits})"),
         Some(Type::Ptr(space, _)) => write!(out, "Type::Ptr({space})"),
-        Some(Type::Named(name)) => write!(out, "Type::Named({name:?})"),
+        Some(Type::Named(name)) => write!(out, "Type::Named({})", Text(name)),
         Some(Type::Late(late)) => match &**late {
             Late::Spliced(index) => write!(out, "Type::Spliced({index})"),
             Late::Of(index) => write!(out, "Type::Of({index})"),
-            Late::Named(name) => write!(out, "Type::Named({name:?})"),
+            Late::Named(name) => write!(out, "Type::Named({})", Text(name)),
             Late::Field(whole, name) => {
-                out.push_str("Type::Field(&");
+                out.push_str("Type::Field(");
                 write_type(out, Some(whole), script);
-                write!(out, ", {name:?})")
+                write!(out, ", {})", Text(name))
             }
             Late::Element(array) => {
-                out.push_str("Type::Element(&");
+                out.push_str("Type::Element(");
                 write_type(out, Some(array), script);
                 write!(out, ")")
             }
         },
         Some(Type::Row(row, count, _)) => {
-            _ = write!(out, "Type::{row:?}(Count::{count:?}, &");
+            _ = write!(out, "Type::{row:?}(Count::{count:?}, ");
             write_all(out, &parts, script);
             write!(out, ")")
         }

@@ -1,5 +1,7 @@
 //! What the checker hands to the renderer.
 
+use std::fmt;
+
 use super::types::Type;
 
 pub struct Script {
@@ -11,7 +13,7 @@ pub struct Script {
     pub fields: Vec<Field>,
 }
 
-/// A constant expression of the types in `ir_harness`'s `emit::script`.
+/// A value of one of the types in `ir_harness`'s `emit::script`.
 #[derive(Clone)]
 pub enum Node {
     Word(&'static str),
@@ -22,7 +24,15 @@ pub enum Node {
     Apply(&'static str, Vec<Node>),
     Record(&'static str, Vec<(&'static str, Node)>),
     List(Vec<Node>),
-    Reference(Box<Node>),
+}
+
+/// A string of the script. It starts with its length, so that nothing in it needs an escape.
+pub struct Text<'a>(pub &'a str);
+
+impl fmt::Display for Text<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "\"{}\"{}", self.0.len(), self.0)
+    }
 }
 
 /// `node!(Stmt::Let, a, b)` is the node for `Stmt::Let(a, b)`.
@@ -42,7 +52,7 @@ impl Node {
     }
 
     pub fn text(text: &str) -> Node {
-        Node::Code(format!("{text:?}"))
+        Node::Code(Text(text).to_string())
     }
 
     /// An instruction with no flag and no label.

@@ -36,7 +36,7 @@ impl Checker<'_> {
                 return self.literal(*literal, suffix.clone(), span);
             }
             ExprKind::Bytes(bytes) => (
-                Node::Code(format!("Expr::Bytes(&{bytes:?})")),
+                Node::Code(format!("Expr::Bytes({bytes:?})")),
                 Type::array(bytes.len(), Type::Int(8)),
             ),
             ExprKind::Row(row, elements) => return self.row(*row, elements, span),

@@ -123,7 +123,7 @@ impl Checker<'_> {
         };
         if let Some(ty) = ty {
             self.expect(&value, ty);
-            value.node = node!(Expr::Typed, Node::Reference(Box::new(value.node)), ty);
+            value.node = node!(Expr::Typed, value.node, ty);
             value.ty = ty.clone();
         }
         if mutable {
@@ -230,7 +230,7 @@ impl Checker<'_> {
         }
         let before =
             Place { address: place.address.clone(), ty: place.ty.clone(), ..place }.loaded(of_load);
-        let stored = Node::Reference(Box::new(self.assigned(before, operator, value, expr)));
+        let stored = self.assigned(before, operator, value, expr);
         let store = node!(Op::Memory, node!(Memory::Store));
         let values = vec![node!(Expr::Typed, stored, &place.ty), place.address];
         statements.push(node!(Stmt::Do, node!(Expr::Op, store, of_store, values, Vec::new())));

@@ -9,7 +9,7 @@ use std::fmt;
 use std::ops::Deref;
 
 use super::interpreter::Interpreter;
-use super::{Item, Script, Slot, SplicedType, SplicedValue};
+use super::{Item, LazyScript, Slot, SplicedType, SplicedValue};
 use crate::error::Blame;
 use crate::llvm::{Func, Val};
 use crate::world::{AsFunction, AsValue, BlockHandle, FunctionHandle, ValueHandle};
@@ -47,10 +47,11 @@ pub struct Fields<'w> {
 #[track_caller]
 pub fn build<'w>(
     world: &'w IrWorld,
-    script: &'static Script,
+    script: &'static LazyScript,
     values: &[&dyn SplicedValue],
     types: &[&dyn SplicedType],
 ) -> Fields<'w> {
+    let script = script.get();
     let built = Interpreter::new(world, script, values, types).and_then(|mut interpreter| {
         let whole = if let [Item::Insertion(insertion)] = script.items {
             let function = world.watch(*interpreter.insert(insertion)?);

@@ -1,4 +1,4 @@
-//! What `ir!` expands to: a constant [`Script`], and a call of [`build`], which interprets it.
+//! What `ir!` expands to: a [`LazyScript`], and a call of [`build`], which interprets it.
 //!
 //! The macro has checked all that it can know. What it cannot know is the type of a value from
 //! Rust, of an intrinsic or of a function that was in the module before. So the interpreter types
@@ -8,6 +8,7 @@ mod attributes;
 mod built;
 mod calls;
 mod constants;
+mod decode;
 mod exact;
 mod insertion;
 mod instructions;
@@ -22,5 +23,6 @@ mod tbaa;
 mod tree;
 
 pub use self::built::{Built, Fields, LabelledLoop, build, handles};
+pub use self::decode::LazyScript;
 pub use self::splice::{SplicedType, SplicedValue};
-pub use self::tree::*;
+use self::tree::*;

@@ -1,7 +1,6 @@
 //! The program that the macro hands over. A `Slot` stands for a name.
 
-#![allow(missing_docs, reason = "each form is described in the manual of `ir!`")]
-
+use super::decode::{Decode, Tokens};
 pub use crate::llvm::Opcode;
 pub use crate::llvm::emit::{AttributeSite as Site, Flags, Linkage, Ordering, Predicate, Tail};
 
@@ -9,6 +8,7 @@ pub type Slot = usize;
 pub type List<T> = &'static [T];
 pub type Text = &'static str;
 
+#[derive(Decode)]
 pub struct Script {
     /// The name of each slot; empty for a temporary.
     pub names: List<Text>,
@@ -17,6 +17,7 @@ pub struct Script {
     pub needs_verifier: bool,
 }
 
+#[derive(Decode)]
 pub enum Item {
     Sequence(List<Stmt>),
     Insertion(Insertion),
@@ -27,6 +28,7 @@ pub enum Item {
     Text(Text),
 }
 
+#[derive(Decode)]
 pub struct Insertion {
     pub anchor: Anchor,
     pub phis: List<Phi>,
@@ -36,6 +38,7 @@ pub struct Insertion {
 }
 
 /// A position, relative to the first value from Rust.
+#[derive(Decode)]
 pub enum Anchor {
     Before,
     After,
@@ -44,11 +47,14 @@ pub enum Anchor {
 }
 
 /// Each input comes from a block from Rust, or from all other predecessors.
+#[derive(Decode)]
 pub struct Phi(pub Slot, pub Type, pub List<Modifier>, pub List<(Option<usize>, Expr)>);
 
 /// Its name, its type, and the name of the struct that it points to.
+#[derive(Decode)]
 pub struct Field(pub Text, pub Type, pub Option<Text>);
 
+#[derive(Decode)]
 pub struct Function {
     pub slot: Slot,
     pub attributes: List<Attribute>,
@@ -58,6 +64,7 @@ pub struct Function {
     pub body: Option<List<Stmt>>,
 }
 
+#[derive(Decode)]
 pub enum Attribute {
     /// As LLVM's text writes it.
     Llvm(Text),
@@ -74,6 +81,7 @@ pub enum Attribute {
 /// A kind of metadata, and its node.
 pub type Attachment = (Text, Metadata);
 
+#[derive(Decode)]
 pub enum Metadata {
     String(Text),
     Constant(Expr),
@@ -86,6 +94,7 @@ pub enum Metadata {
     Tbaa(List<Text>),
 }
 
+#[derive(Decode)]
 pub enum Type {
     Void,
     Int(u32),
@@ -107,11 +116,13 @@ pub enum Type {
     Open,
 }
 
+#[derive(Decode)]
 pub enum Count {
     Known(u64),
     Spliced(usize),
 }
 
+#[derive(Decode)]
 pub enum Stmt {
     Do(Expr),
     Let(Slot, Expr),
@@ -137,6 +148,7 @@ pub enum Stmt {
 /// What it catches, unless everything, and its code.
 pub type Handler = (Option<(Slot, Type)>, List<Stmt>);
 
+#[derive(Decode)]
 pub enum Expr {
     Local(Slot),
     Global(Text),
@@ -161,6 +173,7 @@ pub enum Expr {
     Op(Op, List<Modifier>, List<Expr>, List<Slot>),
 }
 
+#[derive(Decode)]
 pub enum Op {
     Binary(Opcode),
     /// The opcodes for integers and for floats.
@@ -192,6 +205,7 @@ pub enum Op {
     Keep,
 }
 
+#[derive(Decode)]
 pub enum Memory {
     Alloca(Type),
     Load(Type),
@@ -204,6 +218,7 @@ pub enum Memory {
     AtomicRmw(Text, Ordering),
 }
 
+#[derive(Decode)]
 pub enum Control {
     Phi(Type),
     Br,
@@ -219,6 +234,7 @@ pub enum Control {
     Throw,
 }
 
+#[derive(Decode)]
 pub enum Modifier {
     /// With its spelling, for a message.
     Flag(Flags, Text),

@@ -8,7 +8,6 @@ plain_types!(Linkage);
 
 /// What an attribute of a function or call site speaks of.
 #[derive(Clone, Copy, PartialEq, Eq)]
-#[allow(missing_docs, reason = "only expansions of `ir!` name the variants")]
 pub enum AttributeSite {
     Function,
     Result,
