@@ -157,6 +157,14 @@ fn a_plugin_starts_afresh_and_takes_down_only_its_file() {
                 run.replace("opt", "opt -load-pass-plugin %S/plugin.so")
             )),
         ),
+        ("bare/here.ll", script("RUN: cd %S/.. && opt -load-pass-plugin plugin.so -S %s")),
+        (
+            "bare/path.ll",
+            script(
+                "RUN: cp %S/../plugin.so .
+                 RUN: env LD_LIBRARY_PATH=. opt -load-pass-plugin plugin.so -S -p instsimplify %s",
+            ),
+        ),
     ]);
     let plugin = folder.0.path().join("plugin.so");
     let api = format!("-DAPI={}", if ir_harness::LLVM_MAJOR < 22 { 1 } else { 2 });
@@ -164,7 +172,8 @@ fn a_plugin_starts_afresh_and_takes_down_only_its_file() {
     compiler.args(["-shared", "-fPIC", &api, "-o"]).arg(&plugin).arg(plugin.with_extension("cpp"));
     stdout_of(compiler.env_remove("LD_PRELOAD"));
 
-    let flags = ["--skip=own", "--timeout=3", "--test-threads=1", "--load-pass-plugin"];
+    let flags =
+        ["--skip=own", "--skip=bare", "--timeout=3", "--test-threads=1", "--load-pass-plugin"];
     let report = report(folder.lit().args(flags).arg(&plugin), 1);
     for line in [
         "a-crash.ll ... FAILED",
@@ -176,4 +185,8 @@ fn a_plugin_starts_afresh_and_takes_down_only_its_file() {
         assert_contains(&report, line);
     }
     assert_passes(folder.lit().arg("own").env("PATH", "/nowhere"));
+
+    // A bare name is looked for on the library path, and not in the current folder.
+    assert_fails(folder.lit().arg("bare/here"), "`opt` ended with");
+    assert_contains(crate::report(folder.lit().args(["bare/path", "--check"]), 0), "1 passed, 0");
 }
