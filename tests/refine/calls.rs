@@ -193,11 +193,13 @@ fn both_sides_may_read_back_what_a_callee_may_have_written(#[case] promise: &str
 
 #[test]
 fn a_call_that_refines_two_earlier_ones_may_stand_for_either() {
-    let pure = "declare i8 @g(i8) memory(none) nounwind willreturn";
+    let reader = "declare i8 @g(ptr) memory(argmem: read) nounwind willreturn";
     let function = |first, second| {
-        format!("i8 @() {{ %a = call i8 @g(i8 {first})  %b = call i8 @g(i8 {second})  ret i8 %b }}")
+        format!(
+            "i8 @() {{ %p = alloca i8  store i8 {first}, ptr %p  %a = call i8 @g(ptr %p)
+            store i8 {second}, ptr %p  %b = call i8 @g(ptr %p)  ret i8 %b }}"
+        )
     };
-    let verdict = verdict(pure, &function("0", "poison"), &function("0", "0"));
-    assert!(!matches!(verdict, Verdict::Fails(_)), "{verdict}");
-    fails(pure, &function("0", "1"), &function("0", "0"), "returns");
+    undecided(reader, &function("undef", "poison"), &function("undef", "0"), "several earlier");
+    fails(reader, &function("0", "1"), &function("0", "0"), "returns");
 }
