@@ -197,3 +197,18 @@ fn a_write_to_the_original_of_a_copy_is_not_lost(world: &IrWorld) -> Result {
     assert_contains(error_of(jit.call::<()>("f", (&mut byte,))), "the original was written");
     Ok(())
 }
+
+#[ir_test]
+fn memory_that_is_lent_twice_is_one_object(world: &IrWorld) {
+    ir!(world,
+        fn distance(a: ptr, b: ptr) -> i64 { ptrtoint(b, i64) - ptrtoint(a, i64) }
+        fn overwrite(a: *i32, b: *i32) -> i32 { *a = 1; *b = 2; *a }
+    );
+    let (list, cell) = (vec![1, 2, 3, 4], Cell::new(0));
+    assert_both_give(on_both!(world, "distance", (&list, &list)), 0_i64);
+    assert_both_give(on_both!(world, "distance", (&list, &list[4..])), 16_i64);
+    assert_both_give(on_both!(world, "distance", (&list[2..], &list)), -8_i64);
+    assert_both_give(on_both!(world, "overwrite", (&cell, &cell)), 2);
+    assert_eq!(cell.get(), 2);
+    assert_both_give(on_both!(world, "overwrite", (&cell, &Cell::new(0))), 1);
+}

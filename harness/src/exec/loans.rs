@@ -117,7 +117,10 @@ impl Shelves {
                 Reference::Cell(lent, _) => lent.range().start,
                 Reference::Shared(lent, _) | Reference::Exclusive(lent, _) => {
                     let Range { start, end } = lent.range();
-                    match loans.iter().find_map(|whole| whole.place_of(start..end)) {
+                    let place_in = |whole: &Loan| {
+                        Some(whole.range.start + reference.offset_in(whole.reference)?)
+                    };
+                    match loans.iter().find_map(place_in) {
                         Some(part) => part,
                         None if self.lends_in_place => start,
                         // The code may compare the two pointers, or use both.
@@ -219,13 +222,6 @@ impl Loan<'_> {
     /// Rust's data, if the code has a copy of it.
     fn original(&self) -> Option<Range<usize>> {
         self.reference.lent().map(Lent::range).filter(|original| *original != self.range)
-    }
-
-    /// Where the code finds this range of Rust's memory, if it is a part of this shared data.
-    fn place_of(&self, part: Range<usize>) -> Option<usize> {
-        let Reference::Shared(whole, _) = self.reference else { return None };
-        let offset = part.start.checked_sub(whole.range().start)?;
-        (part.end <= whole.range().end).then(|| self.range.start + offset)
     }
 
     fn reach(&self, towards: usize) -> usize {

@@ -147,6 +147,17 @@ impl<'a> Reference<'a> {
         }
     }
 
+    /// Where this lies in `whole`, if Rust has lent the same memory twice.
+    pub(crate) fn offset_in(&self, whole: &Reference) -> Option<usize> {
+        use Reference::*;
+        let ((Shared(part, _), Shared(whole, _)) | (Cell(part, _), Cell(whole, _))) = (self, whole)
+        else {
+            return None;
+        };
+        let (part, whole) = (part.range(), whole.range());
+        part.start.checked_sub(whole.start).filter(|_| part.end <= whole.end)
+    }
+
     /// Rust's data, if the code may write it.
     pub(crate) fn writable(&self) -> Option<&Lent<'a>> {
         match self {
@@ -169,7 +180,7 @@ impl<'a> Reference<'a> {
         }
     }
 
-    pub(super) fn size(&self) -> usize {
+    pub(crate) fn size(&self) -> usize {
         use Reference::*;
         match self {
             Shared(lent, _) | Exclusive(lent, _) | Cell(lent, _) => lent.range().len(),

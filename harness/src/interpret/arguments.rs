@@ -1,5 +1,6 @@
 //! Rust's values as the interpreter's, and back. A run works on a copy of what a reference points to.
 
+use std::ptr;
 use std::rc::Rc;
 
 use super::{
@@ -55,15 +56,22 @@ pub fn pass<'a>(
     scalars: &'a [Passed<'a>],
     types: &[Type],
 ) -> Step<(Vec<Value>, Vec<Given<'a>>)> {
-    let (mut scalars, mut values, mut given) = (scalars.iter(), Vec::new(), Vec::new());
+    let (mut rest, mut values, mut given) = (scalars.iter(), Vec::new(), Vec::<Given>::new());
     for (position, ty) in types.iter().enumerate() {
         let mut next = |ty: &Layout, _: &Value| -> Step<Value> {
-            Ok(match scalars.next().expect("Rust's type stands for this one") {
+            Ok(match rest.next().expect("Rust's type stands for this one") {
                 Passed::Word(word) => Value::from_bits(ty, Int::new(ty.width(), *word)),
                 Passed::Reference(reference) => {
-                    let start = copy_in(machine, reference, position)?;
-                    given.push(Given { position, start, reference });
-                    start.into()
+                    let (whole, offset) = largest_around(reference, scalars);
+                    let start = match given.iter().find(|it| ptr::eq(it.reference, whole)) {
+                        Some(copy) => copy.start,
+                        None => {
+                            let start = copy_in(machine, whole, position)?;
+                            given.push(Given { position, start, reference: whole });
+                            start
+                        }
+                    };
+                    start.plus(offset as u64).into()
                 }
             })
         };
@@ -73,6 +81,18 @@ pub fn pass<'a>(
         });
     }
     Ok((values, given))
+}
+
+/// A part of another argument stays a part of it. Gives that argument, and the part's offset.
+fn largest_around<'a>(
+    part: &'a Reference<'a>,
+    scalars: &'a [Passed<'a>],
+) -> (&'a Reference<'a>, usize) {
+    let wholes = scalars.iter().filter_map(|scalar| match scalar {
+        Passed::Reference(whole) => Some((whole, part.offset_in(whole)?)),
+        Passed::Word(_) => None,
+    });
+    wholes.max_by_key(|(whole, _)| whole.size()).unwrap_or((part, 0))
 }
 
 fn copy_in(machine: &mut Machine, reference: &Reference, position: usize) -> Step<Pointer> {
