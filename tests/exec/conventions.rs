@@ -158,3 +158,37 @@ fn a_naked_function_is_not_touched(world: &IrWorld) -> Result {
     assert_eq!((jit.call::<i64>("id", (42_i64,))?, jit.call::<i64>("f", ())?), (42, 7));
     Ok(())
 }
+
+#[ir_test]
+#[rstest]
+#[case::missing("i32 @g(i32 %x, i32 %y) { ret i32 %y }", Some("its type is `i32 (i32, i32)`"))]
+#[case::wider("i32 @g(i64 %x) { %y = trunc i64 %x to i32 ret i32 %y }", Some("as `i32 (i32)`"))]
+#[case::float("i32 @g(float %x) { %y = fptosi float %x to i32 ret i32 %y }", Some("`@g` as"))]
+#[case::no_result("void @g(i32 %x) { ret void }", Some("its type is `void (i32)`"))]
+#[case::convention("fastcc i32 @g(i32 %x) { ret i32 %x }", Some("calling convention"))]
+#[case::unread("i32 @g(i32 %x, i32 %y) { ret i32 %x }", None)]
+#[case::spare("i64 @g() { ret i64 1 }", None)]
+fn a_call_that_does_not_fit_the_linked_callee_fails_when_it_is_reached(
+    world: &IrWorld,
+    #[case] definition: &str,
+    #[case] problem: Option<&str>,
+) -> Result {
+    ir!(world, fn g(_: i32) -> i32; fn f(calls: i1) -> i32 { if calls { @g(1) } else { 0 } });
+    world.link(format!("define {definition}"))?;
+    let jit = world.jit().compile()?;
+    assert_eq!(jit.call::<i32>("f", (false,))?, 0);
+    match problem {
+        Some(problem) => assert_contains(error_of(jit.call::<i32>("f", (true,))), problem),
+        None => assert_eq!(jit.call::<i32>("f", (true,))?, 1),
+    }
+    Ok(())
+}
+
+#[ir_test]
+fn a_call_that_does_not_fit_a_closure_fails(world: &IrWorld) -> Result {
+    world
+        .parse("declare i32 @g(i32) define i32 @f() { %r = call i32 @g(double 1.0) ret i32 %r }")?;
+    let jit = world.jit().define("g", |x: i32| x).compile()?;
+    assert_contains(error_of(jit.call::<i32>("f", ())), "as `i32 (double)`");
+    Ok(())
+}

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::bind::{Binding, bind_closures, bind_libraries, erase_keeps};
 use super::convention::Convention;
-use super::guards::{add_guards, count_long_jumps};
+use super::guards::{add_guards, count_long_jumps, trap_unfit_calls};
 use super::native::Native;
 use super::target::{check_triple, runnable_layout};
 use super::{External, Jit, Supplied, Variable};
@@ -85,11 +85,17 @@ impl<'a> Setup<'a> {
             self.define_variables(*copy)?.into_iter().unzip();
         let sizes = Vec::from_iter(globals.iter().map(|it| copy.stride(it.content_type())));
         erase_keeps(*copy);
+        // Nothing says that the declaration of a library's function is right.
+        let supplied = self.externals.iter().map(|it| &it.name);
+        let supplied = supplied.chain(self.natives.iter().map(|(name, _)| name));
+        let mut traps = Vec::new();
+        for callee in supplied.filter_map(|name| copy.function(name)).chain(functions.clone()) {
+            trap_unfit_calls(callee, &mut traps);
+        }
         let bindings = bind_closures(*copy, &self.externals)?;
         self.natives.iter().try_for_each(|(name, native)| native.bind(*copy, name))?;
         let streams = (!self.inherits_output).then(Streams::new).transpose()?;
         bind_libraries(*copy, streams.as_ref())?;
-        let mut traps = Vec::new();
         functions.into_iter().for_each(|function| add_guards(function, &mut traps));
         let wanted: Vec<Val> = exported.iter().map(|function| **function).chain(globals).collect();
         let code = match world
