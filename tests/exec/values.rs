@@ -172,3 +172,14 @@ fn a_reference_that_is_too_small_for_its_attributes_is_refused(world: &IrWorld) 
     assert_contains(error, "has 12 bytes, but its attributes need 16");
     Ok(())
 }
+
+#[ir_test]
+fn a_string_does_not_run_on_into_the_next_variable(world: &IrWorld) -> Result {
+    world.parse(
+        r#"@unended = constant [2 x i8] c"ab"
+           @next = constant [3 x i8] c"cd\00"
+           define ptr @f() { ret ptr @unended }"#,
+    )?;
+    assert_both_fail::<String>(on_both!(world, "f", ()), "out of bounds");
+    Ok(())
+}

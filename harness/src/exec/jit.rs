@@ -320,7 +320,9 @@ impl Backend for Jit<'_> {
     }
 
     fn read_string(&self, address: u64) -> Result<Vec<u8>> {
-        read_string(address).map_err(|_| inaccessible("read", address))
+        let text = read_string(address).map_err(|_| inaccessible("read", address))?;
+        self.check_bounds(address, text.len() as u64 + 1)?;
+        Ok(text)
     }
 
     fn write(&self, address: u64, bytes: &[u8]) -> Result {
