@@ -88,3 +88,29 @@ fn inherited_output_is_not_kept(world: &IrWorld) -> Result {
     assert_eq!(jit.printed(), "");
     Ok(())
 }
+
+#[ir_test]
+fn the_jit_keeps_what_goes_straight_to_a_descriptor(world: &IrWorld) -> Result {
+    world.parse(
+        r#"@mode = constant [2 x i8] c"w\00"
+           @parts = constant [2 x { ptr, i64 }] [{ ptr, i64 } { ptr @mode, i64 1 }, { ptr, i64 } { ptr @mode, i64 1 }]
+           declare i64 @writev(i32, ptr, i32)
+           declare ptr @fdopen(i32, ptr)
+           declare i32 @fputc(i32, ptr)
+           declare i32 @close(i32)
+           declare void @perror(ptr)
+           define i64 @f() {
+             %size = call i64 @writev(i32 1, ptr @parts, i32 2)
+             %file = call ptr @fdopen(i32 1, ptr @mode)
+             call i32 @fputc(i32 33, ptr %file)
+             call i32 @close(i32 -1)
+             call void @perror(ptr @mode)
+             call void @perror(ptr null)
+             ret i64 %size
+           }"#,
+    )?;
+    let jit = world.jit().compile()?;
+    assert_eq!((jit.call::<i64>("f", ())?, jit.printed()), (2, "ww!".to_owned()));
+    assert_eq!(jit.stderr(), b"w: Bad file descriptor\nBad file descriptor\n");
+    Ok(())
+}

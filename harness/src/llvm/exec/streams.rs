@@ -105,6 +105,9 @@ impl Streams {
             "puts" => puts as *const (),
             "putchar" | "putchar_unlocked" => putchar as *const (),
             "write" => write as *const (),
+            "writev" => writev as *const (),
+            "perror" => perror as *const (),
+            "fdopen" => fdopen as *const (),
             "fileno" | "fileno_unlocked" => fileno as *const (),
             "fclose" => fclose as *const (),
             "setvbuf" => setvbuf as *const (),
@@ -181,6 +184,28 @@ stand_ins! {
         match irh_captured_file(descriptor) {
             file if file.is_null() => libc::write(descriptor, bytes, size),
             file => libc::fwrite(bytes, 1, size, file) as isize,
+        }
+    }
+    fn writev(descriptor: c_int, parts: *const libc::iovec, count: c_int) -> isize {
+        if irh_captured_file(descriptor).is_null() || count < 0 {
+            return libc::writev(descriptor, parts, count);
+        }
+        let parts = (0..count as usize).map(|index| parts.add(index).read());
+        parts.map(|part| write(descriptor, part.iov_base, part.iov_len)).sum()
+    }
+    fn perror(prefix: *const c_char) -> () {
+        match current_streams().map(|streams| streams.0[1].variable.get()) {
+            None => libc::perror(prefix),
+            Some(file) if prefix.is_null() || *prefix == 0 => {
+                libc::fprintf(file, c"%m\n".as_ptr());
+            }
+            Some(file) => _ = libc::fprintf(file, c"%s: %m\n".as_ptr(), prefix),
+        }
+    }
+    fn fdopen(descriptor: c_int, mode: *const c_char) -> *mut FILE {
+        match irh_captured_file(descriptor) {
+            file if file.is_null() => libc::fdopen(descriptor, mode),
+            file => file,
         }
     }
     fn fileno(file: *mut FILE) -> c_int {
