@@ -275,3 +275,14 @@ fn the_builder_follows_the_instruction_that_it_stands_before(world: &IrWorld) ->
     builder.build_alloca(world.context().i8_type(), "new")?;
     world.filecheck("CHECK: %same = phi\nCHECK-NEXT: %new = alloca\nCHECK-NEXT: %half = fmul")
 }
+
+#[ir_test]
+fn a_refused_modifier_names_the_cause(world: &IrWorld) {
+    let f = ir!(world, fn f(p: ptr) {
+        let three = load(<3 x i32>, p);
+        @llvm.memset(p, 0i8, 4i64, false);
+    });
+    let fill = f.function().with_opcode("call")[0];
+    assert_contains(error_of(world.set_ordering(f.three, AtomicOrdering::Acquire)), "power of two");
+    assert_contains(error_of(world.set_volatile(fill, true)), "`set_operand`");
+}

@@ -8,7 +8,7 @@ use super::{AsValue, Handle, IrWorld, LocalEdit, label};
 use crate::Result;
 use crate::error::Blame;
 use crate::llvm::emit::Flags;
-use crate::llvm::{Inst, Opcode};
+use crate::llvm::{Inst, Opcode, Ty, Val};
 
 macro_rules! flags {
     ($($flag:ident $bit:ident $text:literal,)*) => {
@@ -114,8 +114,10 @@ impl IrWorld {
     #[track_caller]
     pub fn set_volatile(&self, instruction: impl AsValue, on: bool) -> Result {
         let inst = self.instruction_of(&instruction).at_caller()?;
-        if inst.is_call_site() && inst.is_volatile_access() {
-            let advice = "is volatile by an argument\nchange that with `set_operand`";
+        let callee = inst.callee().and_then(Val::as_func);
+        let is_memory_intrinsic = callee.is_some_and(|it| it.name().starts_with("llvm.mem"));
+        if inst.is_call_site() && (inst.is_volatile_access() || on && is_memory_intrinsic) {
+            let advice = "is made volatile by an argument\nchange that with `set_operand`";
             return Err(crate::Error::new(format!("{} {advice}", label(*inst)))).at_caller();
         }
         self.set_bit(&instruction, Flags::VOLATILE, &"volatile", on).at_caller()
@@ -190,12 +192,18 @@ fn check_ordering(inst: Inst, ordering: AtomicOrdering) -> Result {
     if refused.contains(&ordering) {
         bail!("{} cannot be `{ordering:?}`: no `{}` can", label(*inst), inst.opcode_name());
     }
-    let is_odd = |bits: u32| bits < 8 || !bits.is_power_of_two();
     match accessed.filter(|_| ordering != NotAtomic) {
-        Some(ty) if !ty.lane_type().is_ptr() && !ty.has_lanes() && is_odd(ty.lane_bits()) => bail!(
+        Some(ty) if !has_atomic_size(ty) => bail!(
             "{} cannot be atomic: `{ty}` is no number whose size in bytes is a power of two",
             label(*inst)
         ),
         _ => Ok(()),
     }
+}
+
+fn has_atomic_size(ty: Ty) -> bool {
+    let lanes = if ty.has_lanes() { ty.part_count() } else { 1 };
+    // The size of a pointer is left to the verifier.
+    let bits = lanes * if ty.lane_type().is_ptr() { 8 } else { u64::from(ty.lane_bits()) };
+    bits >= 8 && bits.is_power_of_two()
 }
