@@ -208,3 +208,11 @@ fn links_and_passes_take_turns(world: &IrWorld) -> Result {
     assert_eq!(world.to_string().matches("= type").count(), 1);
     Ok(())
 }
+
+#[ir_test]
+fn the_name_of_a_file_is_not_its_text(world: &IrWorld) -> Result {
+    assert_contains(error_of(world.adopt("program.bc")), "pass `Path::new(..)`");
+    world.parse("declare void @f()")?;
+    assert_contains(error_of(world.link("lib/runtime.ll")), "pass `Path::new(..)`");
+    Ok(())
+}

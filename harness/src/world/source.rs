@@ -47,7 +47,16 @@ impl Input<'_> {
         match self {
             Input::Bytes(bytes) => {
                 let source = Source { name: "<text>", bytes };
-                read(if source.is_bitcode() { Source { name: "<bitcode>", bytes } } else { source })
+                if source.is_bitcode() {
+                    return read(Source { name: "<bitcode>", bytes });
+                }
+                let is_file_name =
+                    !bytes.contains(&b'\n') && (bytes.ends_with(b".ll") || bytes.ends_with(b".bc"));
+                let hint = "\na string is read as IR: for a file, pass `Path::new(..)`";
+                read(source).map_err(|error| match is_file_name {
+                    true => error.map_message(|it| format!("{it}{hint}")),
+                    false => error,
+                })
             }
             Input::File(path) => {
                 let name = path.to_string_lossy();
