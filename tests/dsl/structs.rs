@@ -134,3 +134,26 @@ fn what_only_the_run_can_know() {
         assert_contains(message, expected);
     }
 }
+
+#[ir_test]
+fn a_second_definition_cannot_move_a_field(world: &IrWorld) {
+    ir!(
+        world,
+        struct Point {
+            x: i32,
+            y: i32,
+        },
+        fn f() {}
+    );
+    let swapped = panic_of(|| {
+        ir!(
+            world,
+            struct Point {
+                y: i32,
+                x: i32,
+            },
+            fn g() {}
+        )
+    });
+    assert_contains(swapped, "`x` is field 0 and not 1");
+}

@@ -30,6 +30,17 @@ impl Interpreter<'_> {
         } else if ty.contained_types() != types || ty.lacks_padding() != is_packed {
             bail!("the world has a struct `{name}` already, with other fields: `{ty}`");
         }
+        for (number, Field(field, ..)) in self.fields_of(ty).iter().enumerate() {
+            if *field != "_"
+                && fields[number].0 != *field
+                && let Some(other) = fields.iter().position(|it| it.0 == *field)
+            {
+                bail!(
+                    "the world has a struct `{name}` already, in which `{field}` is field {number} and not {other}\n\
+                     keep the order of its fields, or give this struct another name"
+                );
+            }
+        }
         self.world.part::<FieldNames>().0.borrow_mut().insert(ty, fields);
         Ok(())
     }
