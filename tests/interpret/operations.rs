@@ -311,8 +311,15 @@ fn lane_moves(ty: &str) -> Vec<Operation> {
 }
 
 #[rstest]
-fn floats(#[values("half", "float", "double", "fp128", "<2 x float>")] ty: &str) -> Result {
+fn floats(#[values("half", "float", "double", "<2 x float>")] ty: &str) -> Result {
     compare(float_operations(ty))
+}
+
+/// LLVM 18 compiles their functions as those of `long double`.
+#[test]
+#[cfg(not(feature = "llvm18-1"))]
+fn quadruple_floats() -> Result {
+    compare(float_operations("fp128"))
 }
 
 #[test]

@@ -142,15 +142,11 @@ fn what_is_outside_the_bodies_is_checked(
     "-SAME: {{^}}ptr [[P:%.*]]) {\n"
 )]
 #[case::dead_block(
-    "unreachableblockelim",
+    "simplifycfg",
     "define void @g() { ret void\ndead: ret void }",
     "ret void\n; CHECK-NEXT:  {{^}}}\n"
 )]
-#[case::dead_loop(
-    "unreachableblockelim",
-    "define void @g() { ret void\na: br label %a }",
-    "{{^}}}"
-)]
+#[case::dead_loop("simplifycfg", "define void @g() { ret void\na: br label %a }", "{{^}}}")]
 #[case::names("instnamer", "", "%i = mul i32")]
 fn what_a_pass_removes_or_alters_is_checked(
     #[case] pass: &str,

@@ -6,7 +6,7 @@
 #include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Instructions.h"
-#include "llvm/IR/Intrinsics.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/TargetParser/Triple.h"
 
@@ -207,7 +207,8 @@ SHIM Instruction *irh_Func_first_site(Function *F) {
 }
 
 SHIM Instruction *irh_Func_after_allocas(Function *F) {
-  return &*find_if_not(F->front(), [](Instruction &I) { return isa<AllocaInst>(I); });
+  auto IsSkipped = [](Instruction &I) { return isa<AllocaInst, DbgInfoIntrinsic>(I); };
+  return &*find_if_not(F->front(), IsSkipped);
 }
 
 SHIM Instruction *irh_Inst_next_site(Instruction *I) {

@@ -21,7 +21,7 @@ shim_enum! {
 shim! { Func:
     /// Of a function with a body.
     pub fn first_site(self) -> Option<Inst>;
-    /// Of a function with a body: its first instruction that is no `alloca`.
+    /// Of a function with a body: its first instruction that is neither an `alloca` nor debug information.
     pub fn after_allocas(self) -> Inst;
 }
 
