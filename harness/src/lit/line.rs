@@ -151,7 +151,8 @@ impl<'a> Lines<'a> {
         let is_faithful = match &tool {
             Tool::Opt(opt) if opt.names_rust_pass(self.suite) => true,
             Tool::Opt(opt) => {
-                has_usual_variables && negation.is_absent() && !opt.prefers_real_tool()
+                let is_read = streams.output.path().map_or(calls.len() > 1, |it| it != "/dev/null");
+                has_usual_variables && negation.is_absent() && !opt.prefers_real_tool(is_read)
             }
             Tool::FileCheck(_) => {
                 let is_unread = calls.len() == 1

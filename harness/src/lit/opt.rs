@@ -102,11 +102,13 @@ impl<'a> Opt<'a> {
     }
 
     /// An option that the library lacks may be `opt`'s own, or a legacy pass. And `opt`'s bitcode
-    /// keeps the order of uses, which ours does not.
-    pub fn prefers_real_tool(&self) -> bool {
-        let writes_bitcode =
-            !self.prints_text && !self.is_output_disabled && self.output != Some("/dev/null");
-        writes_bitcode
+    /// keeps the order of uses, which ours does not, but that matters only if it is read.
+    pub fn prefers_real_tool(&self, is_standard_output_read: bool) -> bool {
+        let is_read = match self.output {
+            None | Some("-") => is_standard_output_read,
+            Some(path) => path != "/dev/null",
+        };
+        is_read && !self.prints_text && !self.is_output_disabled
             || self.plugins.is_empty() && !self.options.iter().all(|option| is_option(option))
     }
 

@@ -53,14 +53,11 @@ impl Shell {
         if !self.is_configured && !program.contains(['/', '-']) {
             return true;
         }
-        let name = tool_name(program);
-        let real = |path: PathBuf| path.canonicalize().ok();
-        self.find_program(program, &call.environment).is_some_and(|found| {
-            found == self.opt_wrapper
-                || real(found).is_some_and(|found| {
-                    tool_folders().iter().any(|it| real(it.join(name)).as_ref() == Some(&found))
-                })
-        })
+        let Some(found) = self.find_program(program, &call.environment) else { return false };
+        let own = tool_folders().map(|folder| folder.join(tool_name(program)));
+        let is_own =
+            |real: PathBuf| own.iter().any(|it| it.canonicalize().is_ok_and(|it| it == real));
+        found == self.opt_wrapper || own.contains(&found) || found.canonicalize().is_ok_and(is_own)
     }
 
     /// Without a configuration, a path or a version asks for the real program.
