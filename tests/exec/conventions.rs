@@ -54,6 +54,7 @@ fn a_layout_that_the_machine_lacks_is_refused(
 #[rstest]
 #[case("swiftcc", "swiftself")]
 #[case("swiftcc", "swiftasync")]
+#[cfg(not(feature = "llvm18-1"))]
 #[case("swiftcc", "swifterror")]
 #[case("ccc", "nest")]
 #[case("ccc", "inreg")]
@@ -95,6 +96,8 @@ fn a_copied_argument_keeps_its_size_and_alignment(world: &IrWorld) -> Result {
     Ok(())
 }
 
+/// LLVM 18 cannot compile an `invoke` with a `swifterror` argument at `-O0`.
+#[cfg(not(feature = "llvm18-1"))]
 #[ir_test]
 fn a_swift_error_comes_back(world: &IrWorld) -> Result {
     world.parse(
