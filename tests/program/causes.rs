@@ -72,6 +72,42 @@ fn a_miscompile_does_not_slide_into_another() -> Result {
     Ok(())
 }
 
+/// Without the multiplication, the pass gets the addition wrong in another way.
+#[test]
+fn a_miscompile_does_not_slide_into_another_of_its_operation() -> Result {
+    let program: Program = "
+        define i8 @f(i8 %x, i8 %y) {
+          %a = mul i8 %x, %y
+          %r = add i8 %a, 5
+          ret i8 %r
+        }"
+    .parse()?;
+    let pass = |f: FunctionHandle| match f.with_opcode("mul").is_empty() {
+        true => drop_each(f, "add", |_| true),
+        false => f
+            .with_opcode("add")
+            .into_iter()
+            .try_for_each(|it| f.world().set_flag(it, Flag::Nuw, true)),
+    };
+    let reduced = program.reduce(|world| world.check_pass(function_pass(pass)).map(drop))?;
+    assert_contains(reduced.message(), " = add nuw ");
+    Ok(())
+}
+
+/// Its first run is right, and its second is wrong.
+#[ir_test]
+fn of_two_passes_with_one_name_only_the_guilty_one_is_shown(world: &IrWorld) -> Result {
+    world.parse("define i8 @f(i8 %x) {\n%a = add i8 %x, 0\n%r = xor i8 %a, 5\nret i8 %r\n}")?;
+    let pass = |f: FunctionHandle| match f.with_opcode("add").is_empty() {
+        true => drop_each(f, "xor", |_| true),
+        false => drop_each(f, "add", |_| true),
+    };
+    world.register_pass("step", function_pass(pass));
+    let report = error_of(world.check_pass("step,step").map(drop));
+    assert!(report.contains("-  %r = xor i8 %x, 5") && !report.contains(" = add "), "{report}");
+    Ok(())
+}
+
 fn leaks_and_miscompiles(f: FunctionHandle) -> Result {
     leak_unused_freezes(f);
     drop_each(f, "xor", |it| it.is_some())

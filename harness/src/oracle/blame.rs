@@ -36,7 +36,9 @@ impl Guilty {
         log: &Log,
         mut is_wrong_after: impl FnMut(u32) -> bool,
     ) -> Option<Guilty> {
-        if log.changers.len() == 1 || log.steps == 0 || !is_wrong_after(log.steps) {
+        // Several passes of a pipeline may have one name, as that is their class's.
+        let is_plain = log.changers.len() == 1 && !replayer.has_several_passes();
+        if is_plain || log.steps == 0 || !is_wrong_after(log.steps) {
             return None;
         }
         let (mut right, mut wrong) = (0, log.steps);

@@ -68,6 +68,11 @@ impl<'a> Replayer<'a> {
         Ok(replayer)
     }
 
+    /// Whether the pipeline lists several passes.
+    pub fn has_several_passes(&self) -> bool {
+        self.subject.name.contains(',')
+    }
+
     pub fn input(&self) -> &str {
         &self.subject.input
     }

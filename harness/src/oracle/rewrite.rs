@@ -27,11 +27,13 @@ pub(crate) struct Rewrite {
     summary: Words,
     /// Likewise, of each operation that was replaced, dead ones too.
     pub exchanged: Words,
+    /// How many instructions were replaced.
+    replaced: u32,
     /// Whether the fault is poison, or another value or effect. Undefined behaviour may come of either.
     is_poison: Option<bool>,
 }
 
-message_of_fields!(Rewrite: touched, subjects, summary, exchanged, is_poison);
+message_of_fields!(Rewrite: touched, subjects, summary, exchanged, replaced, is_poison);
 
 /// How an instruction can change, the deepest first.
 #[derive(Clone, Copy, PartialEq)]
@@ -76,6 +78,7 @@ impl Rewrite {
             |all: &[&Described]| -> Words { all.iter().map(|it| operation(it.inst)).collect() };
         if change == Change::Replaced {
             self.exchanged = signed(operations(&lost), operations(&gained));
+            self.replaced = lost.len() as u32;
         }
         if !self.summary.is_empty() {
             return;
@@ -118,6 +121,22 @@ impl Rewrite {
     /// Whether it did any of this.
     pub fn overlaps(&self, larger: &Rewrite) -> bool {
         self.subjects.is_empty() || !self.subjects.is_disjoint(&larger.touched)
+    }
+
+    /// Whether a step of a reduction has left the last one's rewrite for another of the same operation.
+    /// Two bugs in the rewrites of one operation differ in what they put in its place.
+    pub fn departs_from(&self, last: &Rewrite) -> bool {
+        let [own, earlier] = [self, last].map(|it| it.words_with('+'));
+        // The wrong one of several may be one that only removes.
+        let is_remainder = own.is_empty() && self.replaced < last.replaced;
+        last.words_with('-').len() == 1
+            && !earlier.is_empty()
+            && own.is_disjoint(&earlier)
+            && !is_remainder
+    }
+
+    fn words_with(&self, sign: char) -> BTreeSet<&str> {
+        self.exchanged.iter().filter_map(|word| word.strip_prefix(sign)).collect()
     }
 
     /// The same for each case that the pass rewrites in the same way.

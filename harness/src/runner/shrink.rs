@@ -116,7 +116,9 @@ impl Property<'_> {
             let own = failure.symptom();
             // Sliding into a hang would make each further step cost its whole limit.
             let is_the_same = failure.runaway().is_some() == is_runaway
-                && symptom.as_ref().is_none_or(|first| agrees(&own, first));
+                && symptom
+                    .as_ref()
+                    .is_none_or(|first| agrees(&own, first) && own.continues(&last.borrow()));
             if is_the_same && symptom.is_some() {
                 last.replace(own);
             }

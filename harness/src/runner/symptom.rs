@@ -76,6 +76,11 @@ impl Symptom {
         self.agrees_with(whole, Rewrite::overlaps)
     }
 
+    /// Whether this step of a reduction can have the failure of the step before.
+    pub fn continues(&self, last: &Symptom) -> bool {
+        self.agrees_with(last, |own, last| !own.departs_from(last))
+    }
+
     fn agrees_with(&self, other: &Symptom, agree: fn(&Rewrite, &Rewrite) -> bool) -> bool {
         let rewrites = self.rewrite.as_ref().zip(other.rewrite.as_ref());
         self.is_like(other) && rewrites.is_none_or(|(own, other)| agree(own, other))
