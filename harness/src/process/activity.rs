@@ -1,6 +1,7 @@
 //! What this process says about its work, for its supervisor and for the report of a crash.
 
 use std::cell::Cell;
+use std::collections::BTreeSet;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
@@ -159,9 +160,10 @@ pub fn take_crash_site() -> String {
     CRASH_SITE.take()
 }
 
-/// The frames that stand for a crash: the first outside the C and C++ libraries, and the first of a
-/// plugin, as two of its bugs may end in one helper of LLVM's. Where a stack overflows is chance, so
-/// there it is one of those that recur.
+/// The frames that stand for a crash: the first outside the C and C++ libraries, and the calls
+/// inside a plugin that led there, as two of its bugs may end in one helper of LLVM's. An unoptimised
+/// plugin has its own copies of many such helpers, so its first frame is not enough. Where a stack
+/// overflows is chance, so there it is one of the frames that recur.
 pub(super) fn crash_site(frames: &str) -> String {
     let recurs = |frame: &&str| frames.lines().filter(|other| other == frame).count() > 8;
     if let Some(frame) = frames.lines().filter(recurs).min() {
@@ -172,8 +174,10 @@ pub(super) fn crash_site(frames: &str) -> String {
     };
     let mut own = frames.lines().filter(|frame| !is_of_system(frame)).peekable();
     let first = own.peek().copied().unwrap_or_default();
-    let of_plugin = own.find(|frame| frame.contains(".so") && !frame.contains("/libLLVM"));
-    [first, of_plugin.unwrap_or_default()].concat()
+    let is_of_plugin = |frame: &&str| frame.contains(".so") && !frame.contains("/libLLVM");
+    let of_plugin = own.skip_while(|frame| !is_of_plugin(frame)).take_while(is_of_plugin);
+    // How deep a recursion went is no part of the place.
+    BTreeSet::from_iter(of_plugin).into_iter().fold(first.to_owned(), |site, frame| site + frame)
 }
 
 /// A line that names the function, if one is known.
@@ -187,4 +191,20 @@ pub(super) fn place(record: &Record) -> String {
 /// Starts a sentence about a pass of a pipeline, whose name is in backquotes already.
 pub fn pass_in(pass: &str, pipeline: &str) -> String {
     format!("`{pass}`, in the pipeline {pipeline},")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::crash_site;
+
+    fn site_of(offsets: &[u32]) -> String {
+        let own: String = offsets.iter().map(|it| format!("{it:#x} /my/pass.so\n")).collect();
+        crash_site(&format!("{own}0x99 /lib/libLLVM.so\n"))
+    }
+
+    #[test]
+    fn two_callers_of_a_helper_in_a_plugin_are_two_sites() {
+        assert_ne!(site_of(&[1, 2, 3, 9]), site_of(&[1, 2, 4, 9]));
+        assert_eq!(site_of(&[1, 2, 3, 9]), site_of(&[1, 2, 3, 3, 3, 9]));
+    }
 }
