@@ -5,6 +5,7 @@ mod commands;
 mod file_flags;
 mod hook_flags;
 mod pass_flags;
+mod setup;
 mod summary;
 mod trial;
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 use ir_harness::process::Settings;
 use ir_harness::{IrWorld, Result};
 
-#[derive(clap::Args, Debug)]
+#[derive(clap::Args, Clone, Debug)]
 pub struct PassFlags {
     /// A C++ plugin whose passes the pipeline may name
     #[arg(long, value_name = "PATH")]

@@ -1,25 +1,21 @@
 //! What `fuzz` and `reduce` do with one program.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::path::Path;
 
 use ir_harness::ErrorKind;
-use ir_harness::lit::OptCall;
 use ir_harness::prelude::*;
 use ir_harness::process::{Settings, Workers};
 use ir_harness::runner::Reduced;
 
 use crate::check_flags::CheckFlags;
-use crate::file_flags::FileFlags;
 use crate::hook_flags::HookFlags;
 use crate::pass_flags::PassFlags;
+use crate::setup::{Run, Setup, calls_in};
 
 const ALL_PROMISES: &str =
     "refinement,analyses,determinism,debug-invariance,locations,variable-values,no-leaks";
 
-#[derive(clap::Args, Debug)]
+#[derive(clap::Args, Clone, Debug)]
 pub struct TrialFlags {
     /// The pipeline, as `opt -passes` takes it. With --entry, it may name `eh-cleanup`
     /// [default: those of a file's `RUN: opt` lines, and default<O2> for generated programs]
@@ -34,17 +30,15 @@ pub struct TrialFlags {
     #[arg(long)]
     no_execution: bool,
     #[command(flatten)]
-    check_flags: CheckFlags,
+    pub check_flags: CheckFlags,
     #[command(flatten)]
     pub pass_flags: PassFlags,
 }
 
 pub struct Trial<'a> {
-    flags: &'a TrialFlags,
+    setup: &'a Setup,
     /// With none, the pipeline only runs.
     check: Option<PassCheck>,
-    /// By the file whose `RUN:` lines they are from.
-    known_runs: RefCell<HashMap<PathBuf, Rc<[Run]>>>,
 }
 
 /// How hard a reduction looks at each program.
@@ -58,35 +52,7 @@ pub enum Effort {
     Thorough,
 }
 
-/// A pipeline, and what it needs besides the flags of the command line.
-#[derive(Default)]
-struct Run {
-    pipeline: String,
-    plugins: Vec<String>,
-    triple: Option<String>,
-}
-
 impl TrialFlags {
-    /// Takes over what a file's `RUN:` lines say besides their pipelines.
-    pub fn follow(&mut self, file: &Path) -> Result {
-        let calls = OptCall::all_in(file)?;
-        if calls.is_empty() {
-            return Err(Error::new(lack_of_pipeline(file)));
-        }
-        let has_plugins = !self.pass_flags.plugins().is_empty();
-        if let [call] = &calls[..] {
-            self.pass_flags.llvm_option.splice(..0, call.llvm_options(has_plugins));
-        }
-        if let Some(own) = FileFlags::of(file) {
-            self.check_flags.add(&own.check_flags);
-            self.pass_flags.timeout = self.pass_flags.timeout.or(own.timeout);
-            if self.hook_flags.names().is_none() {
-                self.hook_flags = own.hook_flags;
-            }
-        }
-        Ok(())
-    }
-
     /// Those with which `check` judges a regression test as this trial does.
     fn for_check(&self) -> Vec<String> {
         let mut words = self.check_flags.words();
@@ -97,28 +63,23 @@ impl TrialFlags {
         words.extend(self.pass_flags.timeout_flag());
         words
     }
-
-    /// Tells the saved cases of one pipeline from those of another.
-    pub fn name(&self) -> String {
-        let passes = self.passes.as_deref().unwrap_or("RUN lines");
-        let hooks = self.hook_flags.names().into_iter().flat_map(<[&str; 2]>::from);
-        [passes].into_iter().chain(hooks).collect::<Vec<_>>().join(" ")
-    }
 }
 
 impl<'a> Trial<'a> {
     /// A bad pipeline, plugin, target or option is bad input, and no failure of a program.
-    pub fn new(flags: &'a TrialFlags, settings: &Settings) -> Result<Trial<'a>> {
+    pub fn new(setup: &'a Setup, settings: &Settings) -> Result<Trial<'a>> {
+        let flags = &setup.flags;
         let check = flags.hook_flags.allow_in(flags.check_flags.check());
         let check = (!flags.no_execution).then_some(check);
-        let trial = Trial { flags, check, known_runs: RefCell::default() };
+        let trial = Trial { setup, check };
         let try_on_nothing = |()| {
             let (empty, pipeline) = (IrWorld::new(), flags.passes.as_deref().unwrap_or("verify"));
             // Some passes need a target, which many programs have. This LLVM may lack that one.
             if flags.triple.is_none() {
                 let _ = empty.set_triple("x86_64-unknown-linux-gnu");
             }
-            trial.prepare(&empty, pipeline, &Run::default())?;
+            let run = Run { plugins: setup.own_plugins().to_vec(), ..Run::default() };
+            trial.prepare(&empty, pipeline, &run)?;
             empty.run(pipeline).map(drop)
         };
         let tried = Workers::new(settings, try_on_nothing).quiet().run(());
@@ -135,7 +96,7 @@ impl<'a> Trial<'a> {
             Effort::Quick => check.map(PassCheck::quick),
             Effort::Thorough => check,
         };
-        Trial { flags: self.flags, check, known_runs: RefCell::default() }
+        Trial { setup: self.setup, check }
     }
 
     /// `world` holds a program, which stems from `file`.
@@ -159,34 +120,34 @@ impl<'a> Trial<'a> {
         let cut = reduced.cut_pipeline(&run.pipeline, |world, cut| self.check_run(world, cut, run));
         let mut flags: Vec<String> =
             run.plugins.iter().map(|it| format!("-load-pass-plugin={it}")).collect();
-        flags.extend(self.flags.pass_flags.for_opt());
+        flags.extend(self.setup.flags.pass_flags.for_opt());
         flags.extend(self.triple_of(run).map(|triple| format!("-mtriple={triple}")));
         flags.push(format!("-passes={cut}"));
-        reduced.regression_test_with(&flags, &self.flags.for_check())
+        reduced.regression_test_with(&flags, &self.setup.flags.for_check())
     }
 
-    fn runs_for(&self, file: Option<&Path>) -> Result<Rc<[Run]>> {
-        let (None, Some(file)) = (&self.flags.passes, file) else {
-            let pipeline = self.flags.passes.clone().unwrap_or_default();
-            return Ok(Rc::new([Run { pipeline, ..Run::default() }]));
+    fn runs_for(&self, file: Option<&Path>) -> Result<Vec<Run>> {
+        let (None, Some(file)) = (&self.setup.flags.passes, file) else {
+            let pipeline = self.setup.flags.passes.clone().unwrap_or_default();
+            return Ok(vec![Run { pipeline, ..Run::default() }]);
         };
-        let mut known = self.known_runs.borrow_mut();
-        let runs = known.entry(file.to_owned()).or_insert_with(|| runs_in(file));
-        match runs.is_empty() {
-            true => Err(Error::undecided(lack_of_pipeline(file))),
-            false => Ok(runs.clone()),
+        if let Some(runs) = self.setup.runs.get(file) {
+            return Ok(runs.clone());
         }
+        // A saved case has a file of its own.
+        let calls = calls_in(file).map_err(|error| Error::undecided(error.to_string()))?;
+        Ok(calls.iter().map(Run::of).collect())
     }
 
     fn triple_of<'r>(&'r self, run: &'r Run) -> Option<&'r str> {
-        self.flags.triple.as_deref().or(run.triple.as_deref())
+        self.setup.flags.triple.as_deref().or(run.triple.as_deref())
     }
 
     fn prepare(&self, world: &IrWorld, pipeline: &str, run: &Run) -> Result {
         self.triple_of(run).into_iter().try_for_each(|triple| world.set_triple(triple))?;
-        self.flags.pass_flags.apply_to(world)?;
+        self.setup.flags.pass_flags.apply_to(world)?;
         run.plugins.iter().try_for_each(|plugin| world.load_plugin(plugin))?;
-        self.flags.hook_flags.register_transform(world, pipeline);
+        self.setup.flags.hook_flags.register_transform(world, pipeline);
         Ok(())
     }
 
@@ -199,7 +160,7 @@ impl<'a> Trial<'a> {
         let checked = if is_fault {
             checked
         } else {
-            self.flags.hook_flags.check_balance(world).and(checked)
+            self.setup.flags.hook_flags.check_balance(world).and(checked)
         };
         // A new error has no place in this program's source. One that is no fault may come of a
         // `RUN:` line whose pass this LLVM does not have.
@@ -208,20 +169,4 @@ impl<'a> Trial<'a> {
             _ => Error::undecided(error.to_string()),
         })
     }
-}
-
-fn lack_of_pipeline(file: &Path) -> String {
-    format!("{} has no `RUN: opt` line; name a pipeline with --passes", file.display())
-}
-
-fn runs_in(file: &Path) -> Rc<[Run]> {
-    let calls = OptCall::all_in(file).unwrap_or_default();
-    calls
-        .iter()
-        .map(|call| Run {
-            pipeline: call.pipeline().name(),
-            plugins: call.plugins(),
-            triple: call.triple(),
-        })
-        .collect()
 }

@@ -2,10 +2,13 @@
 
 use std::io::{Write, stderr, stdout};
 use std::path::PathBuf;
+use std::slice;
 
 use ir_harness::prelude::*;
+use ir_harness::runner::Reduced;
 use ir_harness::write_file;
 
+use crate::setup::Setup;
 use crate::trial::{Effort, Trial, TrialFlags};
 
 #[derive(clap::Args)]
@@ -19,23 +22,15 @@ pub struct Args {
     trial: TrialFlags,
 }
 
-pub fn run(mut args: Args) -> Result {
-    if args.trial.passes.is_none() {
-        args.trial.follow(&args.file)?;
-    }
-    let (program, settings) =
-        (Program::load_unchecked(&args.file)?, args.trial.pass_flags.settings());
-    let trial = Trial::new(&args.trial, &settings)?;
-    let reduce = |effort| -> Result<_> {
-        let trial = trial.with_effort(effort);
-        let reduced = program.reduce_with(&settings, |world| trial.check(world, program.file()))?;
-        let reduced = reduced.in_folder(args.output.parent().unwrap_or(&args.output));
-        Ok((trial.regression_test(&reduced), reduced))
+pub fn run(args: Args) -> Result {
+    let setups = match args.trial.passes {
+        Some(_) => vec![Setup::plain(&args.trial)],
+        None => Setup::all_in(slice::from_ref(&args.file), &args.trial)?,
     };
-    // Each step that passes costs the whole effort, so more is spent only if the failure needs it.
-    let (text, reduced) = reduce(Effort::RunOnly)
-        .or_else(|_| reduce(Effort::Quick))
-        .or_else(|_| reduce(Effort::Thorough))?;
+    let program = Program::load_unchecked(&args.file)?;
+    let mut attempts = setups.iter().map(|setup| args.reduce(&program, setup));
+    let first = attempts.next().expect("there is a setup");
+    let (text, reduced) = first.or_else(|error| attempts.find_map(Result::ok).ok_or(error))?;
     let written = match args.output == *"-" {
         true => stdout().write_all(text.as_bytes()),
         false => write_file(&args.output, text),
@@ -50,4 +45,23 @@ pub fn run(mut args: Args) -> Result {
         args.output.display()
     );
     Ok(())
+}
+
+impl Args {
+    /// With the text of its regression test.
+    fn reduce(&self, program: &Program, setup: &Setup) -> Result<(String, Reduced)> {
+        let settings = setup.flags.pass_flags.settings();
+        let trial = Trial::new(setup, &settings)?;
+        let reduce = |effort| -> Result<_> {
+            let trial = trial.with_effort(effort);
+            let reduced =
+                program.reduce_with(&settings, |world| trial.check(world, program.file()))?;
+            let reduced = reduced.in_folder(self.output.parent().unwrap_or(&self.output));
+            Ok((trial.regression_test(&reduced), reduced))
+        };
+        // Each step that passes costs the whole effort, so more is spent only if the failure needs it.
+        reduce(Effort::RunOnly)
+            .or_else(|_| reduce(Effort::Quick))
+            .or_else(|_| reduce(Effort::Thorough))
+    }
 }

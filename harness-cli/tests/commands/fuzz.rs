@@ -88,3 +88,42 @@ fn a_corpus_brings_its_own_pipelines() -> Result {
     assert_contains(printed, "20 cases from seed 0 passed: ");
     Ok(())
 }
+
+/// The threshold keeps the call of its own file from being inlined, and no other.
+#[test]
+fn each_file_of_a_corpus_has_its_own_options() -> Result {
+    let folder = tempfile::tempdir()?;
+    let write = |name: &str, run_line: &str| {
+        let module = "define i8 @g(i8 %x) {\n  %y = mul i8 %x, %x\n  ret i8 %y\n}\n\
+                      define i8 @f(i8 %x) {\n  %y = call i8 @g(i8 %x)\n  ret i8 %y\n}";
+        std::fs::write(folder.path().join(name), format!("; {run_line}\n{module}"))
+    };
+    let fuzz = |cases: &str| {
+        let mut fuzz = ir_harness("fuzz");
+        fuzz.args(["--cases", cases, "--corpus"]).arg(folder.path());
+        fuzz
+    };
+    write("a.ll", "no pipeline")?;
+    assert_contains(failure_of(&mut fuzz("1"), 2), "name a pipeline with --passes");
+
+    write("b.ll", "RUN: opt -passes=inline -inline-threshold=-9999 -S %s")?;
+    assert_contains(failure_of(&mut fuzz("1"), 3), "changed none");
+
+    write("c.ll", "RUN: opt -passes=inline -S %s")?;
+    let warnings = failure_of(&mut fuzz("2"), 0);
+    assert_contains(&warnings, "left out 1 of 3 files");
+    assert_contains(&warnings, "with -inline-threshold=-9999: the pass changed none");
+    assert!(!warnings.contains("with no options"), "{warnings}");
+    Ok(())
+}
+
+#[test]
+fn a_file_of_a_corpus_has_its_own_flags_for_the_check() -> Result {
+    let file = tempfile::NamedTempFile::new()?;
+    let text = "; RUN: ir-harness check %s --hook=mcount\n; RUN: opt -passes=ee-instrument -S %s\n\
+                define void @f() \"instrument-function-entry\"=\"mcount\" { ret void }";
+    std::fs::write(&file, text)?;
+    let printed = stdout_of(ir_harness("fuzz").args(["--cases", "1", "--corpus"]).arg(file.path()));
+    assert_contains(printed, "1 changed, 1 decided");
+    Ok(())
+}

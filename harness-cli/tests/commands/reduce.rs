@@ -51,6 +51,11 @@ fn with_no_pipeline_it_follows_the_run_line() -> Result {
     let test = stdout_of(ir_harness("reduce").arg(&input).args(["-o", "-"]));
     assert_contains(test, &format!("; RUN: opt {flags} -S %s"));
 
+    let harmless = "; RUN: opt -passes=dce -inline-threshold=9 -S %s";
+    fs::write(&input, format!("{harmless}\n; RUN: opt {flags} -S %s{CATCHES}"))?;
+    let test = stdout_of(ir_harness("reduce").arg(&input).args(["-o", "-"]));
+    assert_contains(test, &format!("; RUN: opt {flags} -S %s"));
+
     fs::write(&input, CATCHES)?;
     assert_contains(failure_of(ir_harness("reduce").arg(&input).args(["-o", "-"]), 2), "--passes");
     Ok(())

@@ -59,12 +59,25 @@ struct Part {
 /// ```
 pub fn corpus(path: impl AsRef<Path>) -> Corpus {
     let path = path.as_ref().to_owned();
-    let unread = |path| File { path, content: OnceLock::new() };
-    let files = files::ir_files_under(&path).map(|paths| paths.into_iter().map(unread).collect());
+    let files =
+        files::ir_files_under(&path).map(|paths| paths.into_iter().map(File::unread).collect());
     Corpus { files: files.map_err(|error| error.to_string()), path }
 }
 
 impl Corpus {
+    /// Keeps the files whose paths are wanted. It is an error if none is.
+    pub fn only(self, is_wanted: impl Fn(&Path) -> bool) -> Corpus {
+        let files = self.files.and_then(|files| {
+            let wanted = files.iter().map(|file| &file.path).filter(|path| is_wanted(path));
+            let wanted: Arc<[File]> = wanted.cloned().map(File::unread).collect();
+            match wanted.is_empty() {
+                true => Err(format!("no file of the corpus {} is wanted", self.path.display())),
+                false => Ok(wanted),
+            }
+        });
+        Corpus { files, path: self.path }
+    }
+
     /// The program that a seed stands for: now and then a whole file, and otherwise a mutant.
     pub fn sample(&self, seed: u64) -> Result<Program> {
         let mut random = Random(seed);
@@ -114,6 +127,10 @@ impl Corpus {
 }
 
 impl File {
+    fn unread(path: PathBuf) -> File {
+        File { path, content: OnceLock::new() }
+    }
+
     fn content(&self) -> &Result<Content, String> {
         self.content.get_or_init(|| {
             let content = Content::read(&self.path).map_err(|error| error.to_string());
