@@ -20,6 +20,8 @@ use crate::{Error, Result, artifacts};
 
 /// After a lesser fault, a run that does not keep going looks this far for a graver one.
 const CASES_AFTER_LESSER_FAULT: u64 = 1000;
+/// It stops sooner once so many cases have that fault, as each is slow and was judged in full.
+const CASES_WITH_LESSER_FAULT: u64 = 256;
 
 /// How many reductions may lead to a known cause: at first, and then once in so many cases.
 const SPARE_FOR_FAMILIAR: (u64, u64) = (8, 250);
@@ -129,7 +131,9 @@ impl Findings {
     /// Whether a run that does not keep going has found enough, after so many new cases.
     pub fn suffice_after(&self, cases: u64) -> bool {
         self.causes.iter().any(|cause| {
-            !cause.symptoms[0].is_lesser || cases > cause.first_case + CASES_AFTER_LESSER_FAULT
+            !cause.symptoms[0].is_lesser
+                || cause.count >= CASES_WITH_LESSER_FAULT
+                || cases > cause.first_case + CASES_AFTER_LESSER_FAULT
         })
     }
 
