@@ -45,7 +45,8 @@ fn hoist_from<'w>(f: FunctionHandle<'w>, each: Loop<'w>, mistake: Option<Mistake
             "udiv" | "sdiv" | "urem" | "srem" => mistake == Some(Mistake::HoistsDivisions),
             "load" if is_plain(inst) => is_in_header && !may_have_left,
             opcode => {
-                may_have_left |= is_in_header && (opcode == "call" || !is_plain(inst));
+                let is_call = opcode == "call" && !is_debug_information(inst);
+                may_have_left |= is_in_header && (is_call || !is_plain(inst));
                 false
             }
         };
@@ -59,4 +60,9 @@ fn hoist_from<'w>(f: FunctionHandle<'w>, each: Loop<'w>, mistake: Option<Mistake
         }
     }
     Ok(())
+}
+
+/// LLVM 18 has it as calls, and it must not change what a pass does.
+fn is_debug_information(call: &InstructionHandle) -> bool {
+    call.operands().last().is_some_and(|callee| callee.name().starts_with("llvm.dbg."))
 }

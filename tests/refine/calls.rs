@@ -155,13 +155,13 @@ fn a_fault_in_a_late_round_of_calls_is_found() {
 fn a_pad_may_be_entered_for_an_exception_that_it_does_not_name() {
     let declarations =
         "@A = external constant i8  declare void @g()  declare void @handle() nounwind
-        declare i32 @__gxx_personality_v0(...)  declare i32 @llvm.eh.typeid.for.p0(ptr)";
+        declare i32 @__gxx_personality_v0(...)  declare i32 @llvm.eh.typeid.for(ptr)";
     let function = |clauses: &str, is_for_a: &str| {
         format!(
             "void @() personality ptr @__gxx_personality_v0 {{
             invoke void @g() to label %end unwind label %pad
             pad: %e = landingpad {{ ptr, i32 }} {clauses}
-            %selector = extractvalue {{ ptr, i32 }} %e, 1  %id = call i32 @llvm.eh.typeid.for.p0(ptr @A)
+            %selector = extractvalue {{ ptr, i32 }} %e, 1  %id = call i32 @llvm.eh.typeid.for(ptr @A)
             %matches = icmp eq i32 %selector, %id  br i1 {is_for_a}, label %handler, label %other
             handler: call void @handle()  br label %end
             other: resume {{ ptr, i32 }} %e

@@ -36,7 +36,10 @@ const STATEMENTS: [&str; 20] = [
 fn built(format: &str, body: &str) -> String {
     let world = IrWorld::new();
     format!("{format} {body}").parse::<Shape>().unwrap().build(&world);
-    // LLVM 18 has no overloads of this intrinsic.
+    // LLVM 18 has no overloads of this intrinsic, and the normal form derives names from its name.
+    if let Some(plain) = world.module().get_function("llvm.eh.typeid.for") {
+        plain.as_global_value().set_name("llvm.eh.typeid.for.p0");
+    }
     world.normal_form().replace("@llvm.eh.typeid.for.p0", "@llvm.eh.typeid.for")
 }
 

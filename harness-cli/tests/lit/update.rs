@@ -141,12 +141,19 @@ fn what_is_outside_the_bodies_is_checked(
     "define internal void @g(i8 %dead, ptr %p) { store i8 0, ptr %p ret void }",
     "-SAME: {{^}}ptr [[P:%.*]]) {\n"
 )]
+// LLVM 18 lacks that pass.
+#[cfg(not(feature = "llvm18-1"))]
 #[case::dead_block(
-    "simplifycfg",
+    "unreachableblockelim",
     "define void @g() { ret void\ndead: ret void }",
     "ret void\n; CHECK-NEXT:  {{^}}}\n"
 )]
-#[case::dead_loop("simplifycfg", "define void @g() { ret void\na: br label %a }", "{{^}}}")]
+#[cfg(not(feature = "llvm18-1"))]
+#[case::dead_loop(
+    "unreachableblockelim",
+    "define void @g() { ret void\na: br label %a }",
+    "{{^}}}"
+)]
 #[case::names("instnamer", "", "%i = mul i32")]
 fn what_a_pass_removes_or_alters_is_checked(
     #[case] pass: &str,
