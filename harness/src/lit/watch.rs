@@ -16,7 +16,7 @@ pub enum Watch {
     /// The input of each `opt`.
     Passes(Vec<PassRun>),
     /// What each `opt` gives to a FileCheck of this file, which then does not run.
-    Outputs(Outputs),
+    Outputs(Box<Outputs>),
 }
 
 pub struct PassRun {

@@ -68,7 +68,7 @@ impl Worker<'_> {
     }
 
     fn outputs_of(&mut self, file: &File) -> Result<Outputs, &'static str> {
-        let mut watch = Watch::Outputs(Outputs::of_file(&file.test.path));
+        let mut watch = Watch::Outputs(Box::new(Outputs::of_file(&file.test.path)));
         if self.run(file, &mut watch).is_err() {
             return Err("it fails in a command or a check that an update does not write");
         }
@@ -76,7 +76,7 @@ impl Worker<'_> {
         if outputs.checked.is_empty() || !file.test.path.ends_with(".ll") {
             return Err("it is no `.ll` file in which `opt -S` pipes a module into `FileCheck %s`");
         }
-        Ok(outputs)
+        Ok(*outputs)
     }
 
     /// Those of all prefixes but the `kept` ones.
