@@ -67,7 +67,7 @@ fn a_phi_gets_an_input_for_each_edge(world: &IrWorld) -> Result {
 }
 
 #[ir_test]
-fn code_follows_a_pad_and_a_call_names_its_funclet(world: &IrWorld) -> Result {
+fn code_follows_a_pad_and_a_call_names_its_funclet(world: &IrWorld) {
     let f = ir!(world, fn g(); fn hook();
         #[personality(@__CxxFrameHandler3)]
         fn f(c: i1) { try { @g(); } catch (...) { if c { let inside = proxy(i8); } } let outside = proxy(i8); }
@@ -82,7 +82,6 @@ fn code_follows_a_pad_and_a_call_names_its_funclet(world: &IrWorld) -> Result {
         panic_of(|| ir!(world, start_of(switch), { @hook(); })),
         "only a phi can come before",
     );
-    Ok(())
 }
 
 #[ir_test]
