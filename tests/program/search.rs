@@ -77,6 +77,21 @@ fn a_run_in_which_the_pass_changes_nothing_fails() -> Result {
 }
 
 #[test]
+fn changes_by_llvm_do_not_stand_in_for_those_of_the_users_pass() -> Result {
+    let after_early_cse = |pass: fn(FunctionHandle)| {
+        Fuzz::new(programs()).cases(20).tally(move |world, program| {
+            program.build(world)?;
+            world.register_pass("mine", function_pass(pass));
+            world.check_pass("function(early-cse,mine)").map(drop)
+        })
+    };
+    assert_contains(error_of(after_early_cse(|_| {})), "the pass changed none of the 20 cases");
+    let tally = after_early_cse(|function| function.as_global_value().set_alignment(64))?;
+    assert!(tally.changed() > 15, "{tally}");
+    Ok(())
+}
+
+#[test]
 fn an_undecided_case_is_set_aside_and_counted() -> Result {
     let undecided_above = |bytes| {
         Fuzz::new(programs()).cases(50).tally(move |world, program| {

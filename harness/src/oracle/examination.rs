@@ -85,7 +85,7 @@ pub fn examine<'a>(
     } else {
         examination.judge(&mut report, faults)?;
     }
-    tally::note_change(report.is_changed && !examination.only_prepared_loops());
+    tally::note_change(report.is_changed && !examination.is_beside_the_point());
     report.notes = examination.log.notes;
     report.changed_by = if report.is_changed { examination.log.changers } else { Vec::new() };
     Ok((run.ok(), report))
@@ -103,7 +103,7 @@ impl Examination<'_> {
         let is_cursory =
             tally::is_cursory() && !self.is_alone() && promises.has(Promise::Refinement);
         let is_idle =
-            !report.is_changed && !may_be_held_back || is_cursory && self.only_prepared_loops();
+            !report.is_changed && !may_be_held_back || is_cursory && self.is_beside_the_point();
         if is_idle && stray.is_none() {
             return Ok(());
         }
@@ -156,6 +156,11 @@ impl Examination<'_> {
         }
         report.add_fault(function, error);
         Ok(())
+    }
+
+    /// Whether the changes are not the work of the passes under test.
+    fn is_beside_the_point(&self) -> bool {
+        self.log.only_llvm_changed() || self.only_prepared_loops()
     }
 
     /// Whether the only changes are those that LLVM makes before it runs any loop pass.

@@ -130,6 +130,7 @@ impl<'a, 'p> Campaign<'a, 'p> {
             }
             _ if is_changed == Some(false) => format!(
                 "the pass changed none of the {cases} cases, so it was not tested\n\
+                 in a pipeline with passes of your own, only their changes count\n\
                  give it more cases, or a corpus of IR that it changes{}",
                 remedy(
                     "; a test runs a pass that should change nothing with `expect_no_change`",

@@ -10,6 +10,8 @@ pub struct Log {
     pub changers: Vec<String>,
     /// Those that ran and are not LLVM's own, each once.
     pub users_passes: Vec<String>,
+    /// Whether any of those has changed the IR. Absent if they only ask for or drop analyses.
+    pub has_users_change: Option<bool>,
     /// Promises that LLVM's own passes are not held to, and broke.
     pub notes: Vec<String>,
     pub breach: Option<Breach>,
@@ -33,12 +35,18 @@ impl Log {
         self.users_passes.iter().any(|known| pass.is_none_or(|pass| known == pass))
     }
 
+    /// Whether the user's passes ran, and left all changes to LLVM's.
+    pub fn only_llvm_changed(&self) -> bool {
+        self.has_users_change == Some(false)
+            && self.changers.iter().any(|pass| !self.is_users(Some(pass)))
+    }
+
     pub fn only_changer(&self) -> Option<String> {
         self.changers.first().filter(|_| self.changers.len() == 1).cloned()
     }
 }
 
-message_of_fields!(Log: steps, last_pass, changers, users_passes, notes, breach);
+message_of_fields!(Log: steps, last_pass, changers, users_passes, has_users_change, notes, breach);
 message_of_fields!(Breach: pass, complaint, function, steps_before, steps_after);
 
 pub fn add_once(list: &mut Vec<String>, item: &str) {

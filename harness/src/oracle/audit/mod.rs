@@ -125,6 +125,17 @@ impl Audit {
         }
     }
 
+    /// Many passes claim a change whatever they did, as all in Rust do.
+    fn note_users_change(&self, done: &Running, claims_change: bool) {
+        let Running { name, step, baseline, .. } = done;
+        let is_known = self.log.borrow().has_users_change == Some(true);
+        if !is_known && !step.is_llvms && !name.contains("AnalysisPass<") {
+            let is_same = |baseline: &Baseline| self.is_as_before(step, baseline);
+            let has_changed = claims_change && !baseline.as_ref().is_some_and(is_same);
+            self.log.borrow_mut().has_users_change = Some(has_changed);
+        }
+    }
+
     fn check(&self, name: &str, done: Running, claims_change: bool) -> Result {
         let Running { step, baseline, changers, .. } = done;
         let (name, checked) = match &baseline {
@@ -188,6 +199,7 @@ impl Inspector for Audit {
         let is_step = !done.is_container && self.log.borrow().steps == done.step.steps_before;
         if is_step {
             self.count_step(name, &done.step, claims_change);
+            self.note_users_change(&done, claims_change);
         } else {
             done.baseline = None;
         }

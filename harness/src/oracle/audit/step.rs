@@ -82,6 +82,12 @@ impl Audit {
         }
     }
 
+    /// False if that is not known.
+    pub(super) fn is_as_before(&self, step: &Step, baseline: &Baseline) -> bool {
+        let now = || self.digest(step, &self.definitions(step));
+        baseline.digest.as_ref().is_some_and(|earlier| now().change_since(earlier).is_none())
+    }
+
     /// Of a pass that says that it preserves all analyses.
     pub(super) fn check_unchanged(&self, step: &Step, baseline: &Baseline) -> Result<(), Breach> {
         let Some(earlier) = &baseline.digest else { return Ok(()) };
