@@ -3,7 +3,7 @@ use rstest::rstest;
 use crate::common::{assert_contains, llvm_tool, stdout_of};
 use crate::{BODY, Folder, assert_fails, assert_passes, report, script};
 
-/// Whether a real `opt`, `FileCheck` or `grep` runs, which the loader is asked to announce.
+/// Whether a real tool or `grep` runs, which the loader is asked to announce.
 #[track_caller]
 fn starts_a_program(folder: &Folder, filter: &str) -> bool {
     let logs = tempfile::tempdir().unwrap();
@@ -14,13 +14,16 @@ fn starts_a_program(folder: &Folder, filter: &str) -> bool {
     let logs = std::fs::read_dir(logs.path()).unwrap();
     let text: String =
         logs.map(|log| std::fs::read_to_string(log.unwrap().path()).unwrap()).collect();
-    ["opt", "FileCheck", "grep"].iter().any(|name| text.contains(&format!("program: {name}\n")))
+    let programs = ["opt", "FileCheck", "llvm-as", "llvm-dis", "grep"];
+    programs.iter().any(|name| text.contains(&format!("program: {name}\n")))
 }
 
 #[rstest]
 #[case::standard_input("opt < %s -passes=instsimplify -S | FileCheck %s")]
 #[case::other_spellings("opt --p instsimplify -o - %s --S|FileCheck %s --dump-input fail")]
 #[case::unread_bitcode("opt -passes=instsimplify < %s && opt -O1 %s -o - > /dev/null")]
+#[case::bitcode("llvm-as < %s | opt -passes=instsimplify | llvm-dis | FileCheck %s")]
+#[case::bitcode_in_a_file("opt -O1 %s -o %t && llvm-dis %t -o - | FileCheck %s")]
 #[case::level("opt -O1 -S %s | FileCheck %s")]
 #[case::parentheses("opt -passes=function(instsimplify) -S %s | FileCheck %s")]
 #[case::two_in_a_row("opt -S %s | opt -S -passes=instsimplify | FileCheck %s")]
@@ -51,9 +54,10 @@ fn needs_no_process(#[case] line: &str) {
 
 #[rstest]
 #[case::other_tool("opt -passes=instsimplify -S %s | grep ret | FileCheck %s")]
-#[case::bitcode("opt -passes=instsimplify %s | llvm-dis | FileCheck %s")]
-#[case::bitcode_in_a_file("opt -passes=instsimplify %s -o %t")]
-#[case::redirected_bitcode("opt -passes=instsimplify %s > %t")]
+#[case::output_named_after_the_input("opt -S %s > %t.ll && llvm-as %t.ll && test -s %t.bc")]
+#[case::flag_of_a_converter("llvm-as < %s | llvm-dis --show-annotations")]
+#[case::summary("echo '^0 = flags: 1' | llvm-as > %t")]
+#[case::remarks_in_the_output("opt -S -O1 -pass-remarks-output=- %s | FileCheck %s")]
 #[case::flag_of_the_program("opt -strip-debug -passes=instsimplify -S %s | FileCheck %s")]
 #[case::counts_across_runs("opt -opt-bisect-limit=0 -passes=instsimplify -S %s | not FileCheck %s")]
 #[case::variable("env A=1 opt -passes=instsimplify -S %s | FileCheck %s")]
@@ -88,6 +92,8 @@ fn goes_to_the_real_tools(#[case] line: &str) {
 #[case::bad_alias_pipeline("opt -S -aa-pipeline=nothing %s", "unknown alias analysis")]
 #[case::missing_file("opt -S %S/nothing.ll", "No such file")]
 #[case::missing_input("not FileCheck %s < nothing", "No such file")]
+#[case::text_for_bitcode("llvm-dis < %s", "llvm-dis: error")]
+#[case::bitcode_for_text("llvm-as < %s | llvm-as", "llvm-as: <stdin>")]
 #[case::invalid_ir("echo define | opt -S", "error: expected")]
 fn fails(#[case] line: &str, #[case] message: &str) {
     assert_fails(&mut Folder::with_script(&format!("RUN: {line}")).lit(), message);
@@ -127,18 +133,38 @@ exit:
 #[case("-O2 -mtriple=x86_64-linux")]
 #[case("-passes=instcombine -data-layout=p:32:32")]
 #[case("-passes=aa-eval -aa-pipeline=")]
+#[case("-passes=aa-eval -print-all-alias-modref-info")]
 #[case("-passes='inline,print<scalar-evolution>' -pass-remarks=inline")]
 fn prints_what_the_real_opt_prints(#[case] flags: &str) {
-    let file = |line: String| format!("; RUN: {line}\n{BODY}{LOOP}");
-    let folder = Folder::of([
-        ("ours.ll", file(format!("opt -S {flags} < %s > %S/ours 2>&1"))),
-        ("real.ll", file(format!("env REAL=1 opt -S {flags} < %s > %S/real 2>&1"))),
-    ]);
-    assert!(!starts_a_program(&folder, "ours"));
-    assert_passes(folder.lit().arg("real"));
+    assert_same_output(&format!("opt -S {flags} < %s > OUT 2>&1"));
+}
+
+/// The order of uses shows in a block's list of predecessors.
+#[rstest]
+#[case("opt -passes=loop-simplify,loop-unroll -unroll-count=2 < %s | llvm-dis > OUT")]
+#[case("opt -O1 -mtriple=x86_64-linux < %s > OUT")]
+#[case("llvm-as < %s > OUT")]
+#[case("echo 'target triple = \"x86_64-linux\"' > %t && llvm-as < %t | llvm-dis -o OUT")]
+#[case("opt -passes=inline -disable-output -pass-remarks-output=OUT < %s")]
+#[case(
+    "opt -O2 -S -pass-remarks-filter=licm -pass-remarks-with-hotness -pass-remarks-output OUT < %s"
+)]
+fn writes_what_the_real_tools_write(#[case] line: &str) {
+    assert_same_output(line);
+}
+
+/// The line writes to `OUT`. A variable of its own sends each call to the real tool.
+#[track_caller]
+fn assert_same_output(line: &str) {
+    let file = |name: &str, first: &str| {
+        let line = line.replace("OUT", &format!("%S/{name}"));
+        (format!("{name}.ll"), format!("; RUN: {first}\n; RUN: {line}\n{BODY}{LOOP}"))
+    };
+    let folder = Folder::of([file("ours", ":"), file("real", "export REAL=1")]);
+    assert!(!starts_a_program(&folder, "ours") && starts_a_program(&folder, "real"));
     let [ours, real] =
-        ["ours", "real"].map(|name| std::fs::read_to_string(folder.0.path().join(name)).unwrap());
-    assert_eq!(ours, real);
+        ["ours", "real"].map(|name| std::fs::read(folder.0.path().join(name)).unwrap());
+    assert!(ours == real && !real.is_empty(), "{}", String::from_utf8_lossy(&ours));
 }
 
 #[test]

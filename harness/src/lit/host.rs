@@ -1,10 +1,11 @@
-//! The processes that stand in for `opt` and `FileCheck`.
+//! The processes that stand in for `opt`, `FileCheck`, `llvm-as` and `llvm-dis`.
 
 use std::path::Path;
 use std::time::Instant;
 use std::{env, fs, io};
 
 use super::Suite;
+use super::conversion::{Conversion, Format};
 use super::filecheck::FileCheck;
 use super::opt::Opt;
 use super::shell::{Call, Environment};
@@ -18,6 +19,7 @@ use crate::{Error, Result};
 pub enum Tool<'a> {
     Opt(Opt<'a>),
     FileCheck(FileCheck<'a>),
+    Conversion(Conversion<'a>),
 }
 
 impl<'a> Tool<'a> {
@@ -30,6 +32,8 @@ impl<'a> Tool<'a> {
         match tool_name(program) {
             "opt" => Opt::parse(arguments).map(Tool::Opt),
             "FileCheck" => FileCheck::parse(arguments).map(Tool::FileCheck),
+            "llvm-as" => Conversion::parse(Format::Bitcode, arguments).map(Tool::Conversion),
+            "llvm-dis" => Conversion::parse(Format::Text, arguments).map(Tool::Conversion),
             _ => None,
         }
     }
@@ -96,6 +100,7 @@ impl Hosts {
                 opt.options.clone(),
                 opt.plugins.is_empty() && suite.plugins.is_empty() && !opt.names_rust_pass(suite),
             ),
+            Tool::Conversion(_) => (Vec::new(), true),
             Tool::FileCheck(_) => {
                 (self.0.last().map(|last| last.options.clone()).unwrap_or_default(), true)
             }
@@ -126,7 +131,7 @@ impl Hosts {
         let ending = reply.map_err(|death| death.cause);
         host.jobs_left -= 1;
         let (output, errors) = (streams.output.take()?, streams.errors.take()?);
-        let has_warning = matches!(tool, Tool::Opt(_))
+        let has_warning = !matches!(tool, Tool::FileCheck(_))
             && holds_warning(if is_merged { &output } else { &errors });
         // An `opt` that failed may have set only some of its options. And LLVM prints some warnings
         // once in a process, or once for each subtarget that it caches.
@@ -175,6 +180,7 @@ impl Host<'_> {
         let outcome = env::set_current_dir(folder).map_err(Error::from).and_then(|()| {
             match Tool::parse(words).expect("the worker has parsed the same words") {
                 Tool::Opt(opt) => self.run_opt(&opt, standard_input),
+                Tool::Conversion(conversion) => conversion.run(standard_input),
                 Tool::FileCheck(filecheck) => {
                     filecheck.run(standard_input, self.suite.runs_many_files)
                 }

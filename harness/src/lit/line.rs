@@ -150,10 +150,8 @@ impl<'a> Lines<'a> {
         let has_usual_variables = environment.changes.is_empty();
         let is_faithful = match &tool {
             Tool::Opt(opt) if opt.names_rust_pass(self.suite) => true,
-            Tool::Opt(opt) => {
-                let is_read = streams.output.path().map_or(calls.len() > 1, |it| it != "/dev/null");
-                has_usual_variables && negation.is_absent() && !opt.prefers_real_tool(is_read)
-            }
+            Tool::Opt(opt) if opt.prefers_real_tool() => false,
+            Tool::Opt(_) | Tool::Conversion(_) => has_usual_variables && negation.is_absent(),
             Tool::FileCheck(_) => {
                 let is_unread = calls.len() == 1
                     && streams.output == Sink::Pipe
@@ -175,7 +173,11 @@ impl<'a> Lines<'a> {
         let Reply { ending, output, errors, has_warning } =
             self.hosts.run(tool, &job, self.suite, self.streams)?;
 
-        let has_real_tool = matches!(tool, Tool::Opt(opt) if !opt.names_rust_pass(self.suite));
+        let has_real_tool = match tool {
+            Tool::Opt(opt) => !opt.names_rust_pass(self.suite),
+            Tool::Conversion(_) => true,
+            Tool::FileCheck(_) => false,
+        };
         let is_warning_read = has_warning && call.streams.errors != Sink::Report;
         let ending = match ending {
             Err(cause) if cause.is_time_out() => {

@@ -8,12 +8,14 @@
 //! There are five kinds of process. The program itself only reports, on libtest's threads. Each
 //! thread has a *worker*, which reads a file, splits its lines into commands and keeps the time.
 //! A worker runs no pass, so it cannot crash, and each *tool host* that it forks starts clean.
-//! A host is `opt` and `FileCheck` under one set of LLVM's options, which it never changes.
+//! A host is `opt`, `FileCheck`, `llvm-as` and `llvm-dis` under one set of LLVM's options,
+//! which it never changes.
 //! A *launcher* starts real programs and waits for them, so that the worker never blocks.
 //! A *keeper* stands between a thread and its worker, and replaces one that is stuck all the same.
 
 mod condition;
 mod configuration;
+mod conversion;
 mod discovery;
 mod failure;
 mod filecheck;

@@ -1,16 +1,16 @@
-use std::io::{self, Write};
+use std::env;
 use std::path::PathBuf;
 use std::rc::Rc;
-use std::{env, fs};
 
 use inkwell::attributes::AttributeLoc;
 
 use super::Suite;
 
+use super::conversion::Format;
 use super::flags::{Argument, Flags};
 use super::host::Input;
 use super::shell::Environment;
-use crate::llvm::process::{is_option, set_variable};
+use crate::llvm::process::{RemarkFlags, is_option, set_variable};
 use crate::llvm::{Machine, Owned, Source, TargetOverride};
 use crate::pass::Pipeline;
 use crate::{Error, IrWorld, Result};
@@ -19,14 +19,15 @@ use crate::{Error, IrWorld, Result};
 #[derive(Default)]
 pub struct Opt<'a> {
     pipeline: Option<String>,
-    alias_pipeline: Option<&'a str>,
-    pub target: TargetOverride,
+    pub alias_pipeline: Option<&'a str>,
+    target: TargetOverride,
     cpu: &'a str,
     features: Vec<&'a str>,
     input: Option<&'a str>,
     output: Option<&'a str>,
     prints_text: bool,
     is_output_disabled: bool,
+    remarks: RemarkFlags<'a>,
     pub plugins: Vec<&'a str>,
     /// The rest, which LLVM's library must know.
     pub options: Vec<String>,
@@ -53,8 +54,27 @@ const LEFT_TO_THE_TOOL: [&str; 16] = [
     "write-experimental",
 ];
 
+/// The exceptions, which only say what one analysis prints.
+const PRINTED_BY_AN_ANALYSIS: [&str; 13] = [
+    "print-all-alias-modref-info",
+    "print-bfi",
+    "print-bpi",
+    "print-instruction-comments",
+    "print-may-aliases",
+    "print-mod",
+    "print-modref",
+    "print-must-aliases",
+    "print-no-aliases",
+    "print-no-modref",
+    "print-partial-aliases",
+    "print-ref",
+    "print-region-style",
+];
+
 pub fn is_left_to_the_tool(flag: &str) -> bool {
-    LEFT_TO_THE_TOOL.iter().any(|start| flag.starts_with(start))
+    let name = flag.split('=').next().unwrap_or_default();
+    LEFT_TO_THE_TOOL.iter().any(|start| name.starts_with(start))
+        && !PRINTED_BY_AN_ANALYSIS.contains(&name)
 }
 
 impl<'a> Opt<'a> {
@@ -87,6 +107,9 @@ impl<'a> Opt<'a> {
                 "o" => call.output = Some(value()?),
                 "S" => call.prints_text = flag.as_switch()?,
                 "disable-output" => call.is_output_disabled = flag.as_switch()?,
+                "pass-remarks-output" => call.remarks.path = value().filter(|path| *path != "-")?,
+                "pass-remarks-filter" => call.remarks.filter = value()?,
+                "pass-remarks-with-hotness" => call.remarks.with_hotness = flag.as_switch()?,
                 name if name.is_empty() || is_left_to_the_tool(name) => return None,
                 _ => call.options.push(flag.word.to_owned()),
             }
@@ -101,15 +124,9 @@ impl<'a> Opt<'a> {
         (are_signed && !has_idle_flag).then_some(call)
     }
 
-    /// An option that the library lacks may be `opt`'s own, or a legacy pass. And `opt`'s bitcode
-    /// keeps the order of uses, which ours does not, but that matters only if it is read.
-    pub fn prefers_real_tool(&self, is_standard_output_read: bool) -> bool {
-        let is_read = match self.output {
-            None | Some("-") => is_standard_output_read,
-            Some(path) => path != "/dev/null",
-        };
-        is_read && !self.prints_text && !self.is_output_disabled
-            || self.plugins.is_empty() && !self.options.iter().all(|option| is_option(option))
+    /// An option that the library lacks may be `opt`'s own, or a legacy pass.
+    pub fn prefers_real_tool(&self) -> bool {
+        self.plugins.is_empty() && !self.options.iter().all(|option| is_option(option))
     }
 
     /// Whether the real `opt` could not run it.
@@ -137,7 +154,9 @@ impl<'a> Opt<'a> {
 
     pub fn run(&self, world: &IrWorld, standard_input: &str) -> Result {
         let input = Input::read(self.input, standard_input)?;
-        world.ctx().set_up_as_opt();
+        world.ctx().merge_debug_types();
+        world.ctx().print_diagnostics();
+        let _remarks = self.remarks.apply_to(world.ctx()).map_err(Error::new)?;
         world.override_target(self.target.clone());
         world.read(input.source())?;
         let machine = self.choose_machine(world)?;
@@ -163,6 +182,30 @@ impl<'a> Opt<'a> {
     pub fn read(&self, world: &IrWorld, source: Source) -> Result {
         world.override_target(self.target.clone());
         world.read(source)?;
+        self.name_processor(world)
+    }
+
+    /// The same, for a module that has been read.
+    pub fn set_target(&self, world: &IrWorld) -> Result {
+        let TargetOverride { triple, data_layout, .. } = &self.target;
+        triple.iter().try_for_each(|triple| world.set_triple(triple))?;
+        data_layout.iter().try_for_each(|layout| world.set_data_layout(layout))?;
+        self.name_processor(world)
+    }
+
+    pub fn target_flags(&self) -> Vec<String> {
+        let TargetOverride { triple, data_layout, .. } = self.target.clone();
+        let values = [
+            ("mtriple", triple.unwrap_or_default()),
+            ("data-layout", data_layout.unwrap_or_default()),
+            ("mcpu", self.cpu.to_owned()),
+            ("mattr", self.features.join(",")),
+        ];
+        let given = values.into_iter().filter(|(_, value)| !value.is_empty());
+        given.map(|(flag, value)| format!("-{flag}={value}")).collect()
+    }
+
+    fn name_processor(&self, world: &IrWorld) -> Result {
         // An unknown target is an error only to `opt`.
         if self.cpu.is_empty() && self.features.is_empty() {
             return Ok(());
@@ -208,15 +251,8 @@ impl<'a> Opt<'a> {
     }
 
     fn write(&self, world: &IrWorld) -> Result {
-        let bitcode = || world.module().write_bitcode_to_memory();
-        match (self.output.filter(|path| *path != "-"), self.prints_text) {
-            _ if self.is_output_disabled => {}
-            (None, true) => world.ir().print_to_output(),
-            (None, false) => io::stdout().write_all(bitcode().as_slice())?,
-            (Some(path), true) => fs::write(path, world.to_string())?,
-            (Some(path), false) => fs::write(path, bitcode().as_slice())?,
-        }
-        Ok(())
+        let format = if self.prints_text { Format::Text } else { Format::Bitcode };
+        if self.is_output_disabled { Ok(()) } else { format.write(world, self.output) }
     }
 }
 

@@ -122,9 +122,19 @@ impl OptCall {
         self.opt().pipeline().expect("it has one")
     }
 
-    /// The value of its `-mtriple`.
-    pub fn triple(&self) -> Option<String> {
-        self.opt().target.triple
+    /// The value of its `-aa-pipeline`.
+    pub fn alias_pipeline(&self) -> Option<String> {
+        self.opt().alias_pipeline.map(str::to_owned)
+    }
+
+    /// Those of `-mtriple`, `-data-layout`, `-mcpu` and `-mattr` that it has, with their values.
+    pub fn target_flags(&self) -> Vec<String> {
+        self.opt().target_flags()
+    }
+
+    /// Applies those flags to a module that the world has already.
+    pub fn set_target(&self, world: &IrWorld) -> Result {
+        self.opt().set_target(world)
     }
 
     /// The paths of its plugins.

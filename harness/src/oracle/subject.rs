@@ -32,10 +32,8 @@ impl Subject<'_> {
     pub fn parse(&self, text: &str) -> Result<IrWorld> {
         let world = self.world.with_same_passes();
         // The parser would give a module that has a triple and no layout the triple's layout.
-        if self.data_layout.is_empty() && !text.contains("\ntarget datalayout") {
-            world
-                .override_target(TargetOverride { triple: None, data_layout: Some(String::new()) });
-        }
+        let infers_no_layout = self.data_layout.is_empty();
+        world.override_target(TargetOverride { infers_no_layout, ..Default::default() });
         world.read(Source { name: "", bytes: text.as_bytes() })?;
         Ok(world)
     }

@@ -57,7 +57,7 @@ impl IrWorld {
     }
 
     pub(super) fn impose_target(&self, module: Mod) {
-        let TargetOverride { triple, data_layout } = &*self.state().target.borrow();
+        let TargetOverride { triple, data_layout, .. } = &*self.state().target.borrow();
         triple.iter().for_each(|triple| module.set_triple(triple));
         data_layout.iter().for_each(|layout| _ = module.set_data_layout(layout));
         self.share_layout_with_sequence(module);

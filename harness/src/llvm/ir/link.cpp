@@ -1,8 +1,10 @@
 #include "shim.h"
 
+#include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Linker/Linker.h"
+#include "llvm/Support/MemoryBuffer.h"
 
 using namespace llvm;
 
@@ -15,6 +17,13 @@ SHIM void irh_Linker_delete(Linker *L) { delete L; }
 
 SHIM bool irh_Linker_fails_to_link(Linker *L, Module *Source) {
   return L->linkInModule(std::unique_ptr<Module>(Source));
+}
+
+SHIM MemoryBuffer *irh_write_bitcode(Module *M) {
+  std::string Bytes;
+  raw_string_ostream Out(Bytes);
+  WriteBitcodeToFile(*M, Out, /*ShouldPreserveUseListOrder=*/true);
+  return MemoryBuffer::getMemBufferCopy(Bytes).release();
 }
 
 SHIM rust::String irh_Mod_name(Module *M) { return text(M->getModuleIdentifier()); }

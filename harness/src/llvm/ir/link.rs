@@ -3,8 +3,12 @@
 use super::{Mod, Val, with_deep_stack};
 use crate::llvm::Owned;
 use crate::llvm::ffi::ToC;
-use crate::llvm::sys::bit_writer::LLVMWriteBitcodeToMemoryBuffer;
 use crate::llvm::sys::core::{LLVMDisposeMemoryBuffer, LLVMGetBufferSize, LLVMGetBufferStart};
+use crate::llvm::sys::prelude::{LLVMMemoryBufferRef, LLVMModuleRef};
+
+unsafe extern "C" {
+    fn irh_write_bitcode(module: LLVMModuleRef) -> LLVMMemoryBufferRef;
+}
 
 pointer_types! {
     /// An `llvm::Linker`. It is good until anything else changes its module.
@@ -43,11 +47,11 @@ impl Linker {
 }
 
 impl Mod {
-    /// Of a module that verifies.
+    /// Of a module that verifies. It keeps the order of uses, as `opt` and `llvm-as` do.
     pub fn bitcode(self) -> Vec<u8> {
         // SAFETY: the buffer is ours, has that size, and is copied before it is freed.
         with_deep_stack(|| unsafe {
-            let buffer = LLVMWriteBitcodeToMemoryBuffer(self.to_c());
+            let buffer = irh_write_bitcode(self.to_c());
             let (start, size) = (LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer));
             let bytes = std::slice::from_raw_parts(start.cast(), size).to_vec();
             LLVMDisposeMemoryBuffer(buffer);

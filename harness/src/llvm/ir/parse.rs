@@ -18,6 +18,8 @@ pub struct Source<'a> {
 pub struct TargetOverride {
     pub triple: Option<String>,
     pub data_layout: Option<String>,
+    /// As in `llvm-as`, a source with no layout keeps none.
+    pub infers_no_layout: bool,
 }
 
 pointer_types! {
@@ -119,7 +121,8 @@ impl TargetOverride {
     /// The layout that replaces `written`. As in `opt`, a triple implies one where none is written.
     pub fn layout_for(&self, triple: &str, written: &str) -> Option<String> {
         let triple = self.triple.as_deref().unwrap_or(triple);
-        if self.data_layout.is_some() || !written.is_empty() || triple.is_empty() {
+        let is_settled = self.data_layout.is_some() || self.infers_no_layout;
+        if is_settled || !written.is_empty() || triple.is_empty() {
             return self.data_layout.clone();
         }
         Some(Machine::shared(triple).ok()?.data_layout())

@@ -26,6 +26,6 @@ pub use self::thread::on_uncaptured_thread;
 #[cfg(feature = "lit")]
 pub use self::{
     child::limit_file_size,
-    opt::{built_targets, set_variable},
+    opt::{RemarkFlags, built_targets, set_variable},
     streams::buffer_errors,
 };

@@ -1,13 +1,29 @@
 #include "shim.h"
 
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/LLVMContext.h"
+#include "llvm/IR/LLVMRemarkStreamer.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/ToolOutputFile.h"
 
 #include <cstdio>
 
 using namespace llvm;
+
+struct RemarkFile {
+#if LLVM_AT_LEAST(22)
+  LLVMRemarkFileHandle Handle;
+#else
+  std::unique_ptr<ToolOutputFile> Handle;
+#endif
+};
+
+namespace rust {
+using RemarkFile = ::RemarkFile *;
+} // namespace rust
 
 // Given a stream for its complaints, the parser returns instead of ending the process.
 SHIM rust::String irh_parse_options(int32_t Count, const char *const *Words) {
@@ -56,9 +72,33 @@ SHIM rust::String irh_built_targets() {
   );
 }
 
-SHIM void irh_Ctx_set_up_as_opt(LLVMContext *Context) {
-  Context->enableDebugTypeODRUniquing();
+SHIM void irh_Ctx_merge_debug_types(LLVMContext *Context) { Context->enableDebugTypeODRUniquing(); }
+
+SHIM void irh_Ctx_print_diagnostics(LLVMContext *Context) {
   Context->setDiagnosticHandlerCallBack(nullptr);
+}
+
+SHIM RemarkFile *irh_Ctx_open_remarks(LLVMContext *Context, rust::str Path, rust::str Filter,
+                                      bool WithHotness, rust::ErrorSlot Error) {
+  auto File = setupLLVMOptimizationRemarks(*Context, Path.ref(), Filter.ref(), "yaml", WithHotness);
+  if (!File)
+    return *Error = text(toString(File.takeError())), nullptr;
+  if (*File)
+    (*File)->keep();
+  return new RemarkFile{std::move(*File)};
+}
+
+SHIM void irh_RemarkFile_delete(RemarkFile *File) { delete File; }
+
+SHIM bool irh_is_one_plain_module(rust::Slice<uint8_t> Bitcode) {
+  auto Info = expectedToOptional(getBitcodeLTOInfo({toStringRef(Bitcode.ref()), ""}));
+  return Info && !Info->HasSummary;
+}
+
+SHIM void irh_Mod_remove_unused_debug_intrinsics([[maybe_unused]] Module *M) {
+#if LLVM_AT_LEAST(19)
+  M->removeDebugIntrinsicDeclarations();
+#endif
 }
 
 SHIM void irh_Mod_print_to_output(Module *M) {
