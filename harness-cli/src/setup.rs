@@ -27,12 +27,19 @@ pub struct Setup {
 pub struct Run {
     pub pipeline: String,
     pub plugins: Vec<String>,
-    pub triple: Option<String>,
+    pub alias_pipeline: Option<String>,
+    /// The line, for its target.
+    pub call: Option<OptCall>,
 }
 
 impl Run {
     pub fn of(call: &OptCall) -> Run {
-        Run { pipeline: call.pipeline().name(), plugins: call.plugins(), triple: call.triple() }
+        Run {
+            pipeline: call.pipeline().name(),
+            plugins: call.plugins(),
+            alias_pipeline: call.alias_pipeline(),
+            call: Some(call.clone()),
+        }
     }
 }
 
@@ -96,7 +103,8 @@ impl Setup {
         let passes = self.flags.passes.as_deref().unwrap_or("RUN lines");
         let hooks = self.flags.hook_flags.names().into_iter().flat_map(<[&str; 2]>::from);
         let words = self.words.iter().map(String::as_str);
-        [passes].into_iter().chain(hooks).chain(words).collect::<Vec<_>>().join(" ")
+        let aliasing = self.flags.aa_pipeline.as_deref();
+        [passes].into_iter().chain(aliasing).chain(hooks).chain(words).collect::<Vec<_>>().join(" ")
     }
 }
 

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use ir_harness::ErrorKind;
+use ir_harness::lit::OptCall;
 use ir_harness::prelude::*;
 use ir_harness::process::{Settings, Workers};
 use ir_harness::runner::Reduced;
@@ -21,6 +22,9 @@ pub struct TrialFlags {
     /// [default: those of a file's `RUN: opt` lines, and default<O2> for generated programs]
     #[arg(long)]
     pub passes: Option<String>,
+    /// The alias analyses to ask, as `opt` takes them
+    #[arg(long, requires = "passes", value_name = "ANALYSES")]
+    pub aa_pipeline: Option<String>,
     #[command(flatten)]
     pub hook_flags: HookFlags,
     /// The target, for a pass that needs one
@@ -80,7 +84,7 @@ impl<'a> Trial<'a> {
             }
             let run = Run { plugins: setup.own_plugins().to_vec(), ..Run::default() };
             trial.prepare(&empty, pipeline, &run)?;
-            empty.run(pipeline).map(drop)
+            empty.run(trial.pipeline(pipeline, &run)).map(drop)
         };
         let tried = Workers::new(settings, try_on_nothing).quiet().run(());
         match tried {
@@ -121,7 +125,9 @@ impl<'a> Trial<'a> {
         let mut flags: Vec<String> =
             run.plugins.iter().map(|it| format!("-load-pass-plugin={it}")).collect();
         flags.extend(self.setup.flags.pass_flags.for_opt());
-        flags.extend(self.triple_of(run).map(|triple| format!("-mtriple={triple}")));
+        flags.extend(self.target_line(run).into_iter().flat_map(OptCall::target_flags));
+        flags.extend(self.setup.flags.triple.iter().map(|triple| format!("-mtriple={triple}")));
+        flags.extend(self.alias_pipeline(run).map(|text| format!("-aa-pipeline={text}")));
         flags.push(format!("-passes={cut}"));
         reduced.regression_test_with(&flags, &self.setup.flags.for_check())
     }
@@ -139,12 +145,22 @@ impl<'a> Trial<'a> {
         Ok(calls.iter().map(Run::of).collect())
     }
 
-    fn triple_of<'r>(&'r self, run: &'r Run) -> Option<&'r str> {
-        self.setup.flags.triple.as_deref().or(run.triple.as_deref())
+    /// `--triple` replaces all that a line says of its target.
+    fn target_line<'r>(&self, run: &'r Run) -> Option<&'r OptCall> {
+        run.call.as_ref().filter(|_| self.setup.flags.triple.is_none())
+    }
+
+    fn alias_pipeline<'r>(&'r self, run: &'r Run) -> Option<&'r String> {
+        self.setup.flags.aa_pipeline.as_ref().or(run.alias_pipeline.as_ref())
+    }
+
+    fn pipeline(&self, passes: &str, run: &Run) -> Pipeline {
+        self.alias_pipeline(run).into_iter().fold(Pipeline::new(passes), Pipeline::alias_analyses)
     }
 
     fn prepare(&self, world: &IrWorld, pipeline: &str, run: &Run) -> Result {
-        self.triple_of(run).into_iter().try_for_each(|triple| world.set_triple(triple))?;
+        self.target_line(run).into_iter().try_for_each(|call| call.set_target(world))?;
+        self.setup.flags.triple.iter().try_for_each(|triple| world.set_triple(triple))?;
         self.setup.flags.pass_flags.apply_to(world)?;
         run.plugins.iter().try_for_each(|plugin| world.load_plugin(plugin))?;
         self.setup.flags.hook_flags.register_transform(world, pipeline);
@@ -153,8 +169,8 @@ impl<'a> Trial<'a> {
 
     fn check_run(&self, world: &IrWorld, pipeline: &str, run: &Run) -> Result {
         let checked = self.prepare(world, pipeline, run).and_then(|()| match &self.check {
-            Some(check) => check.check(world, pipeline).map(drop),
-            None => world.run(pipeline).map(drop),
+            Some(check) => check.check(world, self.pipeline(pipeline, run)).map(drop),
+            None => world.run(self.pipeline(pipeline, run)).map(drop),
         });
         let is_fault = checked.as_ref().is_err_and(|error| error.kind() == ErrorKind::Fault);
         let checked = if is_fault {

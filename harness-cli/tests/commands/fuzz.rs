@@ -89,6 +89,37 @@ fn a_corpus_brings_its_own_pipelines() -> Result {
     Ok(())
 }
 
+/// Each pass leaves the function alone only if the flags reach it.
+#[rstest]
+#[case::no_alias_analyses("-passes=gvn", "-aa-pipeline=")]
+#[case::layout("-passes=instsimplify", "-data-layout=p:32:32")]
+#[case::processor("-passes=slp-vectorizer -mtriple=x86_64-linux", "-mattr=-sse,-sse2")]
+fn a_line_keeps_its_flags(#[case] line: &str, #[case] flags: &str) -> Result {
+    let module = "define i64 @f(ptr noalias %p, ptr %q, i64 %n) {
+          %a = load i64, ptr %p, align 8
+          %p1 = getelementptr i64, ptr %p, i64 1
+          %b = load i64, ptr %p1, align 8
+          store i64 %a, ptr %q, align 8
+          %q1 = getelementptr i64, ptr %q, i64 1
+          store i64 %b, ptr %q1, align 8
+          %again = load i64, ptr %p, align 8
+          %pointer = inttoptr i64 %n to ptr
+          %address = ptrtoint ptr %pointer to i64
+          %sum = add i64 %again, %address
+          ret i64 %sum
+        }";
+    let folder = tempfile::tempdir()?;
+    let status_with = |flags| {
+        let text = format!("; RUN: opt {line} {flags} -S %s\n{module}");
+        std::fs::write(folder.path().join("a.ll"), text).unwrap();
+        let mut fuzz = ir_harness("fuzz");
+        fuzz.args(["--cases", "1", "--corpus"]).arg(folder.path());
+        fuzz.output().unwrap().status.code().unwrap()
+    };
+    assert_eq!(["", flags].map(status_with), [0, 3]);
+    Ok(())
+}
+
 /// The threshold keeps the call of its own file from being inlined, and no other.
 #[test]
 fn each_file_of_a_corpus_has_its_own_options() -> Result {

@@ -46,7 +46,8 @@ fn it_leaves_a_regression_test_with_the_guilty_pass_alone() -> Result {
 fn with_no_pipeline_it_follows_the_run_line() -> Result {
     let folder = tempfile::tempdir()?;
     let input = folder.path().join("large.ll");
-    let flags = format!("-inline-threshold=5 -mtriple=i686-linux-gnu -passes={LOWER_INVOKE}");
+    let target = "-mtriple=i686-linux-gnu -mcpu=atom -aa-pipeline=tbaa";
+    let flags = format!("-inline-threshold=5 {target} -passes={LOWER_INVOKE}");
     fs::write(&input, format!("; RUN: opt {flags},dce -S %s{CATCHES}"))?;
     let test = stdout_of(ir_harness("reduce").arg(&input).args(["-o", "-"]));
     assert_contains(test, &format!("; RUN: opt {flags} -S %s"));
