@@ -1,5 +1,7 @@
 //! What a pass did to a program, as far as comparing its input and output tells.
 
+use std::sync::Arc;
+
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::llvm::{Func, Inst, Mod, Opcode, Ty, Val};
@@ -11,6 +13,10 @@ pub(crate) struct Effect {
     /// The instructions of the input that went, changed or moved, numbered through the module.
     pub focus: Vec<u32>,
 }
+
+/// The instructions of a module, as far as an effect looks at them. It outlives the module.
+#[derive(Clone)]
+pub(super) struct Outline(Arc<[Description]>);
 
 /// An instruction, ever more exactly.
 #[derive(Clone, Copy)]
@@ -26,20 +32,19 @@ struct Description {
 }
 
 impl Effect {
-    pub fn between(before: Mod, after: Mod) -> Effect {
-        let (before, after) = (describe(before), describe(after));
-        let changed = surplus(&before, &after, |it| it.content);
+    pub(super) fn between(Outline(before): &Outline, Outline(after): &Outline) -> Effect {
+        let changed = surplus(before, after, |it| it.content);
         // The users of a replaced value change too, but it is the value that the pass matched.
-        let lost_kinds = surplus(&before, &after, |it| it.kind);
+        let lost_kinds = surplus(before, after, |it| it.kind);
         let is_lost =
             |number: &&usize| lost_kinds.iter().any(|it| before[*it].kind == before[**number].kind);
         let lost: Vec<usize> = changed.iter().filter(is_lost).copied().collect();
         let mut focus = if lost.is_empty() { changed } else { lost };
         if focus.is_empty() {
-            focus = surplus(&before, &after, |it| it.placed);
+            focus = surplus(before, after, |it| it.placed);
         }
         let new =
-            surplus(&after, &before, |it| it.kind).into_iter().map(|number| !after[number].kind);
+            surplus(after, before, |it| it.kind).into_iter().map(|number| !after[number].kind);
         let features = focus.iter().map(|number| before[*number].form).chain(new);
         // A change that none of this shows, as of an attribute, is a feature of its own.
         let mut features: Vec<u32> = features.chain([0]).map(|hash| (hash >> 32) as u32).collect();
@@ -61,14 +66,17 @@ fn surplus(
     (0..these.len()).filter(|number| balance[&key(&these[*number])] > 0).collect()
 }
 
-fn describe(module: Mod) -> Vec<Description> {
-    let mut descriptions = Vec::new();
-    for function in module.functions() {
-        for (number, block) in function.blocks().enumerate() {
-            descriptions.extend(block.instructions().map(|inst| description(inst, number as u64)));
+impl Outline {
+    pub fn of(module: Mod) -> Outline {
+        let mut descriptions = Vec::new();
+        for function in module.functions() {
+            for (number, block) in function.blocks().enumerate() {
+                descriptions
+                    .extend(block.instructions().map(|inst| description(inst, number as u64)));
+            }
         }
+        Outline(descriptions.into())
     }
-    descriptions
 }
 
 fn description(inst: Inst, block: u64) -> Description {

@@ -2,10 +2,9 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use super::effect::Effect;
+use super::effect::{Effect, Outline};
 use super::{Parent, Program, Recipe};
 use crate::IrWorld;
-use crate::llvm::TargetOverride;
 use crate::process::message_of_fields;
 use crate::random::Random;
 
@@ -16,7 +15,7 @@ const MIN_PARENTS: usize = 48;
 /// After this many cases with no new parent, so is a program that is no mutant of one.
 const STRANGER_INTERVAL: u64 = 32;
 /// Mutants grow, and a large one is slow to check and seldom defined.
-const MAX_PARENT_BYTES: usize = 12 << 10;
+pub(super) const MAX_PARENT_BYTES: usize = 12 << 10;
 
 /// What one case has to teach: its program, and the features of what the pass did to it.
 pub(crate) type Lesson = (Parent, Vec<u32>);
@@ -37,16 +36,9 @@ pub(crate) fn lesson(
     changed: Option<&IrWorld>,
     remarks: Vec<u32>,
 ) -> Option<Lesson> {
-    if program.text().len() > MAX_PARENT_BYTES || changed.is_none() && remarks.is_empty() {
-        return None;
-    }
-    let Effect { mut features, focus } = match changed {
-        Some(world) => {
-            let before = program.source().parse(world.ctx(), &TargetOverride::default()).ok()?;
-            Effect::between(*before, world.ir())
-        }
-        None => Effect::default(),
-    };
+    let before = program.outline().filter(|_| changed.is_some() || !remarks.is_empty())?;
+    let Effect { mut features, focus } =
+        changed.map(|world| Effect::between(before, &Outline::of(world.ir()))).unwrap_or_default();
     features.extend(remarks);
     Some((Parent { program: program.clone(), focus }, features))
 }

@@ -9,6 +9,8 @@ use std::{fmt, fs};
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
+use super::effect::Outline;
+use super::parents::MAX_PARENT_BYTES;
 use crate::error::Blame;
 use crate::llvm::{Mod, Source, TargetOverride};
 use crate::{Error, IrWorld, Result};
@@ -27,6 +29,8 @@ use crate::{Error, IrWorld, Result};
 pub struct Program {
     text: Arc<str>,
     file: Option<Arc<Path>>,
+    /// Of one that this process has printed, and that is small enough to be a parent.
+    outline: Option<Outline>,
 }
 
 impl Program {
@@ -46,7 +50,9 @@ impl Program {
         let path = path.as_ref();
         // A pipe can be read only once, and may hold bitcode.
         match path.is_file().then(|| fs::read_to_string(path)) {
-            Some(Ok(text)) => Ok(Program { text: text.into(), file: Some(path.into()) }),
+            Some(Ok(text)) => {
+                Ok(Program { text: text.into(), file: Some(path.into()), outline: None })
+            }
             _ => Program::load(path),
         }
     }
@@ -78,7 +84,13 @@ impl Program {
     /// Takes the name off a module that verifies, so that the text does not depend on a path.
     pub(crate) fn of_module(module: Mod) -> Program {
         module.remove_own_name();
-        Program { text: module.to_string().trim_start().into(), file: None }
+        let text: Arc<str> = module.to_string().trim_start().into();
+        let outline = (text.len() <= MAX_PARENT_BYTES).then(|| Outline::of(module));
+        Program { text, file: None, outline }
+    }
+
+    pub(super) fn outline(&self) -> Option<&Outline> {
+        self.outline.as_ref()
     }
 
     pub(super) fn with_file(self, file: Option<Arc<Path>>) -> Program {
@@ -87,7 +99,7 @@ impl Program {
 
     /// For text that was cut from its own, and is yet to be parsed.
     pub(super) fn with_unchecked_text(&self, text: String) -> Program {
-        Program { text: text.into(), file: self.file.clone() }
+        Program { text: text.into(), file: self.file.clone(), outline: None }
     }
 
     /// The module as `edit` leaves it, unless that gives up or it no longer verifies.
@@ -147,6 +159,7 @@ impl BorshDeserialize for Program {
         Ok(Program {
             text: text.into(),
             file: file.map(|it| Path::new(OsStr::from_bytes(&it)).into()),
+            outline: None,
         })
     }
 }
