@@ -47,6 +47,7 @@ pub(crate) fn quoted(word: &str) -> String {
 static KEPT_FOLDER: OnceLock<PathBuf> = OnceLock::new();
 
 /// For a process that is about to change its current folder.
+#[cfg(feature = "lit")]
 pub(crate) fn keep_folder() {
     let _ = KEPT_FOLDER.set(folder());
 }
