@@ -91,7 +91,7 @@ fn a_corpus_brings_its_own_pipelines() -> Result {
 
 /// Each pass leaves the function alone only if the flags reach it.
 #[rstest]
-#[case::no_alias_analyses("-passes=gvn", "-aa-pipeline=")]
+#[case::no_alias_analyses("-passes=dse", "-aa-pipeline=")]
 #[case::layout("-passes=instsimplify", "-data-layout=p:32:32")]
 #[case::processor("-passes=slp-vectorizer -mtriple=x86_64-linux", "-mattr=-sse,-sse2")]
 fn a_line_keeps_its_flags(#[case] line: &str, #[case] flags: &str) -> Result {
@@ -102,11 +102,10 @@ fn a_line_keeps_its_flags(#[case] line: &str, #[case] flags: &str) -> Result {
           store i64 %a, ptr %q, align 8
           %q1 = getelementptr i64, ptr %q, i64 1
           store i64 %b, ptr %q1, align 8
-          %again = load i64, ptr %p, align 8
+          store i64 %a, ptr %p, align 8
           %pointer = inttoptr i64 %n to ptr
           %address = ptrtoint ptr %pointer to i64
-          %sum = add i64 %again, %address
-          ret i64 %sum
+          ret i64 %address
         }";
     let folder = tempfile::tempdir()?;
     let status_with = |flags| {
