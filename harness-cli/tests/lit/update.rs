@@ -141,14 +141,14 @@ fn what_is_outside_the_bodies_is_checked(
     "define internal void @g(i8 %dead, ptr %p) { store i8 0, ptr %p ret void }",
     "-SAME: {{^}}ptr [[P:%.*]]) {\n"
 )]
-// LLVM 18 lacks that pass.
-#[cfg(not(feature = "llvm18-1"))]
+// LLVM 18 and 19 lack that pass.
+#[cfg(not(any(feature = "llvm18-1", feature = "llvm19-1")))]
 #[case::dead_block(
     "unreachableblockelim",
     "define void @g() { ret void\ndead: ret void }",
     "ret void\n; CHECK-NEXT:  {{^}}}\n"
 )]
-#[cfg(not(feature = "llvm18-1"))]
+#[cfg(not(any(feature = "llvm18-1", feature = "llvm19-1")))]
 #[case::dead_loop(
     "unreachableblockelim",
     "define void @g() { ret void\na: br label %a }",
