@@ -40,7 +40,9 @@ fn built(format: &str, body: &str) -> String {
     if let Some(plain) = world.module().get_function("llvm.eh.typeid.for") {
         plain.as_global_value().set_name("llvm.eh.typeid.for.p0");
     }
-    world.normal_form().replace("@llvm.eh.typeid.for.p0", "@llvm.eh.typeid.for")
+    // Under the new name it is no intrinsic there, so its declaration shows.
+    let text = world.normal_form().replace("@llvm.eh.typeid.for.p0", "@llvm.eh.typeid.for");
+    text.replace("declare i32 @llvm.eh.typeid.for(ptr) nounwind memory(none)\n\n", "")
 }
 
 #[rstest]

@@ -105,17 +105,6 @@ fn lines_share_a_prefix_where_they_agree_and_other_checks_stay() {
     "@g = global [1 x [2 x i8]] [[2 x i8] c\"{{\"]",
     "; CHECK: @g = local_unnamed_addr"
 )]
-fn what_is_outside_the_bodies_is_checked(
-    #[case] pass: &str,
-    #[case] more: &str,
-    #[case] check: &str,
-) {
-    let text = updated(&format!("{}{FUNCTION}{more}\n", RUN.replace("instsimplify", pass)));
-    assert_contains(&text, check);
-    assert_fails(&mut Folder::of([("a.ll", text.replacen(pass, "verify", 1))]).lit(), "error:");
-}
-
-#[rstest]
 #[case::variable("globaldce", "@dead = internal global i32 1", "; CHECK-NOT: @dead =\n")]
 #[case::declaration("strip-dead-prototypes", "declare void @g()", "-NOT: declare {{.*}}@g(\n")]
 #[case::attribute("inferattrs", "declare i32 @abs(i32)", "; CHECK: declare i32 @abs(i32) #[[")]
@@ -155,7 +144,7 @@ fn what_is_outside_the_bodies_is_checked(
     "{{^}}}"
 )]
 #[case::names("instnamer", "", "%i = mul i32")]
-fn what_a_pass_removes_or_alters_is_checked(
+fn what_a_pass_adds_removes_or_alters_is_checked(
     #[case] pass: &str,
     #[case] more: &str,
     #[case] check: &str,
