@@ -377,8 +377,11 @@ fn float_operations(ty: &str) -> Vec<Operation> {
         if ir_harness::LLVM_MAJOR >= 20 {
             let unary = "tan asin acos atan sinh cosh tanh".split(' ');
             all.extend(unary.map(|name| intrinsic(ty, ty, name, 1, "")));
-            let binary = ["atan2", "minimumnum", "maximumnum"];
-            all.extend(binary.map(|name| intrinsic(ty, ty, name, 2, "")));
+            all.push(intrinsic(ty, ty, "atan2", 2, ""));
+        }
+        // The x86 code of LLVM 20 and 21 gives the wrong operand: -7 as the larger of 2 and -7.
+        if ir_harness::LLVM_MAJOR >= 22 {
+            all.extend(["minimumnum", "maximumnum"].map(|name| intrinsic(ty, ty, name, 2, "")));
         }
     }
     if matches!(ty, "float" | "double") {

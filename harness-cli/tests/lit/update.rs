@@ -130,14 +130,14 @@ fn lines_share_a_prefix_where_they_agree_and_other_checks_stay() {
     "define internal void @g(i8 %dead, ptr %p) { store i8 0, ptr %p ret void }",
     "-SAME: {{^}}ptr [[P:%.*]]) {\n"
 )]
-// LLVM 18 and 19 lack that pass.
-#[cfg(not(any(feature = "llvm18-1", feature = "llvm19-1")))]
+// That pass came with LLVM 21.
+#[cfg(not(any(feature = "llvm18-1", feature = "llvm19-1", feature = "llvm20-1")))]
 #[case::dead_block(
     "unreachableblockelim",
     "define void @g() { ret void\ndead: ret void }",
     "ret void\n; CHECK-NEXT:  {{^}}}\n"
 )]
-#[cfg(not(any(feature = "llvm18-1", feature = "llvm19-1")))]
+#[cfg(not(any(feature = "llvm18-1", feature = "llvm19-1", feature = "llvm20-1")))]
 #[case::dead_loop(
     "unreachableblockelim",
     "define void @g() { ret void\na: br label %a }",
