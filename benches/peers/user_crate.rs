@@ -12,7 +12,8 @@ use crate::common::stdout_of;
 
 const TESTS: usize = 50;
 
-fn user_crate() -> Result<PathBuf> {
+/// Writes a crate whose one test file holds `tests`.
+fn user_crate(tests: &str) -> Result<PathBuf> {
     let (folder, root) = (scratch("user"), env!("CARGO_MANIFEST_DIR"));
     fs::create_dir_all(folder.join("tests"))?;
     let manifest = format!(
@@ -21,13 +22,13 @@ fn user_crate() -> Result<PathBuf> {
     );
     fs::write(folder.join("Cargo.toml"), manifest)?;
     fs::copy(format!("{root}/Cargo.lock"), folder.join("Cargo.lock"))?;
+    fs::write(folder.join("tests/suite.rs"), format!("use ir_harness::prelude::*;\n{tests}"))?;
     Ok(folder)
 }
 
-/// Writes the crate's one test file, and times `cargo test`.
+/// Times `cargo test` on such a crate.
 fn test(tests: String) -> Result<Duration> {
-    let folder = user_crate()?;
-    fs::write(folder.join("tests/suite.rs"), format!("use ir_harness::prelude::*;\n{tests}"))?;
+    let folder = user_crate(&tests)?;
     time(1, || {
         stdout_of(
             Command::new(env!("CARGO"))
@@ -116,7 +117,7 @@ pub fn time_clean_build() -> Result {
     stdout_of(
         Command::new(env!("CARGO"))
             .arg("clean")
-            .current_dir(user_crate()?)
+            .current_dir(user_crate("")?)
             .env_remove("CARGO_TARGET_DIR"),
     );
     println!("{:<44} {:>9.1?}", "a user's clean build", test(rust_tests(0))?);
