@@ -95,7 +95,8 @@ impl Pipeline {
         ended?.map_err(|complaint| {
             Error::new(format!(
                 "invalid pipeline `{}`: {}\n\
-                 `opt -print-passes` lists LLVM's passes; `load_plugin` and `register_pass` add more",
+                 `opt -print-passes` lists LLVM's passes; the program adds yours with \
+                 `--load-pass-plugin`, and a test with `load_plugin` or `register_pass`",
                 self.text,
                 complaint.trim_end().replace(OWN_PREFIX, "")
             ))
