@@ -203,3 +203,34 @@ fn a_call_that_refines_two_earlier_ones_may_stand_for_either() {
     undecided(reader, &function("undef", "poison"), &function("undef", "0"), "several earlier");
     fails(reader, &function("0", "1"), &function("0", "0"), "returns");
 }
+
+#[rstest]
+#[case::capture("memory(write)", "", "nocapture")]
+#[case::read("memory(read)", "", "writeonly")]
+fn a_call_repeated_with_more_attributes_is_no_fault(
+    #[case] effects: &str,
+    #[case] first: &str,
+    #[case] second: &str,
+) {
+    let callee = format!("declare void @g(ptr) {effects}");
+    let function = |first, second| {
+        format!(
+            "void @(ptr %p) {{ call void @g(ptr {first} %p)  call void @g(ptr {second} %p)  ret void }}"
+        )
+    };
+    undecided(&callee, &function(first, second), &function(first, second), "is repeated");
+    fails(&callee, &function(first, first), &function(first, second), "rules that out");
+}
+
+#[test]
+fn a_repeated_call_is_not_taken_for_the_next_one_with_poison() {
+    let writer = "declare i8 @g(i8) memory(write)";
+    let function = |result| {
+        format!(
+            "i8 @(i8 %x) {{ %a = call i8 @g(i8 0)  %b = call i8 @g(i8 0)  %c = call i8 @g(i8 %x)
+            ret i8 {result} }}"
+        )
+    };
+    refines(writer, &function("%b"), &function("%b"));
+    fails(writer, &function("%b"), &function("%c"), "returns");
+}

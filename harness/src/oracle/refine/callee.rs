@@ -101,6 +101,9 @@ impl Outside<'_> {
             false => self.find_query(machine, &callee, call).ok(),
         };
         if let Some(found) = earlier {
+            if found.recorded.check_promises(machine, call, &terms).is_err() {
+                self.progress.doubt = Some("a call is repeated on other terms".to_owned());
+            }
             return found;
         }
         let (mut scene, number) = (self.scene.borrow_mut(), self.record.call_count);
@@ -215,13 +218,19 @@ impl Outside<'_> {
         let nearest = match found {
             Ok(found) => match found.recorded.check_promises(machine, call, terms) {
                 Ok(()) => {
-                    if is_next {
-                        self.advance(&found);
-                    } else if !found.recorded.is_ordered
-                        && self.matches_another_query(machine, &found.recorded, call)
-                    {
+                    let is_ambiguous = match is_next {
+                        true => self.find_repeated(machine, callee, call).is_some(),
+                        false => {
+                            !found.recorded.is_ordered
+                                && self.matches_another_query(machine, &found.recorded, call)
+                        }
+                    };
+                    if is_ambiguous {
                         self.progress.doubt =
                             Some("a call may stand for several earlier ones".to_owned());
+                    }
+                    if is_next {
+                        self.advance(&found);
                     }
                     return Ok(Some(found));
                 }
