@@ -42,7 +42,7 @@ fn built(format: &str, body: &str) -> String {
     }
     // Under the new name it is no intrinsic there, so its declaration shows.
     let text = world.normal_form().replace("@llvm.eh.typeid.for.p0", "@llvm.eh.typeid.for");
-    text.replace("declare i32 @llvm.eh.typeid.for(ptr) nounwind memory(none)\n\n", "")
+    text.replace("\ndeclare i32 @llvm.eh.typeid.for(ptr) nounwind memory(none)\n", "")
 }
 
 #[rstest]
