@@ -86,3 +86,20 @@ fn a_corpus_of_nothing_is_an_error(#[case] files: &[(&str, &str)], #[case] messa
 fn a_missing_folder_is_named() {
     assert_contains(error_of(corpus("tests/no such folder").sample(0)), "tests/no such folder");
 }
+
+#[test]
+fn an_intrinsic_whose_result_has_no_lanes_is_not_given_any() -> Result {
+    let text = "declare i1 @llvm.is.constant.i1(i1)
+        define i8 @f(i1 %c, i1 %d, i8 %x) {
+          %known = call i1 @llvm.is.constant.i1(i1 %c)
+          %both = select i1 %d, i1 %known, i1 %c
+          %r = select i1 %both, i8 %x, i8 0
+          ret i8 %r
+        }";
+    let folder = folder_of(&[("a.ll", text)]);
+    Fuzz::new(corpus(folder.path())).cases(1500).seed(0).run(|world, program: Program| {
+        assert_valid(&program);
+        program.build(world)?;
+        world.run("lower-constant-intrinsics").map(drop)
+    })
+}

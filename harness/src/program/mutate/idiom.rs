@@ -56,9 +56,11 @@ impl Idiom {
             None => self.inputs.push(value),
         }
     }
+}
 
-    /// Whether it can work on each lane of a vector as it does on a scalar.
-    fn can_have_lanes(&self) -> bool {
+impl Mutator {
+    /// Whether the idiom can work on each lane of a vector as it does on a scalar.
+    fn can_have_lanes(&self, idiom: &Idiom) -> bool {
         use Opcode::*;
         let is_scalar = |ty: Ty| ty.lane_bits() > 0 && !ty.has_lanes();
         let fits = |inst: &Inst| match inst.opcode() {
@@ -71,19 +73,29 @@ impl Idiom {
                     && inst.call_arguments().iter().zip(0..).all(|(argument, index)| {
                         argument.ty() == inst.ty() || !inst.takes_any_operand_at(index)
                     })
+                    && self.widened_callee(*inst, 2).is_some()
             }),
             _ => inst.operands().all(|operand| is_scalar(operand.ty())),
         };
-        self.instructions.iter().all(|inst| is_scalar(inst.ty()) && fits(inst))
+        idiom.instructions.iter().all(|inst| is_scalar(inst.ty()) && fits(inst))
     }
-}
 
-impl Mutator {
+    /// The overload of a call's intrinsic in which the result and all but the immediates have lanes.
+    fn widened_callee(&self, call: Inst, lanes: u32) -> Option<Func> {
+        let ty = call.ty().vector_of(lanes);
+        let callee = self.declare_intrinsic(&call.callee()?.as_func()?.intrinsic_stem()?, &[ty])?;
+        let parameters: Vec<Ty> = (call.call_arguments().iter().zip(0..))
+            .map(|(argument, at)| if call.takes_any_operand_at(at) { ty } else { argument.ty() })
+            .collect();
+        (callee.signature() == ty.returned_by(&parameters, false)).then_some(callee)
+    }
+
     /// Leaves the module with one function, of variants of the computation that ends in `anchor`.
     pub(super) fn isolate(&mut self, anchor: Inst) -> Option<()> {
         let root = movable(*anchor)?;
         let idiom = Idiom::ending_in(root, self.weighted(&[(1, 1), (6, 2), (4, 3), (1, 4)]));
-        let lanes = (self.percent(12) && idiom.can_have_lanes()).then(|| self.pick(&[2, 2, 3, 4]));
+        let lanes =
+            (self.percent(12) && self.can_have_lanes(&idiom)).then(|| self.pick(&[2, 2, 3, 4]));
         let widen = |ty: Ty| lanes.map_or(ty, |lanes| ty.vector_of(lanes));
         self.adopt_types_of(root);
         self.style.types = self.style.types.map(|ty| if ty.has_lanes() { ty } else { widen(ty) });
@@ -187,9 +199,7 @@ impl Mutator {
         let ty = inst.ty().vector_of(lanes);
         let copy = match (inst.opcode(), inst.operand_count()) {
             (LLVMCall, count) => {
-                let callee = inst.callee().and_then(Val::as_func).and_then(Func::intrinsic_stem);
-                let callee = self.declare_intrinsic(&callee.unwrap_or_default(), &[ty]);
-                let callee = callee.expect("it has been declared for a scalar");
+                let callee = self.widened_callee(inst, lanes).expect("it can have lanes");
                 callee.new_call(
                     callee.signature(),
                     &Vec::from_iter((0..count - 1).map(operand)),
