@@ -192,6 +192,19 @@ fn both_sides_may_read_back_what_a_callee_may_have_written(#[case] promise: &str
 }
 
 #[test]
+fn a_write_makes_only_its_own_bytes_readable() {
+    let (store, load) = ("store i8 0, ptr %p", "%v = load i8, ptr %q");
+    let function = |promise, first, second| {
+        format!(
+            "i8 @(ptr {promise} %p) {{ %q = getelementptr i8, ptr %p, i64 1
+            {first}  {second}  ret i8 %v }}"
+        )
+    };
+    refines("", &function("writeonly", store, load), &function("writeonly", load, store));
+    fails("", &function("", store, load), &function("writeonly", store, load), "poison");
+}
+
+#[test]
 fn a_call_that_refines_two_earlier_ones_may_stand_for_either() {
     let reader = "declare i8 @g(ptr) memory(argmem: read) nounwind willreturn";
     let function = |first, second| {

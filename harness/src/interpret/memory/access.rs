@@ -1,8 +1,13 @@
 //! Checked reads and writes of bytes.
 
+use std::ops::Range;
+
 use super::object::{Chunk, State};
 use super::{Byte, Memory, Object, ObjectKind, Pointer, Provenance, Verdict};
 use crate::interpret::{Cause, Origin, Site, Step, Stop};
+
+/// The addresses that a read gets poison from, each with the reason.
+type Forbidden = Vec<(Range<u64>, Cause)>;
 
 impl Memory {
     /// The object that holds `size` bytes at a pointer. It may be outside its lifetime.
@@ -32,16 +37,20 @@ impl Memory {
         )))
     }
 
-    /// Checks an access of at least one byte. Gives the object's slot, or why a read is poison.
-    fn admit(&mut self, pointer: Pointer, size: u64, is_write: bool) -> Step<Result<usize, Cause>> {
+    /// Checks an access of at least one byte. Gives the object's slot.
+    fn admit(&mut self, pointer: Pointer, size: u64, is_write: bool) -> Step<(usize, Forbidden)> {
         let object = self.find(pointer, size)?;
+        let slot = object.provenance.slot();
         match object.state {
             State::Dormant if is_write => {
                 return Err(Stop::undefined("write to an object outside its lifetime"));
             }
             State::Dormant => {
                 self.has_forbidden_read = true;
-                return Ok(Err(Cause::DeadObject));
+                return Ok((
+                    slot,
+                    vec![(pointer.address..pointer.address + size, Cause::DeadObject)],
+                ));
             }
             State::Opaque => {
                 return Err(Stop::refused(match object.kind {
@@ -55,19 +64,18 @@ impl Memory {
             }
             _ => {}
         }
-        let slot = object.provenance.slot();
         match self.loans.check(&self.objects[slot], pointer, size, is_write) {
-            Verdict::Allowed => Ok(Ok(slot)),
-            Verdict::Poison => {
+            Verdict::Allowed => Ok((slot, Vec::new())),
+            Verdict::Poison(addresses) => {
                 self.has_forbidden_read = true;
-                Ok(Err(Cause::Unreadable))
+                Ok((slot, addresses.into_iter().map(|it| (it, Cause::Unreadable)).collect()))
             }
             Verdict::Undefined(rule) => Err(Stop::undefined(rule)),
         }
     }
 
     fn writable(&mut self, pointer: Pointer, size: u64) -> Step<&mut Object> {
-        let slot = self.admit(pointer, size, true)?.expect("only a read gives poison");
+        let (slot, _) = self.admit(pointer, size, true)?;
         Ok(self.changing(slot))
     }
 
@@ -77,10 +85,8 @@ impl Memory {
             return Ok(Vec::new());
         }
         self.supply(pointer, size, None);
-        let object = match self.admit(pointer, size, false)? {
-            Ok(slot) => &mut self.objects[slot],
-            Err(cause) => return Ok(vec![Byte::poison(Origin { site, cause }); size as usize]),
-        };
+        let (slot, forbidden) = self.admit(pointer, size, false)?;
+        let object = &mut self.objects[slot];
         if object.size <= self.limit {
             object.reach(pointer.address);
         }
@@ -88,6 +94,10 @@ impl Memory {
         while address < pointer.address + size {
             bytes.push(object.byte(address));
             address += 1;
+        }
+        for (Range { start, end }, cause) in forbidden {
+            bytes[(start - pointer.address) as usize..(end - pointer.address) as usize]
+                .fill(Byte::poison(Origin { site, cause }));
         }
         Ok(bytes)
     }
@@ -140,10 +150,7 @@ impl Memory {
         }
         self.check_storage(to)?;
         self.supply(from, size, None);
-        let source = match self.admit(from, size, false)? {
-            Ok(slot) => slot,
-            Err(cause) => return self.fill(to, size, Byte::poison(Origin { site, cause })),
-        };
+        let (source, forbidden) = self.admit(from, size, false)?;
         let target = self.writable(to, size)?.provenance.slot();
         let is_backwards = source == target && from.address < to.address;
         let mut done = 0;
@@ -161,6 +168,10 @@ impl Memory {
                 self.objects[target].set_byte(to.address + offset, byte);
             }
             done += length;
+        }
+        for (Range { start, end }, cause) in forbidden {
+            let copied = Pointer { address: to.address + (start - from.address), ..to };
+            self.fill(copied, end - start, Byte::poison(Origin { site, cause }))?;
         }
         self.objects[target].check_invariants(to.address, size)
     }

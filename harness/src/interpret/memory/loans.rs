@@ -5,7 +5,8 @@
 
 use std::ops::Range;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rangemap::RangeSet;
+use rustc_hash::FxHashMap;
 
 use super::{Byte, Memory, Object, ObjectKind, Pointer, Provenance};
 use crate::interpret::{Access, Attributes, Cause, Effects, Origin, Site};
@@ -15,8 +16,15 @@ const MAX_OPEN_CALLS: usize = 12;
 
 pub enum Verdict {
     Allowed,
-    Poison,
+    /// The read gives poison for the bytes at these addresses.
+    Poison(RangeSet<u64>),
     Undefined(&'static str),
+}
+
+impl Verdict {
+    fn poison_at(addresses: RangeSet<u64>) -> Verdict {
+        if addresses.is_empty() { Verdict::Allowed } else { Verdict::Poison(addresses) }
+    }
 }
 
 #[derive(Default)]
@@ -47,8 +55,8 @@ struct OpenCall {
     may_free: bool,
     first_loan: usize,
     first_argument: usize,
-    /// The older objects that it wrote and could not otherwise read.
-    written: FxHashSet<Provenance>,
+    /// The addresses in older objects that it wrote and could not otherwise read.
+    written: RangeSet<u64>,
 }
 
 struct OpenLoan {
@@ -62,7 +70,8 @@ struct OpenLoan {
     dead_on_return: bool,
     /// The addresses that it promises to write before it reads them.
     initializes: Vec<Range<u64>>,
-    is_written: bool,
+    /// Kept only if it promises to write before it reads.
+    written: RangeSet<u64>,
     /// Per 64 bytes, those accessed and those written, by others and by the loan.
     history: FxHashMap<u64, [(u64, u64); 2]>,
 }
@@ -92,7 +101,7 @@ impl Loans {
         let is_checked = self.calls.len() < MAX_OPEN_CALLS;
         if is_checked {
             let (first_loan, first_argument) = (self.open.len(), self.arguments.len());
-            let written = FxHashSet::default();
+            let written = RangeSet::new();
             self.calls.push(OpenCall {
                 births,
                 caller_births,
@@ -138,7 +147,7 @@ impl Loans {
                 .chain(&site.initializes)
                 .map(|&(low, high)| at(low)..at(high))
                 .collect(),
-            is_written: false,
+            written: RangeSet::new(),
             history: FxHashMap::default(),
         });
         provenance.with_loan(self.all.len() as u32)
@@ -184,8 +193,11 @@ impl Loans {
             }
         }
         let start = Pointer { address: object.base, provenance };
-        let mut allows =
-            |is_write| matches!(self.check(object, start, object.size, is_write), Verdict::Allowed);
+        let mut allows = |is_write| match self.check(object, start, object.size, is_write) {
+            Verdict::Allowed => true,
+            Verdict::Poison(unreadable) => unreadable.gaps(&object.addresses()).next().is_some(),
+            Verdict::Undefined(_) => false,
+        };
         Access { read: access.read && allows(false), write: access.write && allows(true) }
     }
 
@@ -197,9 +209,13 @@ impl Loans {
         size: u64,
         is_write: bool,
     ) -> Verdict {
+        if size == 0 {
+            return Verdict::Allowed;
+        }
+        let accessed = pointer.address..pointer.address + size;
         if pointer.provenance.0 == Provenance::ANY.0 {
             if is_write {
-                self.note_write(object.provenance);
+                self.note_write(object.provenance, accessed);
             }
             return Verdict::Allowed;
         }
@@ -209,7 +225,7 @@ impl Loans {
                 "access through a pointer that a call promised not to capture",
             );
         }
-        let mut verdict = Verdict::Allowed;
+        let mut unreadable = RangeSet::new();
         // A loan's parent is older, so one pass from the newest meets the whole chain.
         for loan in self.open.iter_mut().rev().filter(|loan| loan.object == object.provenance) {
             let is_based = loan.number == through;
@@ -222,17 +238,18 @@ impl Loans {
                     (Access::READ, true) => {
                         return Verdict::Undefined("write through a `readonly` parameter");
                     }
-                    (Access::WRITE, false) if !loan.is_written => verdict = Verdict::Poison,
+                    (Access::WRITE, false) => unreadable.extend(loan.written.gaps(&accessed)),
                     _ => {}
                 }
             }
-            loan.is_written |= is_write;
-            if is_based && !is_write && loan.is_uninitialized(pointer.address, size) {
-                verdict = Verdict::Poison;
+            if is_write && (loan.access == Access::WRITE || !loan.initializes.is_empty()) {
+                loan.written.insert(accessed.clone());
             }
-            let keeps_history = loan.noalias
-                || is_write
-                    && (loan.dead_on_unwind || loan.dead_on_return || !loan.initializes.is_empty());
+            if is_based && !is_write {
+                unreadable.extend(loan.uninitialized(&accessed));
+            }
+            let keeps_history =
+                loan.noalias || is_write && (loan.dead_on_unwind || loan.dead_on_return);
             if keeps_history && loan.conflicts(is_based, pointer.address, size, is_write) {
                 return Verdict::Undefined(
                     "memory is written, and accessed both through a `noalias` parameter and otherwise",
@@ -240,7 +257,7 @@ impl Loans {
             }
         }
         if object.is_read_only {
-            return verdict;
+            return Verdict::poison_at(unreadable);
         }
         let mut end = self.arguments.len();
         for call in self.calls.iter_mut().rev() {
@@ -262,28 +279,28 @@ impl Loans {
                 allowed = allowed | call.effects.argument;
             }
             match (is_write, allowed) {
-                (true, Access::WRITE) => _ = call.written.insert(object.provenance),
+                (true, Access::WRITE) => call.written.insert(accessed.clone()),
                 (true, Access { write: false, .. }) => {
                     return Verdict::Undefined("write that a `memory` attribute rules out");
                 }
-                (false, Access { read: false, .. })
-                    if !call.written.contains(&object.provenance) =>
-                {
-                    verdict = Verdict::Poison;
+                (false, Access { read: false, .. }) => {
+                    unreadable.extend(call.written.gaps(&accessed));
                 }
                 _ => {}
             }
         }
-        verdict
+        Verdict::poison_at(unreadable)
     }
 
     /// What a call has written it may read back, however it wrote it.
-    pub(super) fn note_write(&mut self, object: Provenance) {
-        for loan in self.open.iter_mut().filter(|loan| loan.object == object) {
-            loan.is_written = true;
-            loan.initializes.clear();
+    pub(super) fn note_write(&mut self, object: Provenance, addresses: Range<u64>) {
+        if addresses.is_empty() {
+            return;
         }
-        self.calls.iter_mut().for_each(|call| _ = call.written.insert(object));
+        for loan in self.open.iter_mut().filter(|loan| loan.object == object) {
+            loan.written.insert(addresses.clone());
+        }
+        self.calls.iter_mut().for_each(|call| call.written.insert(addresses.clone()));
     }
 
     /// Whether no `nofree` forbids freeing an object through this pointer.
@@ -313,7 +330,7 @@ impl Memory {
             if has_returned {
                 for range in &open.initializes {
                     self.overwrite(open.object, range.clone(), Byte::UNDEF, &|at| {
-                        !open.has_written(at)
+                        !open.written.contains(&at)
                     });
                 }
             }
@@ -347,16 +364,12 @@ impl Memory {
 }
 
 impl OpenLoan {
-    fn has_written(&self, address: u64) -> bool {
-        self.history
-            .get(&(address / 64))
-            .is_some_and(|[other, own]| (other.1 | own.1) >> (address % 64) & 1 == 1)
-    }
-
-    /// Whether all of these bytes are among those that it has yet to initialise.
-    fn is_uninitialized(&self, address: u64, size: u64) -> bool {
-        self.initializes.iter().any(|range| range.start <= address && address + size <= range.end)
-            && !(address..address + size).any(|at| self.has_written(at))
+    /// Those of the addresses that it has yet to initialise.
+    fn uninitialized(&self, addresses: &Range<u64>) -> impl Iterator<Item = Range<u64>> {
+        (self.initializes.iter())
+            .map(|promised| promised.start.max(addresses.start)..promised.end.min(addresses.end))
+            .filter(|common| !common.is_empty())
+            .flat_map(|common| Vec::from_iter(self.written.gaps(&common)))
     }
 
     /// Records an access, and says whether it clashes with one from the other side.

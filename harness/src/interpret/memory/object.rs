@@ -1,4 +1,5 @@
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use super::invariant::Invariant;
 use super::{Pointer, Provenance};
@@ -227,6 +228,10 @@ impl Object {
         } else {
             None
         }
+    }
+
+    pub(super) fn addresses(&self) -> Range<u64> {
+        self.base..self.base + self.size
     }
 
     pub(super) fn byte(&self, address: u64) -> Byte {

@@ -85,7 +85,9 @@ impl Memory {
 
     /// Lets the open calls read an object that they promised to write first.
     pub fn count_as_written(&mut self, provenance: Provenance) {
-        self.loans.note_write(provenance.object());
+        if let Some(addresses) = self.object(provenance).map(Object::addresses) {
+            self.loans.note_write(provenance.object(), addresses);
+        }
     }
 
     /// What may be done through a pointer once all open calls have ended.
