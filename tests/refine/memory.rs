@@ -155,6 +155,17 @@ fn a_masked_load_may_become_a_plain_one_of_its_alignment() {
 }
 
 #[test]
+fn a_null_argument_leads_to_argument_memory_where_it_is_valid() {
+    let function = |effects| {
+        format!(
+            "i8 @(ptr %p) null_pointer_is_valid {effects} {{ %v = load i8, ptr %p  ret i8 %v }}"
+        )
+    };
+    refines("", &function(""), &function("memory(argmem: read)"));
+    fails("", &function(""), &function("memory(none)"), "poison");
+}
+
+#[test]
 fn noalias_holds_for_null_too_where_that_is_valid() {
     let function = |promise, result| {
         format!(

@@ -4,7 +4,8 @@ use super::Machine;
 use super::frame::{BOXED, Frame, VariadicArgument};
 use crate::interpret::{
     Attributes, Body, Call, CallAttributes, CallSite, Constant, Event, Flags, Function, FunctionId,
-    Host, Instruction, Layout, ObjectKind, Operation, Pointer, Program, Reply, Step, Stop, Value,
+    Host, Instruction, Layout, ObjectKind, Operation, Pointer, Program, Provenance, Reply, Step,
+    Stop, Value,
 };
 
 /// Up to this depth a `musttail` call keeps its caller's frame, so that a message shows the calls.
@@ -300,8 +301,13 @@ impl Machine {
             self.memory.loans.add_argument(Pointer::ANYWHERE, None);
         }
         for (index, ty) in callee.signature.parameters.iter().enumerate() {
-            let word = &mut self.registers[frame.base + callee.first_parameter() + index];
-            if ty.is_pointer() && word.tag < BOXED {
+            let place = frame.base + callee.first_parameter() + index;
+            // Where null is valid, it leads to whichever object has the address.
+            let is_valid_null = ty.is_pointer()
+                && self.registers[place].tag == Provenance::NONE.0
+                && (own.function.null_is_valid || self.null_is_valid(ty));
+            let word = &mut self.registers[place];
+            if ty.is_pointer() && word.tag < BOXED && !is_valid_null {
                 let (own, site) = (&own.parameters[index], &site.parameters[index]);
 
                 let is_copy = own.byval.is_some() || site.byval.is_some();
@@ -312,7 +318,7 @@ impl Machine {
                 }
                 let terms = has_terms.then_some([&**own, &**site]);
                 word.tag = self.memory.loans.add_argument(word.pointer(), terms).0;
-            } else if ty.part_count().is_some() {
+            } else if is_valid_null || ty.part_count().is_some() {
                 self.memory.loans.add_argument(Pointer::ANYWHERE, None);
             }
         }
