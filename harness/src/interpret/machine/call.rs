@@ -303,11 +303,14 @@ impl Machine {
         for (index, ty) in callee.signature.parameters.iter().enumerate() {
             let place = frame.base + callee.first_parameter() + index;
             // Where null is valid, it leads to whichever object has the address.
-            let is_valid_null = ty.is_pointer()
+            if ty.is_pointer()
                 && self.registers[place].tag == Provenance::NONE.0
-                && (own.function.null_is_valid || self.null_is_valid(ty));
+                && (own.function.null_is_valid || self.null_is_valid(ty))
+            {
+                self.memory.loans.add_argument(Pointer::ANYWHERE, None);
+            }
             let word = &mut self.registers[place];
-            if ty.is_pointer() && word.tag < BOXED && !is_valid_null {
+            if ty.is_pointer() && word.tag < BOXED {
                 let (own, site) = (&own.parameters[index], &site.parameters[index]);
 
                 let is_copy = own.byval.is_some() || site.byval.is_some();
@@ -318,7 +321,7 @@ impl Machine {
                 }
                 let terms = has_terms.then_some([&**own, &**site]);
                 word.tag = self.memory.loans.add_argument(word.pointer(), terms).0;
-            } else if is_valid_null || ty.part_count().is_some() {
+            } else if ty.part_count().is_some() {
                 self.memory.loans.add_argument(Pointer::ANYWHERE, None);
             }
         }

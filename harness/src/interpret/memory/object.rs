@@ -216,7 +216,7 @@ impl Object {
 
     /// Its contents, with no check of any kind.
     pub fn bytes(&self) -> impl Iterator<Item = Byte> {
-        (self.base..self.base + self.size).map(|address| self.byte(address))
+        self.addresses().map(|address| self.byte(address))
     }
 
     /// Up to eight bytes within one chunk, the first in the low bits, if they are well defined.
